@@ -1,0 +1,49 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -iquote $(srcdir) -iquote $(srcdir)/translator \
+	-DBINDIR='"$(bindir)"' -DPKGDATADIR='"$(pkgdatadir)"' \
+	$(COMMON_CFLAGS) $(SQLITE_CFLAGS) $(ARCHIVE_CFLAGS) $(BPF_CFLAGS) $(DW_CFLAGS) \
+	$(NSS_CFLAGS) $(JANSSON_CFLAGS) $(HTTPD_CFLAGS)
+# Structures are initialised as in the kernel: what is left out is zero.
+AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wno-missing-field-initializers $(WERROR)
+AM_LDFLAGS = -Wl,--as-needed
+LDADD = libtranslator.a libstaprun.a libcommon.a $(BPF_LIBS) $(COMMON_LIBS) $(SQLITE_LIBS) $(ARCHIVE_LIBS) $(DW_LIBS) $(NSS_LIBS) \
+	$(JANSSON_LIBS) $(HTTPD_LIBS) $(PFM_LIBS)
+
+noinst_LIBRARIES = libcommon.a libtranslator.a libstaprun.a
+
+# These are installed whole.
+data_trees = runtime tapsets guest examples
+EXTRA_DIST = $(data_trees) README.md bootstrap doc scripts testsuite .clang-format .clang-tidy
+DISTCLEANFILES = .sources
+
+include sources.am
+
+# Adding or removing a file changes its folder's time, and so the list.
+$(srcdir)/sources.am: $(source_folders)
+	$(AM_V_at)cd "$(srcdir)" && scripts/list-sources
+
+check-local: $(check_PROGRAMS)
+	"$(srcdir)/testsuite/run" --build . $(TESTS_WANTED)
+
+check-all: all $(check_PROGRAMS)
+	"$(srcdir)/testsuite/run" --build . --slow $(TESTS_WANTED)
+
+bench: all
+	"$(srcdir)/testsuite/bench/run" --build . $(BENCH_FLAGS)
+
+lint: all
+	"$(srcdir)/scripts/lint" .
+
+test-programs: $(check_PROGRAMS)
+
+.PHONY: test-programs check-all bench lint
+
+install-data-local:
+	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)"
+	for tree in $(data_trees); do \
+		rm -rf "$(DESTDIR)$(pkgdatadir)/$$tree" && \
+		cp -R "$(srcdir)/$$tree" "$(DESTDIR)$(pkgdatadir)/" && \
+		chmod -R u+w,go=rX "$(DESTDIR)$(pkgdatadir)/$$tree" || exit; \
+	done
+
+uninstall-local:
+	for tree in $(data_trees); do rm -rf "$(DESTDIR)$(pkgdatadir)/$$tree"; done

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "common/unpack.h"
+
+#include <archive.h>
+
+#include "common/file.h"
+
+bool unpack(const void *data, size_t size, struct strbuf *out)
+{
+	struct archive *reader = archive_read_new();
+	struct archive_entry *entry;
+	char block[65536];
+	ssize_t got = -1;
+
+	archive_read_support_filter_gzip(reader);
+	archive_read_support_filter_bzip2(reader);
+	archive_read_support_filter_xz(reader);
+	archive_read_support_filter_lzma(reader);
+	archive_read_support_filter_lz4(reader);
+	archive_read_support_filter_zstd(reader);
+	archive_read_support_format_raw(reader);
+	if (archive_read_open_memory(reader, data, size) == ARCHIVE_OK &&
+	    archive_read_next_header(reader, &entry) == ARCHIVE_OK)
+		while ((got = archive_read_data(reader, block, sizeof(block))) > 0)
+			strbuf_add(out, block, got);
+	archive_read_free(reader);
+	return got == 0;
+}
+
+bool unpack_file(const char *path, struct strbuf *out)
+{
+	STRBUF(packed);
+
+	return file_read(path, &packed) && unpack(packed.data, packed.length, out);
+}

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+#include "driver/compilation.h"
+
+/* Trees are walked by recursion, and both their depth and that of calls are limited to fit this. */
+#define STACK_WANTED ((rlim_t)64 << 20)
+
+static void allow_deep_recursion(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_STACK, &limit) || limit.rlim_cur >= STACK_WANTED)
+		return;
+	limit.rlim_cur = MIN(STACK_WANTED, limit.rlim_max);
+	setrlimit(RLIMIT_STACK, &limit);
+}
+
+int main(int argc, char **argv)
+{
+	struct arena arena CLEANUP(arena_deinit) = {};
+	struct options options;
+	int status = 0;
+
+	allow_deep_recursion();
+	if (!options_parse(&options, &arena, argc, argv))
+		return 1;
+	if (options.show_help)
+		options_print_help();
+	else if (options.show_version)
+		printf("Tapwright stap %s (SystemTap language version %s)\n", PACKAGE_VERSION,
+		       LANGUAGE_VERSION);
+	else
+		status = compile_and_run(&options);
+	if (fflush(stdout) || ferror(stdout))
+		return !complain("cannot write the output: %s", strerror(errno));
+	return status;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* All the session's memory. Process context only, under the session's mutex. */
+#ifndef TW_CORE_ALLOC_H
+#define TW_CORE_ALLOC_H
+
+#include <linux/types.h>
+
+/* Zeroed, and freed when the module is unloaded. On NULL the refusal names @purpose. */
+void *tw_alloc(size_t count, size_t size, const char *purpose);
+
+/* Counts memory that comes from elsewhere against the same limit. Returns 0 or -ENOMEM. */
+int tw_alloc_account(size_t count, size_t size, const char *purpose);
+
+void tw_alloc_release_all(void);
+
+#endif

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Script errors. Handler context; each context has its own message buffer. */
+#include <linux/sched.h>
+
+#include "state.h"
+
+/* What a handler may use of a stack whose end we cannot see, such as an interrupt's. */
+#define TW_FOREIGN_STACK_ALLOWANCE 2048
+/* Left for the runtime's own calls, and for a fault taken in them. */
+#define TW_STACK_RESERVE 3072
+
+void tw_error(struct tw_context *c, const char *format, ...)
+{
+	char *message = tw_cpu_of(c)->message;
+	va_list args;
+
+	if (c->last_error)
+		return;
+	va_start(args, format);
+	vsnprintf(message, max_t(long, MAXSTRINGLEN, TW_MESSAGE_SIZE), format, args);
+	va_end(args);
+	c->last_error = message;
+}
+
+void tw_catch(struct tw_context *c, char *message)
+{
+	if (message)
+		tw_string_set(message, c->last_error);
+	c->last_error = NULL;
+	c->where = NULL;
+}
+
+void tw_out_of_actions(struct tw_context *c)
+{
+	const char *limit = tw_cpu_of(c)->may_sleep ? "MAXACTION_INTERRUPTIBLE" : "MAXACTION";
+
+	tw_error(c, "MAXACTION exceeded (raise it with -D%s)", limit);
+}
+
+void tw_nested_too_deeply(struct tw_context *c, long limit)
+{
+	if (c->nesting >= limit)
+		tw_error(c, "MAXNESTING exceeded (%ld calls deep; raise it with -DMAXNESTING)",
+			 limit);
+	else
+		tw_error(c, "the kernel's stack has no room for more than %ld nested calls",
+			 c->nesting);
+}
+
+unsigned long tw_stack_floor(void)
+{
+	unsigned long bottom = (unsigned long)current->stack;
+
+	if (current_stack_pointer - bottom < THREAD_SIZE)
+		return bottom + TW_STACK_RESERVE;
+	return current_stack_pointer - TW_FOREIGN_STACK_ALLOWANCE;
+}

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The one way into a handler, from any context. Interrupts stay off while handlers run, so a CPU's
+ * context can be found busy only by an NMI, or by a probe on something that a handler calls.
+ * Until it is marked busy, nothing here may call a function that can be probed.
+ */
+#ifndef TW_CORE_GATE_H
+#define TW_CORE_GATE_H
+
+#include <linux/irqflags.h>
+#include <linux/sched.h>
+
+#include "../transport/output.h"
+#include "state.h"
+
+struct tw_event {
+	struct pt_regs *regs;
+	const unsigned long *args;
+	void *saved;
+};
+
+bool tw_gate_admit_slowly(struct tw_cpu *cpu);
+void tw_gate_run_timed(struct tw_cpu *cpu, const struct tw_probe *probe);
+void tw_gate_report_error(struct tw_cpu *cpu);
+void tw_gate_skip(struct tw_cpu *cpu, enum tw_skip reason);
+
+/* Process context. */
+void tw_gate_open(void);
+void tw_gate_close(void);
+
+/* Runs one begin, end or error probe, which may sleep. Returns whether it ended with no error. */
+bool tw_gate_run_in_session(const struct tw_probe *probe);
+
+static __always_inline bool tw_gate_stack_is_low(const struct task_struct *task)
+{
+	return current_stack_pointer - (unsigned long)task->stack <
+	       (unsigned long)tw_limits.min_stack;
+}
+
+static __always_inline void tw_gate_finish_run(struct tw_cpu *cpu)
+{
+	if (unlikely(cpu->context.last_error))
+		tw_gate_report_error(cpu);
+	if (cpu->context.out)
+		tw_output_commit(cpu);
+}
+
+/* Runs a site's probes. Returns false if the event was held back or skipped. */
+static __always_inline bool tw_gate_fire(const struct tw_probe *probe, struct tw_event event)
+{
+	struct task_struct *task = current;
+	unsigned long flags;
+	struct tw_cpu *cpu;
+
+	local_irq_save(flags);
+	cpu = this_cpu_ptr(&tw_cpus);
+	if (unlikely((cpu->busy | atomic_read(&tw_state.detour) | (task->flags & PF_IDLE)) ||
+		     tw_gate_stack_is_low(task)) &&
+	    !tw_gate_admit_slowly(cpu)) {
+		local_irq_restore(flags);
+		return false;
+	}
+	WRITE_ONCE(cpu->busy, 1);
+	barrier();
+	cpu->context.task = task;
+	cpu->context.regs = event.regs;
+	cpu->context.args = event.args;
+	if (event.saved)
+		cpu->context.saved = event.saved;
+	for (;; probe++) {
+		cpu->context.probe = probe;
+		cpu->until_timed -= probe->weight;
+		if (likely(cpu->until_timed > 0))
+			probe->handler(&cpu->context);
+		else
+			tw_gate_run_timed(cpu, probe);
+		tw_gate_finish_run(cpu);
+		if (likely(probe->flags & TW_PROBE_LAST) || atomic_read(&tw_state.stop_wanted))
+			break;
+	}
+	barrier();
+	WRITE_ONCE(cpu->busy, 0);
+	local_irq_restore(flags);
+	return true;
+}
+
+/* The same, out of line, for hooks where a few instructions do not matter. */
+bool tw_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args,
+	     void *saved);
+
+#endif

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "session.h"
+
+#include <linux/mutex.h>
+#include <linux/tracepoint.h>
+
+#include "globals.h"
+#include "phase.h"
+#include "source.h"
+
+enum tw_stage { TW_STAGE_LOADED, TW_STAGE_READY, TW_STAGE_RUNNING, TW_STAGE_OVER };
+
+static DEFINE_MUTEX(tw_session_mutex);
+static enum tw_stage tw_stage;
+static bool tw_rings_ready;
+static size_t tw_attached_count;
+
+static int tw_context_allocate(struct tw_cpu *cpu, unsigned int ring_size)
+{
+	size_t message_size = ALIGN(max_t(long, TW_STRING_ROOM, TW_MESSAGE_SIZE), TW_CACHE_LINE);
+	char *memory = tw_alloc(1, message_size + TW_FORMAT_MEMORY_MAX + tw_script.frames_size,
+				"the handlers' local variables");
+
+	if (!memory)
+		return -ENOMEM;
+	cpu->message = memory;
+	cpu->scratch = memory + message_size;
+	cpu->context.frames = cpu->scratch + TW_FORMAT_MEMORY_MAX;
+	return tw_ring_init(&cpu->ring, ring_size);
+}
+
+static int tw_session_allocate(unsigned int ring_size)
+{
+	int error = tw_context_allocate(&tw_session_cpu, ring_size);
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		per_cpu(tw_cpus, cpu).context.cpu = cpu;
+		error = error ?: tw_context_allocate(per_cpu_ptr(&tw_cpus, cpu), ring_size);
+	}
+	return error ?: tw_globals_allocate();
+}
+
+/* Takes the mutex, and says whether the session is at @stage. */
+static int tw_session_enter(enum tw_stage stage)
+{
+	mutex_lock(&tw_session_mutex);
+	tw_state.refusal[0] = '\0';
+	return tw_stage == stage ?
+		       0 :
+		       tw_refuse(-EBUSY, "the session is not at the stage for this request");
+}
+
+static int tw_session_leave(int error)
+{
+	mutex_unlock(&tw_session_mutex);
+	return error;
+}
+
+int tw_session_setup(struct tw_setup *setup)
+{
+	int error = tw_session_enter(TW_STAGE_LOADED);
+
+	if (error)
+		return tw_session_leave(error);
+	if (!is_power_of_2(setup->ring_size) || setup->ring_size < TW_RING_MIN ||
+	    setup->ring_size > TW_RING_MAX)
+		return tw_session_leave(
+			tw_refuse(-EINVAL, "%u is not a valid buffer size", setup->ring_size));
+	setup->ring_count = nr_cpu_ids + 1;
+	tw_environment.target = setup->target;
+	tw_environment.staprun_pid = current->tgid;
+	tw_environment.timezone_offset = setup->timezone_offset;
+	memcpy(tw_environment.timezone_name, setup->timezone_name,
+	       sizeof(setup->timezone_name) - 1);
+	error = tw_session_allocate(setup->ring_size);
+	tw_stage = error ? TW_STAGE_OVER : TW_STAGE_READY;
+	/* Pairs with tw_session_ring(). */
+	smp_store_release(&tw_rings_ready, !error);
+	return tw_session_leave(error);
+}
+
+struct tw_ring *tw_session_ring(unsigned long number)
+{
+	if (!smp_load_acquire(&tw_rings_ready) || number > nr_cpu_ids)
+		return NULL;
+	if (number == nr_cpu_ids)
+		return &tw_session_cpu.ring;
+	return cpu_possible(number) ? &per_cpu(tw_cpus, number).ring : NULL;
+}
+
+int tw_session_assign(const struct tw_assignment *assignment)
+{
+	return tw_session_leave(tw_session_enter(TW_STAGE_READY) ?: tw_globals_assign(assignment));
+}
+
+/* Close, detach, wait: after this no handler runs, and none can start. */
+static void tw_session_detach(void)
+{
+	tw_gate_close();
+	while (tw_attached_count)
+		tw_script.bindings[--tw_attached_count].source->detach();
+	/* Handlers run with interrupts off, which RCU counts as a read-side section. */
+	synchronize_rcu_expedited();
+	tw_stage = TW_STAGE_OVER;
+}
+
+int tw_session_start(void)
+{
+	int error = tw_session_enter(TW_STAGE_READY);
+
+	if (error)
+		return tw_session_leave(error);
+	while (!error && tw_attached_count < tw_script.binding_count) {
+		const struct tw_binding *binding = &tw_script.bindings[tw_attached_count++];
+
+		error = binding->source->attach(binding);
+	}
+	if (error) {
+		tw_session_detach();
+		return tw_session_leave(error);
+	}
+	tw_stage = TW_STAGE_RUNNING;
+	tw_phase_run(TW_PHASE_BEGIN);
+	if (atomic_read(&tw_state.stop_wanted))
+		return tw_session_leave(0);
+	tw_gate_open();
+	for (size_t i = 0; i < tw_script.binding_count; i++)
+		if (tw_script.bindings[i].source->start)
+			tw_script.bindings[i].source->start();
+	return tw_session_leave(0);
+}
+
+int tw_session_stop(void)
+{
+	int error = tw_session_enter(TW_STAGE_RUNNING);
+
+	if (error)
+		return tw_session_leave(error);
+	tw_session_detach();
+	if (tw_state.failure[0])
+		tw_output_notice(TW_RECORD_ERROR, tw_state.failure);
+	if (!atomic_read(&tw_state.failed))
+		tw_phase_run(TW_PHASE_END);
+	if (atomic_read(&tw_state.failed))
+		tw_phase_run(TW_PHASE_ERROR);
+	return tw_session_leave(0);
+}
+
+void tw_session_status(struct tw_status *status)
+{
+	unsigned int cpu;
+
+	mutex_lock(&tw_session_mutex);
+	*status = (struct tw_status){
+		.errors = atomic_long_read(&tw_state.errors),
+		.suppressed_errors = atomic_long_read(&tw_state.suppressed_errors),
+		.lost_records = tw_session_cpu.ring.lost_total,
+		.skipped[TW_SKIP_MISSED] = atomic_long_read(&tw_state.missed),
+	};
+	for_each_possible_cpu(cpu) {
+		const struct tw_cpu *counted = per_cpu_ptr(&tw_cpus, cpu);
+
+		status->lost_records += READ_ONCE(counted->ring.lost_total);
+		for (int reason = 0; reason < TW_SKIP_KINDS; reason++)
+			status->skipped[reason] += READ_ONCE(counted->skipped[reason]);
+	}
+	strscpy(status->refusal, tw_state.refusal, sizeof(status->refusal));
+	mutex_unlock(&tw_session_mutex);
+}
+
+void tw_session_abandon(void)
+{
+	if (!tw_session_enter(TW_STAGE_RUNNING))
+		tw_session_detach();
+	tw_session_leave(0);
+}
+
+void tw_session_destroy(void)
+{
+	unsigned int cpu;
+
+	tw_session_abandon();
+	irq_work_sync(&tw_state.wake_work);
+	for_each_possible_cpu(cpu)
+		tw_ring_deinit(&per_cpu(tw_cpus, cpu).ring);
+	tw_ring_deinit(&tw_session_cpu.ring);
+	tw_alloc_release_all();
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The order of start-up, rollback and teardown. Process context; one mutex serialises it all. */
+#ifndef TW_CORE_SESSION_H
+#define TW_CORE_SESSION_H
+
+#include "../abi.h"
+
+int tw_session_setup(struct tw_setup *setup);
+int tw_session_assign(const struct tw_assignment *assignment);
+int tw_session_start(void);
+int tw_session_stop(void);
+void tw_session_status(struct tw_status *status);
+
+/* Ring @number, once the session is set up; or NULL. Takes no lock. */
+struct tw_ring *tw_session_ring(unsigned long number);
+
+/* Nobody is listening any more: takes the probes down, and runs no end probe. */
+void tw_session_abandon(void);
+
+/* At unload. */
+void tw_session_destroy(void);
+
+#endif

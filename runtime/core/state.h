@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The state that the runtime's parts share. */
+#ifndef TW_CORE_STATE_H
+#define TW_CORE_STATE_H
+
+#include <linux/atomic.h>
+#include <linux/irq_work.h>
+#include <linux/percpu.h>
+#include <linux/wait.h>
+
+#include "../format.h"
+#include "../script.h"
+#include "../transport/ring.h"
+
+/* A context with its private part. Only its own CPU touches it while the session runs. */
+struct tw_cpu {
+	struct tw_context context;
+	int busy;
+	int until_timed; /* the weight of handlers to run before one is timed */
+	bool may_sleep; /* this is the session's context */
+	bool dropping; /* the rest of this run's output is lost */
+	bool abandoned; /* this run gave up waiting for a lock */
+	struct tw_ring ring;
+	u64 cycles_spent, cycles_since;
+	unsigned long skipped[TW_SKIP_KINDS];
+	char *message; /* the text of an error: a string buffer, at least TW_MESSAGE_SIZE long */
+	char *scratch; /* TW_FORMAT_MEMORY_MAX bytes, for text on its way to the ring */
+};
+
+DECLARE_PER_CPU_ALIGNED(struct tw_cpu, tw_cpus);
+
+/* Begin, end and error probes use this one, under the session's mutex, while no other runs. */
+extern struct tw_cpu tw_session_cpu;
+
+static inline struct tw_cpu *tw_cpu_of(struct tw_context *c)
+{
+	return container_of(c, struct tw_cpu, context);
+}
+
+/* Reasons for an event to leave the gate's fast path. */
+enum { TW_DETOUR_CLOSED = 1 };
+
+struct tw_state {
+	atomic_t detour; /* read on every hit, and seldom written */
+
+	atomic_t stop_wanted ____cacheline_aligned;
+	atomic_t failed; /* whoever sets it writes the failure */
+	char failure[2 * TW_MESSAGE_SIZE];
+	atomic_long_t errors, suppressed_errors, serious_skips, missed;
+
+	atomic_t output_waiting;
+	struct irq_work
+		wake_work; /* a handler cannot wake anyone itself: it may hold scheduler locks */
+	wait_queue_head_t wake_queue;
+
+	char refusal[TW_MESSAGE_SIZE]; /* under the session's mutex */
+};
+
+extern struct tw_state tw_state;
+
+/* Any context. */
+void tw_wake_staprun(void);
+
+/* Any context: ends the session with an error. The first message is the one reported. */
+void tw_fail(const char *format, ...) __printf(1, 2);
+
+/* Process context, during a request: says why it fails, and returns @error. */
+int tw_refuse(int error, const char *format, ...) __printf(2, 3);
+
+/* Process context, during start-up or teardown: a warning for the user. */
+void tw_warn(const char *format, ...) __printf(1, 2);
+
+#endif

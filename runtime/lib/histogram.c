@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Drawing histograms. Handler context, holding every CPU's lock. */
+#include <linux/kernel.h>
+
+#include "../script/stat.h"
+#include "writer.h"
+
+#define TW_BAR_WIDTH 50
+#define TW_EMPTY_ROWS_SHOWN 2 /* on each side of a row that has a count */
+
+struct tw_drawing {
+	struct tw_writer writer;
+	const struct tw_stats *stats;
+	long index;
+	long first, last; /* the rows to draw */
+	long tallest;
+	long label_width;
+};
+
+static long tw_row_count(const struct tw_drawing *drawing, long row)
+{
+	return tw_stat_bucket(drawing->writer.context, drawing->stats, drawing->index, row);
+}
+
+static int tw_row_label(const struct tw_stats *stats, long row, char *label, size_t size)
+{
+	if (!stats->step && row == TW_LOG_ZERO)
+		return snprintf(label, size, "0");
+	if (!stats->step)
+		return snprintf(label, size, "%s%lu", row < TW_LOG_ZERO ? "-" : "",
+				1UL << (abs(row - TW_LOG_ZERO) - 1));
+	if (row == 0)
+		return snprintf(label, size, "<%ld", stats->low);
+	if (row == stats->bucket_count - 1)
+		return snprintf(label, size, ">%ld", stats->low + (row - 2) * stats->step);
+	return snprintf(label, size, "%ld", stats->low + (row - 1) * stats->step);
+}
+
+static void tw_choose_rows(struct tw_drawing *drawing)
+{
+	const struct tw_stats *stats = drawing->stats;
+	long first = -1, last = 0, lowest = 0, highest = stats->bucket_count - 1;
+	char label[24];
+
+	for (long row = 0; row < stats->bucket_count; row++) {
+		long count = tw_row_count(drawing, row);
+
+		if (!count)
+			continue;
+		first = first < 0 ? row : first;
+		last = row;
+		drawing->tallest = max(drawing->tallest, count);
+	}
+	/* Rows for values out of range, or below zero, appear only if there are such values. */
+	if (stats->step) {
+		lowest = first == 0 ? 0 : 1;
+		highest -= last != highest;
+	} else if (first >= TW_LOG_ZERO) {
+		lowest = TW_LOG_ZERO;
+	}
+	drawing->first = max(first - TW_EMPTY_ROWS_SHOWN, lowest);
+	drawing->last = min(last + TW_EMPTY_ROWS_SHOWN, highest);
+	drawing->label_width = max3(5, tw_row_label(stats, drawing->first, label, sizeof(label)),
+				    tw_row_label(stats, drawing->last, label, sizeof(label)));
+}
+
+static bool tw_row_is_shown(const struct tw_drawing *drawing, long row)
+{
+	long end = min(row + TW_EMPTY_ROWS_SHOWN, drawing->last);
+
+	for (long near = max(row - TW_EMPTY_ROWS_SHOWN, drawing->first); near <= end; near++)
+		if (tw_row_count(drawing, near))
+			return true;
+	return false;
+}
+
+static void tw_draw_row(struct tw_drawing *drawing, long row)
+{
+	long count = tw_row_count(drawing, row);
+	long bar = count / DIV_ROUND_UP(drawing->tallest, TW_BAR_WIDTH);
+	char label[24];
+
+	tw_row_label(drawing->stats, row, label, sizeof(label));
+	tw_writer_printf(&drawing->writer, "%*s |", { drawing->label_width }, { .string = label });
+	tw_sink_repeat(&drawing->writer.sink, '@', bar);
+	tw_sink_repeat(&drawing->writer.sink, ' ', TW_BAR_WIDTH - bar);
+	tw_writer_printf(&drawing->writer, " %*d\n", { snprintf(NULL, 0, "%ld", drawing->tallest) },
+			 { count });
+}
+
+void tw_stat_print(struct tw_context *c, const struct tw_stats *stats, long index, char *to)
+{
+	struct tw_drawing drawing = { .stats = stats, .index = index };
+	bool in_gap = false;
+
+	/* For its error, if there is nothing to draw. */
+	tw_stat_extract(c, stats, index, TW_MIN);
+	if (c->last_error)
+		return;
+	tw_writer_open(&drawing.writer, c, to);
+	tw_choose_rows(&drawing);
+	tw_writer_printf(&drawing.writer, "%*s |", { drawing.label_width }, { .string = "value" });
+	tw_sink_repeat(&drawing.writer.sink, '-', TW_BAR_WIDTH);
+	tw_writer_format(&drawing.writer, " count\n", NULL);
+	for (long row = drawing.first; row <= drawing.last; row++) {
+		bool shown = tw_row_is_shown(&drawing, row);
+
+		if (shown)
+			tw_draw_row(&drawing, row);
+		else if (!in_gap)
+			tw_writer_printf(&drawing.writer, "%*s ~\n", { drawing.label_width },
+					 { .string = "" });
+		in_gap = !shown;
+	}
+	tw_sink_put(&drawing.writer.sink, '\n');
+	tw_writer_close(&drawing.writer);
+}

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Reading statistics. Handler context, holding every CPU's lock; they are summed as they are read. */
+#include <linux/cpumask.h>
+#include <linux/string.h>
+
+#include "../script/stat.h"
+
+static void tw_stat_total(const struct tw_stats *stats, long index, struct tw_stat *total)
+{
+	unsigned int cpu;
+
+	if (index < 0)
+		return;
+	for_each_possible_cpu(cpu) {
+		const struct tw_stat *part = tw_stat_at(stats, cpu, index);
+
+		if (!part->count)
+			continue;
+		total->min = total->count ? min(total->min, part->min) : part->min;
+		total->max = total->count ? max(total->max, part->max) : part->max;
+		total->count += part->count;
+		total->sum += part->sum;
+		total->squares_low += part->squares_low;
+		total->squares_high +=
+			part->squares_high + (total->squares_low < part->squares_low);
+	}
+}
+
+/* The kernel has no 128-bit division. */
+static unsigned __int128 tw_divide_wide(unsigned __int128 dividend, unsigned long divisor)
+{
+	unsigned __int128 remainder = 0;
+
+	for (int bit = 0; bit < 128; bit++) {
+		remainder = remainder << 1 | dividend >> 127;
+		dividend <<= 1;
+		if (remainder >= divisor) {
+			remainder -= divisor;
+			dividend |= 1;
+		}
+	}
+	return dividend;
+}
+
+/*
+ * Exact, rounded down. With sum = n q + r, the squared distances from the mean add up to
+ * squares - q (sum + r) - r r / n.
+ */
+static long tw_stat_variance(const struct tw_stat *total)
+{
+	long n = total->count, q = total->sum / n, r = total->sum % n;
+	unsigned __int128 spread =
+		(unsigned __int128)total->squares_high << 64 | total->squares_low;
+
+	if (n < 2)
+		return 0;
+	spread -= (__int128)q * ((__int128)total->sum + r);
+	spread -= tw_divide_wide((__int128)r * r + n - 1, n);
+	return (long)tw_divide_wide(spread, n - 1);
+}
+
+long tw_stat_extract(struct tw_context *c, const struct tw_stats *stats, long index,
+		     enum tw_extractor extractor)
+{
+	struct tw_stat total = {};
+
+	tw_stat_total(stats, index, &total);
+	if (extractor == TW_COUNT)
+		return total.count;
+	if (extractor == TW_SUM)
+		return total.sum;
+	if (!total.count) {
+		tw_error(c, index < 0 ? "aggregate element not found" : "empty aggregate");
+		return 0;
+	}
+	if (extractor == TW_MIN)
+		return total.min;
+	if (extractor == TW_MAX)
+		return total.max;
+	return extractor == TW_AVG ? total.sum / total.count : tw_stat_variance(&total);
+}
+
+long tw_stat_bucket(struct tw_context *c, const struct tw_stats *stats, long index, long bucket)
+{
+	unsigned int cpu;
+	long total = 0;
+
+	if (index < 0)
+		tw_error(c, "aggregate element not found");
+	else if (bucket < 0 || bucket >= stats->bucket_count)
+		tw_error(c, "histogram index out of range");
+	else
+		for_each_possible_cpu(cpu)
+			total += tw_stat_at(stats, cpu, index)->buckets[bucket];
+	return total;
+}
+
+void tw_stat_clear(const struct tw_stats *stats, long index)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct tw_stat *stat = tw_stat_at(stats, cpu, index);
+
+		if (stat->count)
+			memset(stat, 0, stats->stat_size);
+	}
+}

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The state of a running handler. Each CPU has one context, and begin and end probes another. */
+#ifndef TW_SCRIPT_CONTEXT_H
+#define TW_SCRIPT_CONTEXT_H
+
+#include "limits.h"
+
+#define tw_likely(condition) __builtin_expect(!!(condition), 1)
+#define tw_unlikely(condition) __builtin_expect(!!(condition), 0)
+#define tw_inline static inline __attribute__((__always_inline__))
+#define tw_cold __attribute__((__cold__))
+#define tw_printf_like(format_at, args_at) __attribute__((__format__(printf, format_at, args_at)))
+
+#define TW_CACHE_LINE 64
+
+struct tw_context {
+	const char *last_error; /* set: the handler unwinds, to a catch or out */
+	const char *where; /* the script's file, line and column for last_error */
+	const struct tw_probe *probe;
+	const char *probe_point; /* set only for embedded C */
+	void *task;
+	void *regs; /* struct pt_regs, or NULL */
+	const unsigned long *args; /* what the hook passes, such as a tracepoint's arguments */
+	char *saved; /* @entry values, in probes that have them */
+	char *frames; /* strings, and numbers that would crowd the kernel's stack */
+	unsigned char *out, *out_end; /* the open unit; both NULL when there is none */
+	unsigned long cpu;
+	long actions; /* statements left, in handlers that count them */
+	long nesting;
+	unsigned long stack_floor;
+	_Bool try_next; /* the function said `next` */
+};
+
+/* Raises a script error, unless one is already raised. Kernel printf conversions. */
+tw_cold void tw_error(struct tw_context *c, const char *format, ...) tw_printf_like(2, 3);
+
+/* Takes the error's text into a string buffer, if there is one, and clears it. */
+void tw_catch(struct tw_context *c, char *message);
+
+/* exit(): the handler finishes, and no other starts. */
+void tw_exit(void);
+
+/* How far down the stack nested calls may go. */
+unsigned long tw_stack_floor(void);
+
+tw_cold void tw_out_of_actions(struct tw_context *c);
+tw_cold void tw_nested_too_deeply(struct tw_context *c, long limit);
+
+/* The innermost place wins. */
+tw_inline void tw_locate(struct tw_context *c, const char *where)
+{
+	if (!c->where)
+		c->where = where;
+}
+
+#define TW_CHECK(label, where)                    \
+	do {                                      \
+		if (tw_unlikely(c->last_error)) { \
+			tw_locate(c, where);      \
+			goto label;               \
+		}                                 \
+	} while (0)
+
+/* The budget is not given back by a catch, so a loop cannot outlive it. */
+#define TW_SPEND(count, label, where)                           \
+	do {                                                    \
+		if (tw_unlikely((c->actions -= (count)) < 0)) { \
+			tw_out_of_actions(c);                   \
+			tw_locate(c, where);                    \
+			goto label;                             \
+		}                                               \
+	} while (0)
+
+/* Returns whether the call may go ahead; if so, the caller lowers c->nesting afterwards. */
+tw_inline _Bool tw_nest(struct tw_context *c, long limit)
+{
+	char marker;
+
+	if (tw_unlikely(c->nesting >= limit || (unsigned long)&marker < c->stack_floor)) {
+		tw_nested_too_deeply(c, limit);
+		return 0;
+	}
+	c->nesting++;
+	return 1;
+}
+
+#endif

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The tables in which generated C describes a script to the runtime. They never change. */
+#ifndef TW_SCRIPT_DESCRIPTOR_H
+#define TW_SCRIPT_DESCRIPTOR_H
+
+#include "context.h"
+
+enum {
+	TW_PROBE_LAST = 1, /* of those at its site */
+	TW_PROBE_FULL_REGS = 2, /* it needs more registers than the arguments */
+};
+
+/* A weight of this much has every run timed for the overload guard; 1, one run in this many. */
+#define TW_WEIGHT_ALWAYS 64
+
+struct tw_probe {
+	void (*handler)(struct tw_context *c);
+	const char *point; /* pp() */
+	const char *name; /* pn() */
+	const char *function; /* ppfunc() */
+	unsigned int saved_offset;
+	unsigned short flags;
+	unsigned short weight;
+};
+
+/* One place that is hooked. Each kind of hook has a larger structure that starts with this. */
+struct tw_site {
+	const struct tw_probe *probes; /* in script order */
+	const struct tw_probe *entry_probes; /* they compute @entry values; or NULL */
+	unsigned long saved_size;
+};
+
+/* The sites of one kind of hook. */
+struct tw_binding {
+	const struct tw_source *source;
+	const void *sites;
+	unsigned long count;
+};
+
+enum tw_global_kind { TW_GLOBAL_LONG, TW_GLOBAL_STRING, TW_GLOBAL_STATS, TW_GLOBAL_MAP };
+
+struct tw_global {
+	const char *name;
+	enum tw_global_kind kind;
+	void *storage;
+};
+
+struct tw_script {
+	const struct tw_global *globals; /* scalars first, as in the metadata */
+	unsigned long global_count;
+	const struct tw_binding *bindings;
+	unsigned long binding_count;
+	const struct tw_probe *probes;
+	unsigned long probe_count;
+	unsigned long frames_size;
+	_Bool suppress_errors;
+};
+
+extern const struct tw_script tw_script;
+
+#define TW_TABLE(array) (array), sizeof(array) / sizeof((array)[0])
+#define TW_METADATA \
+	static const char tw_metadata[] __attribute__((__used__, __section__(TW_METADATA_SECTION)))
+
+#define TW_FRAME_SIZE(strings, numbers) ((strings)*TW_STRING_ROOM + (numbers)*8L)
+
+#endif

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The limits that -D sets. The runtime is compiled once for all scripts, so it reads them from
+ * the script's descriptor; generated C has them as constants.
+ */
+#ifndef TW_SCRIPT_LIMITS_H
+#define TW_SCRIPT_LIMITS_H
+
+struct tw_limits {
+	long string_size;
+	long max_errors;
+	long max_skipped;
+	long lock_wait_us;
+	long min_stack;
+	long max_backtrace;
+	long max_memory_kb; /* 0: half of what is available */
+	long overload_threshold; /* cycles; 0: no guard */
+	long overload_interval;
+};
+
+extern const struct tw_limits tw_limits;
+
+#ifdef TW_GENERATED
+
+#ifndef MAXACTION
+#define MAXACTION 1000
+#endif
+#ifndef MAXACTION_INTERRUPTIBLE
+#define MAXACTION_INTERRUPTIBLE (10L * (MAXACTION))
+#endif
+#ifndef MAXMAPENTRIES
+#define MAXMAPENTRIES 2048
+#endif
+#ifndef MAXERRORS
+#define MAXERRORS 0
+#endif
+#ifndef MAXSKIPPED
+#define MAXSKIPPED 100
+#endif
+#ifndef MAXTRYLOCK
+#define MAXTRYLOCK 1000
+#endif
+#ifndef TRYLOCKDELAY
+#define TRYLOCKDELAY 100
+#endif
+#ifndef MINSTACKSPACE
+#define MINSTACKSPACE 1024
+#endif
+#ifndef MAXBACKTRACE
+#define MAXBACKTRACE 20
+#endif
+#ifndef STP_MAXMEMORY
+#define STP_MAXMEMORY 0
+#endif
+#ifdef STP_NO_OVERLOAD
+#undef STP_OVERLOAD_THRESHOLD
+#define STP_OVERLOAD_THRESHOLD 0
+#elif !defined(STP_OVERLOAD_THRESHOLD)
+#define STP_OVERLOAD_THRESHOLD 500000000L
+#endif
+#ifndef STP_OVERLOAD_INTERVAL
+#define STP_OVERLOAD_INTERVAL 1000000000L
+#endif
+
+#define TW_DEFINE_LIMITS()                                           \
+	const struct tw_limits tw_limits = {                         \
+		.string_size = (MAXSTRINGLEN),                       \
+		.max_errors = (MAXERRORS),                           \
+		.max_skipped = (MAXSKIPPED),                         \
+		.lock_wait_us = (long)(MAXTRYLOCK) * (TRYLOCKDELAY), \
+		.min_stack = (MINSTACKSPACE),                        \
+		.max_backtrace = (MAXBACKTRACE),                     \
+		.max_memory_kb = (STP_MAXMEMORY),                    \
+		.overload_threshold = (STP_OVERLOAD_THRESHOLD),      \
+		.overload_interval = (STP_OVERLOAD_INTERVAL),        \
+	}
+
+#else
+
+#define MAXSTRINGLEN (tw_limits.string_size)
+
+#endif
+
+/* The size of a string's buffer: whole words. */
+#define TW_STRING_ROOM (((MAXSTRINGLEN) + 7L) & ~7L)
+
+#endif

@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Arrays: chained hash tables, allocated whole before the session starts. The global's lock
+ * protects one. An array of statistics is the exception: its keys are shared, its values are in
+ * the per-CPU slabs, and `<<<` looks keys up with no shared lock. That is safe because entries are
+ * only added meanwhile, under insert_lock and published last; removal holds every CPU's lock.
+ */
+#ifndef TW_SCRIPT_MAP_H
+#define TW_SCRIPT_MAP_H
+
+#include "../value.h"
+#include "stat.h"
+#include "text.h"
+
+#define TW_MAX_KEYS 9
+
+enum tw_holds { TW_HOLDS_LONG, TW_HOLDS_STRING, TW_HOLDS_STATS };
+
+/* An array's type. It is a constant in generated C, so the look-up below folds to fit it. */
+#define TW_SHAPE(keys, string_keys, holds) ((keys) | (holds) << 4 | (string_keys) << 8)
+#define TW_SHAPE_KEYS(shape) ((int)((shape)&15))
+#define TW_SHAPE_HOLDS(shape) ((shape) >> 4 & 3)
+#define TW_SHAPE_IS_STRING(shape, key) ((shape) >> (8 + (key)) & 1)
+
+struct tw_entry {
+	struct tw_entry *chain; /* in its bucket, or among the free entries */
+	struct tw_entry *older, *newer;
+	unsigned int hash;
+	unsigned int index; /* of its statistics */
+	char data[]; /* the value, then the keys */
+};
+
+struct tw_sorted {
+	union tw_value key;
+	unsigned int age; /* ties keep the order of insertion */
+	unsigned int index;
+};
+
+struct tw_map {
+	struct tw_entry **buckets;
+	unsigned long bucket_mask;
+	struct tw_stats stats;
+	unsigned long shape;
+	long capacity;
+	long sort_levels; /* how deeply sorted loops over it nest */
+	_Bool wraps;
+	const char *name;
+	char *entries;
+	unsigned long entry_size;
+	struct tw_sorted *sorted;
+
+	struct tw_lock insert_lock __attribute__((__aligned__(TW_CACHE_LINE)));
+	struct tw_entry *oldest, *newest, *free;
+	long count;
+	long touched; /* entries from here on were never used */
+};
+
+tw_inline unsigned long tw_key_offset(unsigned long shape, int key)
+{
+	unsigned long offset = TW_SHAPE_HOLDS(shape) == TW_HOLDS_STRING ? TW_STRING_ROOM :
+			       TW_SHAPE_HOLDS(shape) == TW_HOLDS_LONG	? 8 :
+									  0;
+
+#pragma GCC unroll 9
+	for (int i = 0; i < key; i++)
+		offset += TW_SHAPE_IS_STRING(shape, i) ? TW_STRING_ROOM : 8;
+	return offset;
+}
+
+#define TW_ENTRY_LONG(entry) (*(long *)(entry)->data)
+#define TW_ENTRY_STRING(entry) ((entry)->data)
+#define TW_KEY_STRING(entry, shape, key) ((entry)->data + tw_key_offset(shape, key))
+#define TW_KEY_LONG(entry, shape, key) (*(long *)TW_KEY_STRING(entry, shape, key))
+
+tw_inline unsigned long tw_hash_mix(unsigned long hash, unsigned long word)
+{
+	return ((hash >> 32 | hash << 32) ^ word) * 0x9e3779b97f4a7c15UL;
+}
+
+tw_inline unsigned int tw_map_hash(unsigned long shape, const union tw_value *keys)
+{
+	unsigned long hash = 0;
+
+#pragma GCC unroll 9
+	for (int i = 0; i < TW_SHAPE_KEYS(shape); i++) {
+		const tw_word *word = (const tw_word *)keys[i].string;
+
+		if (!TW_SHAPE_IS_STRING(shape, i)) {
+			hash = tw_hash_mix(hash, keys[i].number);
+			continue;
+		}
+		for (; !tw_word_ends(*word); word++)
+			hash = tw_hash_mix(hash, *word);
+		hash = tw_hash_mix(hash, tw_word_trim(*word, tw_word_ends(*word)));
+	}
+	/* A product's best bits are its highest, and the bucket is chosen by the lowest. */
+	return (unsigned int)__builtin_bswap64(hash);
+}
+
+/* Compares the keys whose bits are set in @which. */
+tw_inline _Bool tw_entry_matches(const struct tw_entry *entry, unsigned long shape,
+				 const union tw_value *keys, unsigned int which)
+{
+#pragma GCC unroll 9
+	for (int i = 0; i < TW_SHAPE_KEYS(shape); i++) {
+		if (!(which >> i & 1))
+			continue;
+		if (TW_SHAPE_IS_STRING(shape, i) ?
+			    !tw_string_equal(keys[i].string, TW_KEY_STRING(entry, shape, i)) :
+			    keys[i].number != TW_KEY_LONG(entry, shape, i))
+			return 0;
+	}
+	return 1;
+}
+
+tw_inline struct tw_entry *tw_map_find_hashed(const struct tw_map *map, unsigned long shape,
+					      const union tw_value *keys, unsigned int hash)
+{
+	struct tw_entry *entry =
+		__atomic_load_n(&map->buckets[hash & map->bucket_mask], __ATOMIC_ACQUIRE);
+
+	while (entry && !((shape >> 8 == 0 || entry->hash == hash) &&
+			  tw_entry_matches(entry, shape, keys, ~0U)))
+		entry = entry->chain;
+	return entry;
+}
+
+/* Adds an entry that holds 0, "" or nothing. If the array is full: an error, and NULL. */
+struct tw_entry *tw_map_insert(struct tw_context *c, struct tw_map *map, const union tw_value *keys,
+			       unsigned int hash);
+
+/* Defines NAME_find(), which gives NULL for a missing element, and NAME_place(), which adds it. */
+#define TW_DEFINE_MAP_ACCESS(name, shape)                                                  \
+	static inline struct tw_entry *name##_find(const union tw_value *keys)             \
+	{                                                                                  \
+		return tw_map_find_hashed(&(name), shape, keys, tw_map_hash(shape, keys)); \
+	}                                                                                  \
+	static inline struct tw_entry *name##_place(struct tw_context *c,                  \
+						    const union tw_value *keys)            \
+	{                                                                                  \
+		unsigned int hash = tw_map_hash(shape, keys);                              \
+		struct tw_entry *entry = tw_map_find_hashed(&(name), shape, keys, hash);   \
+		return tw_likely(entry) ? entry : tw_map_insert(c, &(name), keys, hash);   \
+	}
+
+/* Accepts NULL. */
+void tw_map_remove(struct tw_map *map, struct tw_entry *entry);
+
+/* A slice is the entries that match the keys chosen by @which; with none chosen, all of them. */
+struct tw_entry *tw_slice_next(const struct tw_map *map, struct tw_entry *from,
+			       const union tw_value *keys, unsigned int which);
+void tw_slice_remove(struct tw_map *map, const union tw_value *keys, unsigned int which);
+
+struct tw_order {
+	int level;
+	int column; /* a key's number, or -1 for the value */
+	int direction; /* 1 or -1 */
+	enum tw_extractor extractor;
+};
+
+/* Sorts the first @limit entries of a slice, for tw_map_sorted(), and returns how many there are. */
+long tw_map_sort(struct tw_context *c, struct tw_map *map, struct tw_order order, long limit,
+		 const union tw_value *keys, unsigned int which);
+
+tw_inline struct tw_entry *tw_map_sorted(const struct tw_map *map, int level, long position)
+{
+	return (struct tw_entry *)(map->entries +
+				   map->sorted[level * map->capacity + position].index *
+					   map->entry_size);
+}
+
+#endif

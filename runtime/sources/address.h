@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A place in the kernel's code. */
+#ifndef TW_SOURCES_ADDRESS_H
+#define TW_SOURCES_ADDRESS_H
+
+/* Addresses are given as distances from this exported function, which survive randomisation. */
+#define TW_ANCHOR_SYMBOL "schedule"
+
+struct tw_address {
+	const char *symbol;
+	long from_anchor; /* to the symbol */
+};
+
+/* Process context. Returns 0 or tw_refuse()'s error, if the running kernel disagrees. */
+int tw_address_resolve(const struct tw_address *place, unsigned long *address);
+
+#endif

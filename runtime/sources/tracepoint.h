@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Kernel tracepoints. Their arguments are c->args, each widened to a word with no sign extension. */
+#ifndef TW_SOURCES_TRACEPOINT_H
+#define TW_SOURCES_TRACEPOINT_H
+
+#include "../script/descriptor.h"
+
+#define TW_TRACEPOINT_ARGS_MAX 17
+
+struct tw_tracepoint_site {
+	struct tw_site site;
+	const char *name;
+	long arg_count;
+};
+
+extern const struct tw_source tw_tracepoint_source;
+
+#endif

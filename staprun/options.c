@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "staprun/options.h"
+
+#include <errno.h>
+#include <signal.h>
+
+#include "common/flags.h"
+#include "runtime/abi.h"
+
+#define FIELD(name) offsetof(struct run_options, name)
+
+static const struct flag flags[] = {
+	{ 'c', NULL, "COMMAND", FLAG_TEXT, FIELD(command),
+	  "run a command as target(), and end when it does" },
+	{ 'x', NULL, "PID", FLAG_NUMBER, FIELD(target_pid),
+	  "make this process target(), and end when it does" },
+	{ 0, "timeout", "SECONDS", FLAG_NUMBER, FIELD(timeout), "end after this long" },
+	{ 'o', NULL, "FILE", FLAG_TEXT, FIELD(output_path), "write the output to a file" },
+	{ 'b', NULL, "MEGABYTES", FLAG_NUMBER, FIELD(buffer_mb),
+	  "the size of each CPU's output buffer (1)" },
+	{ 'w', NULL, NULL, FLAG_SWITCH, FIELD(hide_warnings), "hide the script's warnings" },
+	{ 'v', NULL, NULL, FLAG_COUNTER, FIELD(verbosity), "say more" },
+	{ 'V', "version", NULL, FLAG_SWITCH, FIELD(show_version), "show the version" },
+	{ 'h', "help", NULL, FLAG_SWITCH, FIELD(show_help), "show this help" },
+	{},
+};
+
+void run_options_print_help(void)
+{
+	puts("Usage: staprun [OPTION...] MODULE.ko [GLOBAL=VALUE...]\n"
+	     "Loads a module that stap built, relays its output, and unloads it.\n");
+	flags_print_help(stdout, flags);
+}
+
+bool run_options_parse(struct run_options *options, struct arena *arena, int argc, char **argv)
+{
+	struct strings words = {};
+
+	*options = (struct run_options){};
+	if (!flags_parse(arena, flags, options, argc, argv, &words))
+		return false;
+	if (options->show_help || options->show_version)
+		return true;
+	if (!words.count)
+		return complain("give a module to run; --help lists the options");
+	options->module_path = words.items[0];
+	options->assignments = (struct strings){ words.items + 1, words.count - 1 };
+	if (options->command && options->target_pid)
+		return complain("-c and -x cannot be used together");
+	if (options->target_pid && kill((pid_t)options->target_pid, 0) && errno == ESRCH)
+		return complain("there is no process %d", (int)options->target_pid);
+	return options->buffer_mb <= TW_RING_MAX >> 20 ||
+	       complain("a buffer can be at most %u megabytes", TW_RING_MAX >> 20);
+}

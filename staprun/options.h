@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* staprun's command line. */
+#ifndef TW_STAPRUN_OPTIONS_H
+#define TW_STAPRUN_OPTIONS_H
+
+#include "common/vec.h"
+
+struct run_options {
+	const char *module_path;
+	struct strings assignments;
+	const char *command;
+	const char *output_path;
+	int64_t target_pid, timeout, buffer_mb;
+	int verbosity;
+	bool hide_warnings;
+	bool show_help, show_version;
+};
+
+bool run_options_parse(struct run_options *options, struct arena *arena, int argc, char **argv);
+void run_options_print_help(void);
+
+#endif

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "staprun/printer.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/wait.h>
+
+#include "common/child.h"
+#include "common/file.h"
+
+static void drain(struct tw_sink *sink)
+{
+	struct printer *printer = container_of(sink, struct printer, sink);
+
+	if (!printer->error &&
+	    !fd_write_all(printer->fd, printer->buffer, sink->at - printer->buffer))
+		printer->error = errno;
+	sink->at = printer->buffer;
+}
+
+void printer_init(struct printer *printer, int fd, bool hide_warnings)
+{
+	*printer = (struct printer){ { printer->buffer, printer->buffer + sizeof(printer->buffer),
+				       drain },
+				     fd,
+				     hide_warnings };
+}
+
+/* __WNOTHREAD leaves the -c command, which is the main thread's child, alone. */
+static void reap_commands(struct printer *printer, int flags)
+{
+	while (printer->running_commands && waitpid(-1, NULL, flags | __WNOTHREAD) > 0)
+		printer->running_commands--;
+}
+
+void printer_flush(struct printer *printer)
+{
+	drain(&printer->sink);
+	reap_commands(printer, WNOHANG);
+}
+
+void printer_finish(struct printer *printer)
+{
+	drain(&printer->sink);
+	reap_commands(printer, 0);
+}
+
+static void run_command(struct printer *printer, const struct record *record)
+{
+	STRBUF(command);
+
+	strbuf_add(&command, record->bytes, record->size);
+	printer->running_commands += child_start(
+		&(struct child){ (const char *[]){ "/bin/sh", "-c", command.data, NULL } });
+}
+
+void printer_take(struct printer *printer, const struct record *record)
+{
+	int length;
+
+	if (record->code >= TW_RECORD_FORMAT) {
+		tw_format(&printer->sink, record->format->text, record->arguments);
+		return;
+	}
+	if (record->code == TW_RECORD_TEXT) {
+		tw_sink_write(&printer->sink, record->bytes, (long)record->size);
+		return;
+	}
+	if (record->code == TW_RECORD_LOST)
+		return;
+	printer_flush(printer);
+	length = (int)record->size - (record->size && record->bytes[record->size - 1] == '\n');
+	if (record->code == TW_RECORD_COMMAND)
+		run_command(printer, record);
+	else if (record->code == TW_RECORD_ERROR ||
+		 (record->code == TW_RECORD_WARNING && !printer->hide_warnings))
+		fprintf(stderr, "%s: %.*s\n", record->code == TW_RECORD_ERROR ? "ERROR" : "WARNING",
+			length, record->bytes);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Turns records into text, messages and commands. Only the relay's thread uses it. */
+#ifndef TW_STAPRUN_PRINTER_H
+#define TW_STAPRUN_PRINTER_H
+
+#include "staprun/stream.h"
+
+struct printer {
+	struct tw_sink sink;
+	int fd;
+	bool hide_warnings;
+	int error; /* the errno of a failed write, after which output is thrown away */
+	unsigned running_commands;
+	char buffer[65536];
+};
+
+void printer_init(struct printer *printer, int fd, bool hide_warnings);
+void printer_take(struct printer *printer, const struct record *record);
+void printer_flush(struct printer *printer);
+
+/* Flushes, and waits for the commands that system() started. */
+void printer_finish(struct printer *printer);
+
+#endif

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "staprun/session.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/signalfd.h>
+#include <sys/syscall.h>
+#include <sys/timerfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "common/signals.h"
+#include "staprun/relay.h"
+
+static bool assign_global(struct module *module, const char *text)
+{
+	struct strings globals = metadata_get_all(module->arena, &module->metadata, "global");
+	const char *equals = strchr(text, '='), *name;
+
+	if (!equals)
+		return complain("expected GLOBAL=VALUE, not '%s'", text);
+	name = arena_strndup(module->arena, text, equals - text);
+	vec_for_each(global, &globals) {
+		struct tw_assignment assignment = { global_at, .string = (uintptr_t)(equals + 1) };
+		int64_t number = 0;
+
+		if (!streq(strchrnul(global, ' '), arena_printf(module->arena, " %s", name)))
+			continue;
+		if (starts_with(global, "long ") && !parse_number(equals + 1, &number))
+			return complain("the global '%s' takes a number, not '%s'", name,
+					equals + 1);
+		assignment.number = number;
+		return module_request(module, TW_IOC_ASSIGN, &assignment, "cannot set a global");
+	}
+	return complain("the script uses no number or string global '%s'%s%s", name,
+			globals.count ? "; it has " : "",
+			strings_join(module->arena, &globals, ", "));
+}
+
+static bool set_up(const struct run_options *options, struct module *module, pid_t command,
+		   struct tw_setup *setup)
+{
+	time_t now = time(NULL);
+	struct tm local;
+
+	localtime_r(&now, &local);
+	*setup = (struct tw_setup){ 1 << 20, .target = command ?: options->target_pid,
+				    .timezone_offset = local.tm_gmtoff };
+	strncpy(setup->timezone_name, local.tm_zone, sizeof(setup->timezone_name) - 1);
+	while (setup->ring_size < options->buffer_mb << 20)
+		setup->ring_size *= 2;
+	if (!module_request(module, TW_IOC_SETUP, setup, "cannot start the script"))
+		return false;
+	vec_for_each(assignment, &options->assignments)
+		if (!assign_global(module, assignment))
+			return false;
+	return true;
+}
+
+static void wait_for_end(const struct run_options *options, const struct relay *relay,
+			 struct command *command)
+{
+	sigset_t ending = block_ending_signals();
+	int signals CLEANUP(close_fd) = signalfd(-1, &ending, SFD_CLOEXEC);
+	int timer CLEANUP(close_fd) = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+	int target CLEANUP(close_fd) =
+		options->target_pid ? (int)syscall(SYS_pidfd_open, options->target_pid, 0) : -1;
+	bool target_is_gone = options->target_pid && target < 0 && errno == ESRCH;
+	struct pollfd watched[] = {
+		{ relay->module->control, POLLPRI },
+		{ signals, POLLIN },
+		{ timer, POLLIN },
+		{ target, POLLIN },
+		{ relay->trouble, POLLIN },
+	};
+	struct signalfd_siginfo info;
+
+	/* A begin probe may have ended the script already. */
+	if (target_is_gone || poll(watched, 1, 0) > 0)
+		return;
+	timerfd_settime(timer, 0, &(struct itimerspec){ .it_value.tv_sec = options->timeout },
+			NULL);
+	command_release(command);
+	while (TEMP_FAILURE_RETRY(poll(watched, ARRAY_SIZE(watched), -1)) == 1 &&
+	       watched[1].revents)
+		if (read(signals, &info, sizeof(info)) != sizeof(info) ||
+		    info.ssi_signo != SIGCHLD || command_has_ended(command))
+			return;
+	command_has_ended(command);
+}
+
+static bool report_status(struct module *module)
+{
+	static const char *const reasons[TW_SKIP_KINDS] = {
+		[TW_SKIP_REENTRANT] = "they came while a handler was running on that CPU",
+		[TW_SKIP_STACK] = "the stack had less than MINSTACKSPACE left",
+		[TW_SKIP_LOCK] = "a global stayed locked for MAXTRYLOCK tries",
+		[TW_SKIP_IDLE] = "the CPU was idle, where handlers are not safe",
+		[TW_SKIP_MISSED] = "the kernel missed them; for a return probe, raise .maxactive()",
+	};
+	struct tw_status status;
+
+	if (!module_request(module, TW_IOC_STATUS, &status, "cannot read the script's status"))
+		return false;
+	for (int reason = 0; reason < TW_SKIP_KINDS; reason++)
+		if (status.skipped[reason])
+			fprintf(stderr, "WARNING: %llu probe hit(s) were skipped: %s\n",
+				status.skipped[reason], reasons[reason] ?: "no reason is known");
+	if (status.lost_records)
+		fprintf(stderr,
+			"WARNING: %llu output record(s) were lost because a buffer was full; raise its size with stap -s or staprun -b\n",
+			status.lost_records);
+	if (status.suppressed_errors)
+		fprintf(stderr, "WARNING: %llu error(s) were suppressed\n",
+			status.suppressed_errors);
+	return !status.errors;
+}
+
+bool session_run(const struct run_options *options, struct module *module, struct command *command,
+		 int output)
+{
+	struct relay *relay = arena_alloc(module->arena, sizeof(*relay));
+	struct tw_setup setup;
+	bool fine;
+
+	if (!set_up(options, module, command->pid, &setup))
+		return false;
+	fine = relay_start(relay, module, &setup, output, options->hide_warnings) &&
+	       module_request(module, TW_IOC_START, NULL, "cannot start the script");
+	if (fine) {
+		if (options->verbosity)
+			complain("%s is running", module->name);
+		wait_for_end(options, relay, command);
+		fine = module_request(module, TW_IOC_STOP, NULL, "cannot stop the script");
+	}
+	fine &= relay_finish(relay);
+	return report_status(module) && fine && !command->failed;
+}

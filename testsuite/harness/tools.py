@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What a test can do."""
+import dataclasses
+import difflib
+import os
+import pathlib
+import re
+import shlex
+import subprocess
+
+SOURCE = pathlib.Path(__file__).resolve().parents[2]
+KERNELS = ["6.1", "6.12"]
+
+
+def quote(*words):
+    return shlex.join(str(word) for word in words)
+
+
+def options(**settings):
+    """kernels=[...] or each_kernel=True; guest=[stap-vm options]; timeout=SECONDS; slow=True."""
+    def decorate(test):
+        test.options = settings
+        return test
+    return decorate
+
+
+@dataclasses.dataclass
+class Result:
+    status: int
+    raw: bytes
+    stderr: str
+
+    @property
+    def stdout(self):
+        return self.raw.decode(errors="surrogateescape")
+
+    def __str__(self):
+        return f"status {self.status}\n--- stdout\n{self.raw[-3000:].decode(errors='replace')}" \
+               f"--- stderr\n{self.stderr[-5000:]}"
+
+
+def expect(result, stdout=None, status=0, stderr=()):
+    """Checks the status, the exact output, and regular expressions in the standard error."""
+    assert result.status == status, f"expected status {status}, got {result}"
+    if stdout is not None and result.stdout != stdout:
+        difference = difflib.unified_diff(stdout.splitlines(True), result.stdout.splitlines(True), "expected", "got")
+        raise AssertionError(ascii("".join(difference)[:5000]).replace("\\n", "\n") + result.stderr[-2000:])
+    for pattern in [stderr] if isinstance(stderr, str) else stderr:
+        assert re.search(pattern, result.stderr), f"no /{pattern}/ in {result}"
+    return result
+
+
+class Tools:
+    """A test's argument. Its folder is writable from the host and from the guest."""
+
+    def __init__(self, build, kernel, folder):
+        self.build = build
+        self.kernel = kernel
+        self.folder = folder
+        self.modules = 0
+
+    def program(self, name):
+        return self.build / "bin" / name
+
+    def run(self, *argv, stdin=b"", env=None, cwd=None, timeout=600):
+        path = f"{self.build / 'bin'}:{os.environ['PATH']}"
+        done = subprocess.run([str(word) for word in argv], input=stdin, capture_output=True, timeout=timeout,
+                              cwd=cwd or self.folder, env={**os.environ, "PATH": path, **(env or {})})
+        return Result(done.returncode, done.stdout, done.stderr.decode(errors="replace"))
+
+    def stap(self, *arguments, **settings):
+        return self.run(self.program("stap"), "-r", self.kernel, *arguments, **settings)
+
+    def module(self, *arguments, name=None):
+        """Builds a module from stap's arguments, and returns its path."""
+        self.modules += 1
+        name = name or f"test{self.modules}"
+        expect(self.stap("-p4", "-m", name, *arguments))
+        return self.folder / f"{name}.ko"
+
+    def compile(self, source, *flags, name=None, compiler="gcc"):
+        """Builds a C workload, and returns its path."""
+        program = self.folder / (name or pathlib.Path(source).stem)
+        expect(self.run(compiler, "-O2", "-g", "-pthread", source, "-o", program, *flags))
+        return program
+
+    def kernel_paths(self):
+        """The release, the build tree, and the root that the kernel is unpacked in."""
+        return expect(self.run(self.program("stap-vm"), "-n", "-r", self.kernel)).stdout.splitlines()

@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Each NAME_test.c here is a cmocka program."""
+import pathlib
+
+from harness import expect
+
+
+def runner(name):
+    return lambda t: expect(t.run(t.build / "unit" / name), stderr="PASSED")
+
+
+for source in sorted(pathlib.Path(__file__).parent.glob("*_test.c")):
+    globals()[f"test_{source.stem}"] = runner(source.stem)

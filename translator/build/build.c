@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "build/build.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "build/kbuild.h"
+#include "build/recipe.h"
+#include "common/digest.h"
+#include "common/file.h"
+#include "common/module_file.h"
+
+static const char *module_key(const struct build *build, const struct recipe *recipe,
+			      const struct build_units *units)
+{
+	STRBUF(parts);
+
+	strbuf_puts(&parts, recipe->key ?: build->kernel->identity);
+	vec_for_each(unit, units)
+		strbuf_puts(&parts, unit.digest);
+	return digest(build->arena, parts.data, parts.length);
+}
+
+static const char *module_entry(const struct build *build, const char *key)
+{
+	return arena_printf(build->arena, "module-%s", key);
+}
+
+static bool compile(struct build *build, struct recipe *recipe, const struct build_units *units)
+{
+	enum replay_result result =
+		recipe->key ? recipe_replay(build, recipe, units) : REPLAY_FAILED;
+
+	if (result != REPLAY_FAILED)
+		return result == REPLAY_DONE;
+	kbuild_show_progress(build, "compiling the runtime");
+	if (!kbuild_run(build))
+		return false;
+	if (!build->plain_kbuild)
+		recipe_learn(build, units, recipe);
+	return true;
+}
+
+bool build_module(struct build *build, const char *code, struct strbuf *module, const char **key)
+{
+	struct build_units units;
+	struct recipe recipe = {};
+	const void *cached = NULL;
+	size_t size;
+
+	if (!build->kernel->build_directory)
+		return complain("%s", kernel_missing_headers(build->kernel));
+	units = find_units(build, code);
+	if (!kbuild_prepare(build, &units))
+		return false;
+	if (!build->plain_kbuild && recipe_load(build, &recipe)) {
+		*key = module_key(build, &recipe, &units);
+		cached = cache_get(build->cache, module_entry(build, *key), &size);
+	}
+	if (cached) {
+		if (build->verbosity)
+			fprintf(stderr, "Pass 4: using cached %s/%s\n", build->cache->directory,
+				module_entry(build, *key));
+		strbuf_add(module, cached, size);
+		return true;
+	}
+	if (!compile(build, &recipe, &units))
+		return kbuild_report_failure(build);
+	if (!file_read(build_path(build, MODULE_PLACEHOLDER ".ko"), module))
+		return complain("cannot read the module that was built: %s", strerror(errno));
+	*key = module_key(build, &recipe, &units);
+	if (recipe.key)
+		cache_put(build->cache, module_entry(build, *key), module->data, module->length);
+	return true;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* From generated C to a module. */
+#ifndef TW_BUILD_BUILD_H
+#define TW_BUILD_BUILD_H
+
+#include "target/kernel.h"
+
+struct build {
+	struct arena *arena;
+	struct kernel *kernel;
+	struct cache *cache;
+	const char *directory; /* empty, private, and safe to name in a makefile */
+	const char *runtime; /* the runtime's sources */
+	struct strings make_arguments; /* -B */
+	bool plain_kbuild; /* take no short cut */
+	int verbosity;
+};
+
+/* Gives the module under MODULE_PLACEHOLDER, and in *key a digest of all that went into it. */
+bool build_module(struct build *build, const char *code, struct strbuf *module, const char **key);
+
+#endif

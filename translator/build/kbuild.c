@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "build/kbuild.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/child.h"
+#include "common/file.h"
+#include "common/module_file.h"
+
+/* Probing our own functions would only recurse, and debug information costs time. */
+static const char makefile[] =
+	"obj-m := " MODULE_PLACEHOLDER ".o\n"
+	"ccflags-remove-y := $(CC_FLAGS_FTRACE)\n"
+	"ccflags-y := -iquote $(src)/runtime -g0 -pipe -w\n" MODULE_PLACEHOLDER "-y :=";
+
+const char *build_path(const struct build *build, const char *format, ...)
+{
+	const char *name;
+	va_list args;
+
+	va_start(args, format);
+	name = arena_vprintf(build->arena, format, args);
+	va_end(args);
+	return path_join(build->arena, build->directory, name);
+}
+
+bool kbuild_prepare(struct build *build, const struct build_units *units)
+{
+	bool written = symlink(build->runtime, build_path(build, "runtime")) == 0;
+	STRBUF(text);
+
+	strbuf_puts(&text, makefile);
+	vec_for_each(unit, units) {
+		strbuf_printf(&text, " %s.o", unit.stem);
+		written =
+			written && file_write_text(build_path(build, "%s.c", unit.stem), unit.text);
+	}
+	strbuf_putc(&text, '\n');
+	return (written && file_write_text(build_path(build, "Kbuild"), text.data)) ||
+	       complain("cannot write in %s: %s", build->directory, strerror(errno));
+}
+
+/* The cache's keys do not cover these, and an outer make's would confuse kbuild. */
+static void clean_environment(void *data UNUSED)
+{
+	static const char *const names[] = {
+		"MAKEFLAGS", "MFLAGS",	  "MAKELEVEL",	   "ARCH",	    "CROSS_COMPILE",
+		"KCFLAGS",   "KCPPFLAGS", "KBUILD_OUTPUT", "KBUILD_EXTMOD", "KBUILD_EXTRA_SYMBOLS",
+		"LLVM"
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		unsetenv(names[i]);
+}
+
+bool kbuild_run(struct build *build)
+{
+	struct arena *arena = build->arena;
+	struct strings argv = {};
+
+	unlink(build_path(build, "log"));
+	strings_add(arena, &argv, "make", "-s", "-C", build->kernel->build_directory,
+		    arena_printf(arena, "M=%s", build->directory),
+		    arena_printf(arena, "ARCH=%s", build->kernel->arch->kbuild_name),
+		    "CONFIG_DEBUG_INFO_BTF_MODULES=",
+		    arena_printf(arena, "-j%ld", sysconf(_SC_NPROCESSORS_ONLN)), "modules");
+	vec_extend(arena, &argv, &build->make_arguments);
+	if (build->verbosity > 1)
+		fprintf(stderr, "Running %s\n", strings_join(arena, &argv, " "));
+	return child_run(&(struct child){ argv.items, .log = build_path(build, "log"),
+					  .prepare = clean_environment }) == 0;
+}
+
+bool kbuild_report_failure(struct build *build)
+{
+	fputs(file_read_text(build->arena, build_path(build, "log")) ?: "", stderr);
+	return complain("the module could not be built for kernel %s; -k keeps its sources",
+			build->kernel->release);
+}
+
+void kbuild_show_progress(const struct build *build, const char *what)
+{
+	if (isatty(STDERR_FILENO) || build->verbosity)
+		complain("%s for kernel %s (done once)", what, build->kernel->release);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The kernel's own build system, and the build directory that it works in. */
+#ifndef TW_BUILD_KBUILD_H
+#define TW_BUILD_KBUILD_H
+
+#include "build/units.h"
+
+const char *build_path(const struct build *build, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Writes the sources and the makefile. */
+bool kbuild_prepare(struct build *build, const struct build_units *units);
+bool kbuild_run(struct build *build);
+
+/* Tells the user what the build's tools said, and returns false. */
+bool kbuild_report_failure(struct build *build);
+
+/* Says on a terminal that something slow has begun. */
+void kbuild_show_progress(const struct build *build, const char *what);
+
+#endif

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Types and function prototypes from BTF. */
+#ifndef TW_DEBUGINFO_BTF_H
+#define TW_DEBUGINFO_BTF_H
+
+#include "debuginfo/ctype.h"
+
+struct btf_reader;
+
+/* NULL if @data is not BTF. */
+struct btf_reader *btf_reader_open(struct arena *arena, const void *data, size_t size);
+void btf_reader_close(struct btf_reader *reader);
+
+/* "struct x", "union x", "enum x", or a bare name of any kind. NULL if there is none. */
+struct ctype *btf_find_type(struct btf_reader *reader, const char *name);
+
+/* A CTYPE_FUNCTION whose members are the parameters; NULL if there is none, or more than one. */
+struct ctype *btf_find_function(struct btf_reader *reader, const char *name);
+
+bool btf_find_enumerator(struct btf_reader *reader, const char *name, int64_t *value);
+
+#endif

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One run of stap: what each pass leaves for the next. */
+#ifndef TW_DRIVER_COMPILATION_H
+#define TW_DRIVER_COMPILATION_H
+
+#include "driver/options.h"
+
+struct compilation {
+	struct arena *arena;
+	struct options *options;
+	struct diagnostics diag;
+	struct cache cache;
+	struct kernel kernel;
+	struct debuginfo debuginfo;
+	struct parse_settings parse_settings;
+	struct library library;
+	struct probe_context probe_context;
+	struct program program;
+	const char *code;
+	const char *directory; /* temporary; NULL until the build */
+	const char *module_path;
+	int status; /* of the run */
+};
+
+/* passes.c: runs the passes that the options ask for, and returns the exit status. */
+int compile_and_run(struct options *options);
+
+/* listing.c */
+bool list_probe_points(struct compilation *compilation);
+void print_program(const struct program *program);
+
+/* run.c */
+bool run_module(struct compilation *compilation);
+
+#endif

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The last pass: staprun, here or in a guest. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "common/install.h"
+#include "driver/compilation.h"
+#include "launch/guest.h"
+#include "launch/local.h"
+
+static void add_number(struct arena *arena, struct strings *argv, const char *flag, int64_t number)
+{
+	if (number)
+		strings_add(arena, argv, flag, arena_printf(arena, "%" PRId64, number));
+}
+
+static struct strings staprun_command(const struct compilation *compilation,
+				      const char *output_path)
+{
+	const struct options *options = compilation->options;
+	struct arena *arena = compilation->arena;
+	struct strings argv = {};
+
+	strings_add(arena, &argv, install_program(arena, "staprun"));
+	for (int i = 1; i < options->verbosity; i++)
+		strings_add(arena, &argv, "-v");
+	if (options->hide_warnings)
+		strings_add(arena, &argv, "-w");
+	if (options->command)
+		strings_add(arena, &argv, "-c", options->command);
+	if (output_path)
+		strings_add(arena, &argv, "-o", output_path);
+	add_number(arena, &argv, "-x", options->target_pid);
+	add_number(arena, &argv, "--timeout", options->timeout);
+	add_number(arena, &argv, "-b", options->buffer_mb);
+	strings_add(arena, &argv, "--", compilation->module_path);
+	vec_extend(arena, &argv, &options->assignments);
+	return argv;
+}
+
+static bool run_in_guest(struct compilation *compilation)
+{
+	const char *path = compilation->options->output_path;
+	int file CLEANUP(close_fd) =
+		path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
+	struct guest guest = { compilation->arena,
+			       &compilation->kernel,
+			       compilation->directory,
+			       staprun_command(compilation, NULL),
+			       .output = path ? file : STDOUT_FILENO,
+			       .relays_input = compilation->options->command,
+			       .cpus = 2,
+			       .memory_mb = 2048 };
+
+	if (path && file < 0)
+		return complain("cannot write %s: %s", path, strerror(errno));
+	/* The guest has its own /run and /dev, where the temporary folder may be. */
+	if (starts_with(compilation->directory, "/run/") ||
+	    starts_with(compilation->directory, "/dev/"))
+		return complain("a guest cannot see %s; set TMPDIR to another folder",
+				compilation->directory);
+	compilation->status = guest_run(&guest);
+	return true;
+}
+
+bool run_module(struct compilation *compilation)
+{
+	struct strings argv = staprun_command(compilation, compilation->options->output_path);
+
+	if (compilation->options->vm)
+		return run_in_guest(compilation);
+	compilation->status = launch_local(&argv);
+	return true;
+}

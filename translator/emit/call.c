@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Calls: to script functions, to the runtime, and into embedded C. */
+#include "emit/emitter.h"
+
+const char *function_name(struct arena *arena, const struct function *function)
+{
+	return arena_printf(arena, "tw_f%u_%s", function->number,
+			    replace_all(arena, function->name, "$", "_"));
+}
+
+static bool writes_globals(const struct function *function)
+{
+	vec_for_each(use, &function->body.effects.globals)
+		if (use.access & ACCESS_WRITE)
+			return true;
+	return false;
+}
+
+static void call_one(struct coder *coder, const struct node *call, const struct function *function,
+		     const char *result, const char *arguments)
+{
+	struct emitter *emitter = coder->emitter;
+	const struct frame_size *frame = &emitter->function_frames[function->number];
+	bool not_yet_emitted = coder->function && function->number >= coder->function->number;
+
+	line(coder, "%s%s%s(c, tw_frame + TW_FRAME_SIZE(%u, %u)%s%s%s);",
+	     function->type == TYPE_LONG ? result : "", function->type == TYPE_LONG ? " = " : "",
+	     function_name(coder->arena, function), coder->strings, coder->own.numbers,
+	     function->type == TYPE_STRING ? ", " : "", function->type == TYPE_STRING ? result : "",
+	     arguments);
+	coder->callees.strings = MAX(coder->callees.strings, frame->strings);
+	coder->callees.numbers = MAX(coder->callees.numbers, frame->numbers);
+	if (not_yet_emitted || emitter->function_may_fail[function->number])
+		check_error(coder, call);
+}
+
+const char *emit_call(struct coder *coder, struct node *call)
+{
+	bool unstable = false;
+	struct strings values;
+	const char *result, *arguments;
+	int nested = 0;
+
+	vec_for_each(function, call->overloads)
+		unstable |= writes_globals(function);
+	values = emit_operands(coder, &call->list, unstable);
+	arguments = arena_printf(coder->arena, "%s%s", values.count ? ", " : "",
+				 strings_join(coder->arena, &values, ", "));
+	result = call->type == TYPE_STRING ? new_string(coder) :
+		 call->type == TYPE_LONG   ? new_number(coder, "0") :
+					     "0";
+	if (call->type == TYPE_STRING && call->overloads->count > 1)
+		line(coder, "*%s = 0;", result);
+	vec_for_each(function, call->overloads) {
+		call_one(coder, call, function, result, arguments);
+		if (!function->may_defer)
+			break;
+		open_block(coder, "if (c->try_next) ");
+		line(coder, "c->try_next = 0;");
+		nested++;
+	}
+	if (vec_last(call->overloads)->may_defer) {
+		line(coder, "tw_error(c, \"all functions exhausted: every %%s() said next\", %s);",
+		     quoted(coder->arena, call->text));
+		check_error(coder, call);
+	}
+	while (nested--)
+		close_block(coder);
+	return result;
+}
+
+const char *emit_intrinsic(struct coder *coder, struct node *node)
+{
+	struct strings values = emit_operands(coder, &node->list, false), arguments = {};
+	const char *result = node->type == TYPE_STRING ? new_string(coder) : NULL, *call;
+
+	strings_add(coder->arena, &arguments, "c", result);
+	vec_extend(coder->arena, &arguments, &values);
+	call = arena_printf(coder->arena, "%s(%s)", node->text,
+			    strings_join(coder->arena, &arguments, ", "));
+	if (node->header)
+		table_put(coder->arena, &coder->emitter->headers, node->header, node);
+	if (node->type == TYPE_LONG)
+		result = new_number(coder, "%s", call);
+	else
+		line(coder, "%s;", call);
+	if (node->flags & INTRINSIC_MAY_FAIL)
+		check_error(coder, node);
+	return result ?: "0";
+}
+
+const char *emit_embedded_expression(struct coder *coder, struct node *node)
+{
+	const char *code = embedded_code(coder->arena, node), *result;
+	bool is_ours = node->token->source->kind == SOURCE_STANDARD;
+
+	if (!is_ours)
+		line(coder, "c->probe_point = c->probe->point;");
+	if (node->type == TYPE_STRING) {
+		result = new_string(coder);
+		line(coder, "tw_string_set(%s, (%s));", result, code);
+	} else {
+		result = new_number(coder, "(long)(%s)", code);
+	}
+	if (!is_ours || !embedded_has_tag(node, "infallible"))
+		check_error(coder, node);
+	return result;
+}

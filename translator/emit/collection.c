@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Arrays and statistics. */
+#include "emit/emitter.h"
+#include "sema/passes.h"
+
+const char *map_shape(struct arena *arena, const struct variable *array)
+{
+	unsigned string_keys = 0;
+
+	for (int i = 0; i < array->arity; i++)
+		string_keys |= (array->key_types[i] == TYPE_STRING) << i;
+	return arena_printf(arena, "TW_SHAPE(%d, %u, TW_HOLDS_%s)", array->arity, string_keys,
+			    array->type == TYPE_STRING ? "STRING" :
+			    array->type == TYPE_STATS  ? "STATS" :
+							 "LONG");
+}
+
+const char *extractor_name(enum op op)
+{
+	static const char *const names[] = { "TW_COUNT", "TW_SUM", "TW_MIN",
+					     "TW_MAX",	 "TW_AVG", "TW_VARIANCE" };
+
+	return names[op == OP_NONE ? 0 : op - OP_COUNT];
+}
+
+unsigned slice_mask(const struct node_list *keys)
+{
+	unsigned mask = 0;
+
+	vec_for_each(key, keys)
+		mask |= (key->kind != NODE_WILDCARD) << key_at;
+	return mask;
+}
+
+static bool is_slice(const struct node_list *keys)
+{
+	return slice_mask(keys) != (1U << keys->count) - 1;
+}
+
+static const char *name_of(struct coder *coder, struct node *node)
+{
+	return global_name(coder->arena, node_base(node)->variable);
+}
+
+static const char *find_entry(struct coder *coder, struct node *node)
+{
+	const char *keys = emit_value_array(coder, &node->list, false),
+		   *entry = new_name(coder, "tw_e");
+
+	line(coder, "struct tw_entry *%s = %s_find(%s);", entry, name_of(coder, node->left), keys);
+	return entry;
+}
+
+static const char *place_entry(struct coder *coder, struct node *element, const char *keys)
+{
+	const char *entry = new_name(coder, "tw_e");
+
+	line(coder, "struct tw_entry *%s = %s_place(c, %s);", entry, name_of(coder, element), keys);
+	open_block(coder, "if (tw_unlikely(!%s)) ", entry);
+	line(coder, "tw_locate(c, %s);", place_of(coder, element->token));
+	line(coder, "goto %s;", coder->on_error);
+	close_block(coder);
+	coder->may_fail = true;
+	return entry;
+}
+
+const char *emit_statistics(struct coder *coder, struct node *node)
+{
+	const char *entry;
+
+	if (node->kind == NODE_VARIABLE)
+		return arena_printf(coder->arena, "&%s, 0", name_of(coder, node));
+	entry = find_entry(coder, node);
+	return arena_printf(coder->arena, "&%s.stats, %s", name_of(coder, node),
+			    new_number(coder, "%s ? (long)%s->index : -1", entry, entry));
+}
+
+const char *emit_element_read(struct coder *coder, struct node *node)
+{
+	const char *entry, *result;
+
+	if (node->left->kind == NODE_HISTOGRAM) {
+		const char *bucket = emit_expression(coder, node->list.items[0]);
+
+		result = new_number(coder, "tw_stat_bucket(c, %s, %s)",
+				    emit_statistics(coder, node->left->operand), bucket);
+		check_error(coder, node);
+		return result;
+	}
+	entry = find_entry(coder, node);
+	if (node->type != TYPE_STRING)
+		return new_number(coder, "%s ? TW_ENTRY_LONG(%s) : 0", entry, entry);
+	result = new_name(coder, "tw_s");
+	line(coder, "const char *%s = %s ? TW_ENTRY_STRING(%s) : TW_LITERAL(\"\");", result, entry,
+	     entry);
+	return result;
+}
+
+const char *emit_element_place(struct coder *coder, struct node *element, const char *keys)
+{
+	return arena_printf(coder->arena, "TW_ENTRY_%s(%s)",
+			    element->type == TYPE_STRING ? "STRING" : "LONG",
+			    place_entry(coder, element, keys));
+}
+
+const char *emit_membership(struct coder *coder, struct node *node)
+{
+	const char *array = name_of(coder, node->left);
+
+	if (!is_slice(&node->list))
+		return new_number(coder, "!!%s", find_entry(coder, node));
+	return new_number(coder, "!!tw_slice_next(&%s, %s.oldest, %s, %u)", array, array,
+			  emit_value_array(coder, &node->list, false), slice_mask(&node->list));
+}
+
+static const char *kept_statistics(struct arena *arena, const struct variable *global)
+{
+#define USES(op) (global->extractors >> ((op)-OP_COUNT) & 1)
+	return arena_printf(arena, "0%s%s%s%s",
+			    USES(OP_SUM) || USES(OP_AVG) || USES(OP_VARIANCE) ? " | TW_STAT_SUM" :
+										"",
+			    USES(OP_MIN) || USES(OP_MAX) ? " | TW_STAT_RANGE" : "",
+			    USES(OP_VARIANCE) ? " | TW_STAT_SQUARES" : "",
+			    !global->histogram			 ? "" :
+			    global->histogram->op == OP_HIST_LOG ? " | TW_STAT_LOG" :
+								   " | TW_STAT_LINEAR");
+#undef USES
+}
+
+const char *emit_aggregation(struct coder *coder, struct node *node)
+{
+	const struct variable *global = node_base(node->left)->variable;
+	const char *keys = global->arity ? emit_value_array(coder, &node->left->list,
+							    has_effect(node->right)) :
+					   NULL;
+	const char *value = emit_expression(coder, node->right), *name = name_of(coder, node->left);
+	const char *kept = kept_statistics(coder->arena, global);
+
+	if (keys)
+		line(coder, "tw_stat_add(c, &%s.stats, %s->index, %s, %s);", name,
+		     place_entry(coder, node->left, keys), value, kept);
+	else
+		line(coder, "tw_stat_add(c, &%s, 0, %s, %s);", name, value, kept);
+	return value;
+}
+
+const char *emit_extraction(struct coder *coder, struct node *node)
+{
+	const char *result =
+		new_number(coder, "tw_stat_extract(c, %s, %s)",
+			   emit_statistics(coder, node->operand), extractor_name(node->op));
+
+	if (node->op != OP_COUNT && node->op != OP_SUM)
+		check_error(coder, node);
+	return result;
+}
+
+void emit_delete(struct coder *coder, struct node *target)
+{
+	const struct variable *variable = node_base(target)->variable;
+	const char *name = variable_storage(coder, variable);
+
+	if (target->kind == NODE_INDEX && !is_slice(&target->list))
+		line(coder, "tw_map_remove(&%s, %s);", name, find_entry(coder, target));
+	else if (variable->arity)
+		line(coder, "tw_slice_remove(&%s, %s, %u);", name,
+		     emit_value_array(coder, &target->list, false), slice_mask(&target->list));
+	else if (variable->type == TYPE_STATS)
+		line(coder, "tw_stat_clear(&%s, 0);", name);
+	else
+		line(coder, "%s%s = 0;", variable->type == TYPE_STRING ? "*" : "", name);
+}

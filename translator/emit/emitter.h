@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What the emitter's files share. An expression is emitted as C statements, and gives a C
+ * expression with no effects: a long, or a pointer to a string. Numbers are C variables. Strings
+ * are in the body's frame, in the context's own memory, since the kernel's stack is small.
+ */
+#ifndef TW_EMIT_EMITTER_H
+#define TW_EMIT_EMITTER_H
+
+#include "common/strbuf.h"
+#include "emit/emit.h"
+
+/* The room that a body takes, with the bodies that it calls. */
+struct frame_size {
+	unsigned strings, numbers;
+};
+
+struct emitter {
+	struct arena *arena;
+	struct program *program;
+	const struct emit_settings *settings;
+	int64_t string_size;
+	bool checks_nesting; /* every call counts towards MAXNESTING */
+	bool counts_always; /* MAXACTION was set, perhaps very low */
+	struct strings formats;
+	struct table format_numbers;
+	struct table headers; /* of the runtime, that the code needs */
+	struct frame_size *function_frames; /* by function number */
+	bool *function_may_fail;
+	struct frame_size deepest, largest;
+};
+
+/* One C function. */
+struct coder {
+	struct emitter *emitter;
+	struct arena *arena;
+	const struct body *body;
+	const struct function *function;
+	const struct handler *handler;
+	struct strbuf code;
+	int indent;
+	unsigned next_name;
+	struct table storage; /* from a local's name to its C expression */
+	unsigned strings; /* frame strings in use now */
+	struct frame_size own, callees;
+	const char *on_error, *on_break, *on_continue; /* labels */
+	bool may_fail;
+	bool counts_statements;
+	struct VEC_OF(struct global_access) locks; /* in the order that they are taken */
+	bool holds_locks; /* on every path to here */
+};
+
+/* code.c */
+void line(struct coder *coder, const char *format, ...) PRINTF_LIKE(2, 3);
+void open_block(struct coder *coder, const char *format, ...) PRINTF_LIKE(2, 3);
+void close_block(struct coder *coder);
+const char *new_name(struct coder *coder, const char *prefix);
+const char *new_number(struct coder *coder, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *new_string(struct coder *coder);
+const char *place_of(struct coder *coder, const struct token *token);
+void check_error(struct coder *coder, const struct node *at);
+const char *number_literal(struct arena *arena, int64_t number);
+const char *string_literal(struct emitter *emitter, const char *text);
+const char *global_name(struct arena *arena, const struct variable *global);
+const char *variable_storage(struct coder *coder, const struct variable *variable);
+void store(struct coder *coder, enum type type, const char *target, const char *value);
+const char *embedded_code(struct arena *arena, const struct node *node);
+
+/* expression.c */
+const char *emit_expression(struct coder *coder, struct node *node);
+
+/* The same; but a string is copied if @unstable, which says that later code may change it. */
+const char *emit_kept(struct coder *coder, struct node *node, bool unstable);
+
+/* Left to right. Wildcards give NULL. */
+struct strings emit_operands(struct coder *coder, const struct node_list *operands, bool unstable);
+
+/* A new array of union tw_value, or "0" if there are no operands. */
+const char *emit_value_array(struct coder *coder, const struct node_list *operands, bool unstable);
+
+/* call.c */
+const char *emit_call(struct coder *coder, struct node *call);
+const char *emit_intrinsic(struct coder *coder, struct node *node);
+const char *emit_embedded_expression(struct coder *coder, struct node *node);
+const char *function_name(struct arena *arena, const struct function *function);
+
+/* collection.c: arrays and statistics */
+const char *emit_element_read(struct coder *coder, struct node *node);
+const char *emit_element_place(struct coder *coder, struct node *element, const char *keys);
+const char *emit_membership(struct coder *coder, struct node *node);
+const char *emit_aggregation(struct coder *coder, struct node *node);
+const char *emit_extraction(struct coder *coder, struct node *node);
+
+/* "STATS, INDEX", as the runtime's statistics functions take them. */
+const char *emit_statistics(struct coder *coder, struct node *node);
+void emit_delete(struct coder *coder, struct node *target);
+unsigned slice_mask(const struct node_list *keys);
+const char *map_shape(struct arena *arena, const struct variable *array);
+const char *extractor_name(enum op op);
+
+/* print.c */
+const char *emit_print(struct coder *coder, struct node *print);
+
+/* statement.c */
+void emit_statement(struct coder *coder, struct node *node);
+void emit_loop_body(struct coder *coder, struct node *loop, const char *done);
+
+/* foreach.c */
+void emit_foreach(struct coder *coder, struct node *loop);
+
+/* locks.c */
+void plan_locks(struct coder *coder);
+void lock_if_needed(struct coder *coder, struct node *node);
+void emit_unlock(struct coder *coder);
+
+/* body.c: a handler's text is only its statements, so that equal handlers can be shared. */
+void emit_prototype(struct emitter *emitter, const struct function *function, struct strbuf *out);
+void emit_function(struct emitter *emitter, const struct function *function, struct strbuf *out);
+const char *emit_handler(struct emitter *emitter, const struct handler *handler,
+			 const struct body *body);
+struct frame_size saved_size(const struct handler *handler, unsigned count);
+
+/* globals.c */
+void emit_globals(struct emitter *emitter, struct strbuf *out, struct strbuf *metadata);
+
+/* probes.c */
+void emit_probes(struct emitter *emitter, struct strbuf *out, struct strbuf *metadata);
+
+/* module.c */
+void add_metadata(struct strbuf *metadata, const char *key, const char *value);
+
+#endif

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The print family. Output goes to the ring unformatted, as a format's number and its arguments. */
+#include "emit/emitter.h"
+#include "runtime/format.h"
+
+/* Gives any print as a printf, with its literal strings moved into the format. */
+static const char *as_format(struct arena *arena, const struct node *print,
+			     struct node_list *arguments)
+{
+	struct strbuf format = {};
+
+	if (print->flags & PRINT_FORMATTED) {
+		*arguments = print->list;
+		return print->text;
+	}
+	vec_for_each(argument, &print->list) {
+		strbuf_puts(&format, argument_at ? replace_all(arena, print->text, "%", "%%") : "");
+		if (argument->kind == NODE_STRING) {
+			strbuf_puts(&format, replace_all(arena, argument->text, "%", "%%"));
+		} else {
+			strbuf_puts(&format, argument->type == TYPE_STRING ? "%s" : "%d");
+			vec_push(arena, arguments, argument);
+		}
+	}
+	strbuf_puts(&format, print->flags & PRINT_NEWLINE ? "\n" : "");
+	return strbuf_finish(&format, arena);
+}
+
+static unsigned format_number(struct emitter *emitter, const char *format)
+{
+	unsigned *number = table_get(&emitter->format_numbers, format);
+
+	if (!number) {
+		number = arena_copy(emitter->arena, &emitter->formats.count, sizeof(*number));
+		vec_push(emitter->arena, &emitter->formats, format);
+		table_put(emitter->arena, &emitter->format_numbers, format, number);
+	}
+	return *number;
+}
+
+static void emit_record(struct coder *coder, const char *format, const struct node_list *arguments)
+{
+	struct strings values = emit_operands(coder, arguments, false);
+	const char *at = new_name(coder, "tw_o");
+	STRBUF(size);
+
+	strbuf_printf(&size, "%u * TW_VARINT_MAX", arguments->count + 1);
+	vec_for_each(argument, arguments)
+		if (argument->type == TYPE_STRING)
+			strbuf_printf(&size, " + tw_string_record_size(%s)",
+				      values.items[argument_at]);
+	line(coder, "unsigned char *%s = tw_output_reserve(c, %s);", at, size.data);
+	open_block(coder, "if (tw_likely(%s)) ", at);
+	line(coder, "%s = tw_put_code(%s, TW_RECORD_FORMAT + %u);", at, at,
+	     format_number(coder->emitter, format));
+	vec_for_each(argument, arguments)
+		line(coder, "%s = tw_put_%s(%s, %s);", at,
+		     argument->type == TYPE_STRING ? "string" : "number", at,
+		     values.items[argument_at]);
+	line(coder, "c->out = %s;", at);
+	close_block(coder);
+}
+
+const char *emit_print(struct coder *coder, struct node *print)
+{
+	const char *result = print->flags & PRINT_TO_STRING ? new_string(coder) : "0", *format;
+	unsigned strings = coder->strings;
+	char types[TW_FORMAT_ARGS_MAX + 1] = "";
+	struct node_list arguments = {};
+
+	if (print->list.count && print->list.items[0]->kind == NODE_HISTOGRAM) {
+		line(coder, "tw_stat_print(c, %s, %s);",
+		     emit_statistics(coder, print->list.items[0]->operand), result);
+		check_error(coder, print);
+		return result;
+	}
+	format = as_format(coder->arena, print, &arguments);
+	tw_format_signature(format, types);
+	if (print->flags & PRINT_TO_STRING || strchr(types, 'm'))
+		line(coder, "tw_sprintf(c, %s, %s, %s);", result, quoted(coder->arena, format),
+		     emit_value_array(coder, &arguments, false));
+	else
+		emit_record(coder, format, &arguments);
+	if (strchr(types, 'm'))
+		check_error(coder, print);
+	coder->strings = strings;
+	return result;
+}

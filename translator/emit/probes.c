@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Handlers, and the tables that tie them to sites. Nothing here knows any probe family. */
+#include "emit/emitter.h"
+
+struct run {
+	const struct handler *handler;
+	struct attachment attachment;
+	const char *code, *entry_code; /* the C functions' names */
+};
+
+/* One place that is hooked, and what runs there. */
+struct hooked_site {
+	const char *fields;
+	struct VEC_OF(struct run) runs;
+};
+
+struct binding {
+	const struct hook *hook;
+	struct table by_fields;
+	struct VEC_OF(struct hooked_site *) sites;
+};
+
+struct probe_tables {
+	struct emitter *emitter;
+	struct strbuf *out;
+	struct table handler_names; /* from a handler's text */
+	struct VEC_OF(struct binding *) bindings;
+	unsigned probe_count;
+};
+
+static const char *define_handler(struct probe_tables *tables, const struct handler *handler,
+				  const struct body *body)
+{
+	struct arena *arena = tables->emitter->arena;
+	const char *text = emit_handler(tables->emitter, handler, body),
+		   *name = table_get(&tables->handler_names, text);
+
+	if (name)
+		return name;
+	name = arena_printf(arena, "tw_handler%zu", tables->handler_names.count);
+	table_put(arena, &tables->handler_names, text, name);
+	strbuf_printf(tables->out, "static %svoid %s(struct tw_context *c)\n{\n%s}\n\n",
+		      handler_is_exclusive(handler) ? "tw_cold " : "", name, text);
+	return name;
+}
+
+static struct binding *binding_for(struct probe_tables *tables, const struct hook *hook)
+{
+	struct arena *arena = tables->emitter->arena;
+
+	vec_for_each(binding, &tables->bindings)
+		if (streq(binding->hook->source, hook->source))
+			return binding;
+	vec_push(arena, &tables->bindings, arena_new(arena, struct binding, hook));
+	table_put(arena, &tables->emitter->headers, hook->header, hook);
+	return vec_last(&tables->bindings);
+}
+
+static void add_run(struct probe_tables *tables, struct run run)
+{
+	struct arena *arena = tables->emitter->arena;
+	struct binding *binding = binding_for(tables, run.attachment.site->hook);
+	struct hooked_site *site;
+	STRBUF(fields);
+
+	vec_for_each(field, &run.attachment.site->fields)
+		strbuf_printf(&fields, ", .%s = %s", field.name,
+			      field.string ? quoted(arena, field.string) :
+					     number_literal(arena, field.number));
+	site = table_get(&binding->by_fields, strbuf_text(&fields));
+	if (!site) {
+		site = arena_new(arena, struct hooked_site, strbuf_finish(&fields, arena));
+		table_put(arena, &binding->by_fields, site->fields, site);
+		vec_push(arena, &binding->sites, site);
+	}
+	vec_push(arena, &site->runs, run);
+}
+
+/* Lists a site's probes, or those of its entry. Returns the room that their saved values take. */
+static struct frame_size list_probes(struct probe_tables *tables, const struct hooked_site *site,
+				     bool at_entry)
+{
+	struct arena *arena = tables->emitter->arena;
+	struct frame_size offset = {};
+	unsigned last = 0;
+
+	vec_for_each(run, &site->runs)
+		if (!at_entry || run.entry_code)
+			last = run_at;
+	vec_for_each(run, &site->runs) {
+		const struct effects *effects =
+			at_entry ? &run.handler->entry.effects : &run.handler->body.effects;
+		struct frame_size saved = saved_size(run.handler, run.handler->saved.count);
+
+		if (at_entry && !run.entry_code)
+			continue;
+		strbuf_printf(tables->out,
+			      "\t{ %s, %s, %s, %s, TW_FRAME_SIZE(%u, %u), 0%s%s, %s },\n",
+			      at_entry ? run.entry_code : run.code,
+			      quoted(arena, run.attachment.site->point),
+			      quoted(arena, run.attachment.name),
+			      quoted(arena, run.attachment.site->function ?: ""), offset.strings,
+			      offset.numbers, run_at == last ? " | TW_PROBE_LAST" : "",
+			      effects->full_regs ? " | TW_PROBE_FULL_REGS" : "",
+			      effects->loops || effects->recurses || effects->full_regs ?
+				      "TW_WEIGHT_ALWAYS" :
+				      "1");
+		tables->probe_count++;
+		offset.strings += saved.strings;
+		offset.numbers += saved.numbers;
+	}
+	return offset;
+}
+
+static void list_site(struct probe_tables *tables, const struct hooked_site *site,
+		      struct strbuf *sites)
+{
+	unsigned first = tables->probe_count, first_entry;
+	struct frame_size saved = list_probes(tables, site, false);
+
+	first_entry = tables->probe_count;
+	list_probes(tables, site, true);
+	strbuf_printf(sites, "\t{ .site = { tw_probes + %u", first);
+	if (tables->probe_count > first_entry)
+		strbuf_printf(sites, ", tw_probes + %u, TW_FRAME_SIZE(%u, %u)", first_entry,
+			      saved.strings, saved.numbers);
+	strbuf_printf(sites, " }%s },\n", site->fields);
+}
+
+void emit_probes(struct emitter *emitter, struct strbuf *out, struct strbuf *metadata)
+{
+	struct probe_tables tables = { emitter, out };
+	STRBUF(sites);
+
+	vec_for_each(handler, &emitter->program->handlers) {
+		struct run run = { handler };
+
+		if (!handler->attachments.items[0].site->hook)
+			continue;
+		run.code = define_handler(&tables, handler, &handler->body);
+		run.entry_code = node_is_empty(handler->entry.code) ?
+					 NULL :
+					 define_handler(&tables, handler, &handler->entry);
+		vec_for_each(attachment, &handler->attachments) {
+			run.attachment = attachment;
+			add_run(&tables, run);
+			add_metadata(metadata, "probe", attachment.site->point);
+		}
+	}
+	strbuf_puts(out, "static const struct tw_probe tw_probes[] = {\n");
+	vec_for_each(binding, &tables.bindings) {
+		strbuf_printf(&sites, "static const %s tw_sites%u[] = {\n",
+			      binding->hook->site_type, binding_at);
+		vec_for_each(site, &binding->sites)
+			list_site(&tables, site, &sites);
+		strbuf_puts(&sites, "};\n\n");
+	}
+	strbuf_printf(out, "};\n\n%sstatic const struct tw_binding tw_bindings[] = {\n",
+		      strbuf_text(&sites));
+	vec_for_each(binding, &tables.bindings)
+		strbuf_printf(out, "\t{ &%s, tw_sites%u, %u },\n", binding->hook->source,
+			      binding_at, binding->sites.count);
+	strbuf_puts(out, "};\n\n");
+}

@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "launch/qemu.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "launch/initramfs.h"
+
+static const char *const port_names[PORT_COUNT] = { "control", "output", "errors", "input" };
+
+static const char *option_value(struct arena *arena, const char *text)
+{
+	return replace_all(arena, text, ",", ",,");
+}
+
+/* Where we may, the file server itself cannot write, whatever the guest asks of it. */
+static void make_read_only(void *data UNUSED)
+{
+	struct mount_attr attributes = { .attr_set = MOUNT_ATTR_RDONLY, .propagation = MS_PRIVATE };
+
+	if (unshare(CLONE_NEWNS) ||
+	    mount_setattr(AT_FDCWD, "/", AT_RECURSIVE, &attributes, sizeof(attributes)))
+		return;
+	/* It keeps a lock file there. */
+	mount("tmpfs", "/run", "tmpfs", 0, NULL);
+	mount_setattr(AT_FDCWD, "/proc", 0, &(struct mount_attr){ .attr_clr = MOUNT_ATTR_RDONLY },
+		      sizeof(attributes));
+}
+
+/* A listening socket for the server, and a connection to it for QEMU. */
+static bool connect_sockets(const char *path, int *listener, int *client)
+{
+	struct {
+		sa_family_t family;
+		char path[108];
+	} address = { AF_UNIX };
+
+	strncpy(address.path, path, sizeof(address.path) - 1);
+	*listener = socket(AF_UNIX, SOCK_STREAM, 0);
+	*client = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	if (*listener < 0 || *client < 0 ||
+	    bind(*listener, (struct sockaddr *)&address, sizeof(address)) || listen(*listener, 1) ||
+	    connect(*client, (struct sockaddr *)&address, sizeof(address)))
+		return complain("cannot make the socket %s: %s", path, strerror(errno));
+	return true;
+}
+
+struct descriptors VEC_OF(int);
+
+struct launch {
+	const struct guest *guest;
+	struct machine *machine;
+	struct strings argv;
+	struct descriptors inherited;
+};
+
+static bool serve_files(struct launch *launch, struct child *server, const char *tag,
+			const char *directory)
+{
+	struct arena *arena = launch->guest->arena;
+	const char *newer =
+		find_program(arena, "/usr/libexec/virtiofsd") ?: find_program(arena, "virtiofsd");
+	const char *older = find_program(arena, "/usr/lib/qemu/virtiofsd");
+	int listener CLEANUP(close_fd) = -1, client = -1;
+	bool is_root = streq(directory, "/");
+	struct strings argv = {};
+
+	if (!newer && !older)
+		return complain(
+			"a guest needs virtiofsd (on Debian, in qemu-system-common or virtiofsd)");
+	if (!newer && geteuid())
+		return complain("this host's virtiofsd runs only as root, so a guest does too");
+	if (!connect_sockets(arena_printf(arena, "%s/%s.sock", launch->guest->directory, tag),
+			     &listener, &client))
+		return false;
+	strings_add(arena, &argv, newer ?: older, arena_printf(arena, "--fd=%d", listener));
+	if (newer)
+		strings_add(arena, &argv, "--shared-dir", directory,
+			    is_root ? "--cache=always" : "--cache=never", "--sandbox=none");
+	else
+		strings_add(
+			arena, &argv, "-o",
+			arena_printf(arena, "source=%s", replace_all(arena, directory, ",", "\\,")),
+			"-o",
+			is_root ? "cache=always,sandbox=chroot" : "cache=none,sandbox=chroot");
+	*server = (struct child){ argv.items, .log = launch->machine->log, .own_group = true,
+				  .prepare = is_root ? make_read_only : NULL };
+	vec_push(arena, &launch->inherited, client);
+	strings_add(arena, &launch->argv, "-chardev",
+		    arena_printf(arena, "socket,id=%s,fd=%d", tag, client), "-device",
+		    arena_printf(arena, "vhost-user-fs-pci,chardev=%s,tag=%s", tag, tag));
+	return child_start(server);
+}
+
+static bool add_ports(struct launch *launch)
+{
+	struct arena *arena = launch->guest->arena;
+
+	strings_add(arena, &launch->argv, "-device", "virtio-serial-pci,max_ports=8");
+	for (int port = 0; port < PORT_COUNT; port++) {
+		int ends[2];
+
+		if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+			return complain("cannot make a socket: %s", strerror(errno));
+		launch->machine->ports[port] = ends[0];
+		vec_push(arena, &launch->inherited, ends[1]);
+		strings_add(arena, &launch->argv, "-chardev",
+			    arena_printf(arena, "socket,id=%s,fd=%d", port_names[port], ends[1]),
+			    "-device",
+			    arena_printf(arena, "virtserialport,chardev=%s,name=%s",
+					 port_names[port], port_names[port]));
+	}
+	return true;
+}
+
+static bool has_kvm(struct arena *arena)
+{
+	const char *processor = file_read_text(arena, "/proc/cpuinfo") ?: "";
+
+	return !access("/dev/kvm", R_OK | W_OK) &&
+	       (strstr(processor, " vmx") || strstr(processor, " svm"));
+}
+
+static void describe_machine(struct launch *launch, const char *initramfs)
+{
+	const struct guest *guest = launch->guest;
+	struct arena *arena = guest->arena;
+	/* Emulated CPUs that run at once crash when one patches code that another is running. */
+	const char *emulation = guest->parallel ? "tcg,thread=multi" : "tcg,thread=single";
+
+	strings_add(
+		arena, &launch->argv, "qemu-system-x86_64", "-M", "q35", "-cpu", "max", "-accel",
+		!guest->count_instructions && has_kvm(arena) ? "kvm" : emulation, "-nodefaults",
+		"-display", "none", "-no-reboot", "-nic", "none", "-smp",
+		arena_printf(arena, "%d", guest->cpus), "-m",
+		arena_printf(arena, "%dM", guest->memory_mb), "-object",
+		arena_printf(arena, "memory-backend-memfd,id=memory,size=%dM,share=on",
+			     guest->memory_mb),
+		"-numa", "node,memdev=memory", "-chardev",
+		arena_printf(arena, "file,id=console,path=%s",
+			     option_value(arena, launch->machine->console)),
+		"-serial", "chardev:console", "-kernel", guest->kernel->image_path, "-initrd",
+		initramfs, "-append",
+		arena_printf(
+			arena,
+			"console=ttyS0 loglevel=5 panic=-1 mitigations=off no5lvl cryptomgr.notests %s",
+			guest->kernel_arguments ?: ""));
+	if (guest->count_instructions)
+		strings_add(arena, &launch->argv, "-icount", "shift=0,sleep=off");
+	vec_extend(arena, &launch->argv, &guest->qemu_arguments);
+}
+
+static void inherit(void *data)
+{
+	vec_for_each(fd, (struct descriptors *)data)
+		fcntl(fd, F_SETFD, 0);
+}
+
+bool machine_start(struct machine *machine, const struct guest *guest)
+{
+	const char *initramfs = path_join(guest->arena, guest->directory, "initramfs");
+	const struct kernel *kernel = guest->kernel;
+	struct launch launch = { guest, machine };
+	bool started;
+
+	*machine =
+		(struct machine){ .ports = { -1, -1, -1, -1 },
+				  .console = path_join(guest->arena, guest->directory, "console"),
+				  .log = path_join(guest->arena, guest->directory, "qemu.log") };
+	if (!kernel->build_directory)
+		return complain("%s", kernel_missing_headers(kernel));
+	if (!streq(kernel->arch->name, "x86_64"))
+		return complain("guests of %s kernels are not supported", kernel->arch->name);
+	if (!kernel->image_path || access(kernel->image_path, R_OK))
+		return complain(
+			"a guest needs a readable image of kernel %s, such as /boot/vmlinuz-%s",
+			kernel->release, kernel->release);
+	describe_machine(&launch, initramfs);
+	started = initramfs_write(guest, initramfs) &&
+		  serve_files(&launch, &machine->root_server, "root", "/") &&
+		  (!guest->share ||
+		   serve_files(&launch, &machine->share_server, "share", guest->share)) &&
+		  add_ports(&launch);
+	machine->qemu = (struct child){ launch.argv.items, .log = machine->log, .own_group = true,
+					.prepare = inherit, .data = &launch.inherited };
+	started = started && child_start(&machine->qemu);
+	vec_for_each(fd, &launch.inherited)
+		close(fd);
+	return started;
+}
+
+void machine_stop(struct machine *machine)
+{
+	child_kill(&machine->qemu);
+	child_kill(&machine->root_server);
+	child_kill(&machine->share_server);
+	for (int port = 0; port < PORT_COUNT; port++)
+		close_fd(&machine->ports[port]);
+}

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* timer.ms(N) and its kin. */
+#include <stdlib.h>
+
+#include "probes/provider.h"
+#include "syntax/printer.h"
+
+#define SECOND 1000000000LL
+#define INTERVAL_MAX (SECOND * 86400 * 365 * 100)
+
+static const struct hook timer_hook = { "sources/timer.h", "tw_timer_source",
+					"struct tw_timer_site" };
+
+static int64_t nanoseconds_in(const struct kernel *kernel, const char *unit)
+{
+	switch (unit[0]) {
+	case 's':
+		return SECOND;
+	case 'm':
+		return 1000000;
+	case 'u':
+		return 1000;
+	case 'j':
+		return SECOND /
+		       MAX(strtol(table_get(&kernel->config, "CONFIG_HZ") ?: "250", NULL, 10), 1);
+	default:
+		return 1;
+	}
+}
+
+static void resolve_timer(struct probe_context *context, const struct probe_point *point,
+			  struct site_list *sites)
+{
+	const char *unit = point->components.items[1].name;
+	int64_t count = point_number(point, unit, 0), spread = point_number(point, "randomize", 0);
+	int64_t scale = nanoseconds_in(context->kernel, unit);
+	struct site *site;
+
+	if (count < 1 || count > INTERVAL_MAX / scale) {
+		diag_error(context->diag, point->token,
+			   "a timer's interval must be above 0, and at most 100 years");
+		return;
+	}
+	if (spread < 0 || spread > count) {
+		diag_error(context->diag, point->token,
+			   "randomize() must be from 0 to the timer's interval");
+		return;
+	}
+	site = site_add(context, sites, &timer_hook, point_text(context->arena, point));
+	site_set_number(context, site, "interval",
+			streq(unit, "hz") ? SECOND / count : count * scale);
+	site_set_number(context, site, "spread", spread * scale);
+}
+
+const struct probe_family timer_families[] = {
+	{ "timer.{s,sec,ms,msec,us,usec,ns,nsec,jiffies}(number){,.randomize(number)}",
+	  resolve_timer },
+	{ "timer.hz(number)", resolve_timer },
+	{},
+};

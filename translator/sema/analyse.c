@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sema/passes.h"
+
+static bool failed(const struct program *program)
+{
+	return program->diag->errors;
+}
+
+static void use_scripts(struct program *program)
+{
+	vec_for_each(unit, &program->library->units)
+		if (unit->source->kind == SOURCE_USER)
+			use_unit(program, unit);
+}
+
+/* Binding can bring in more files, whose probes are then expanded in their turn. */
+static void expand_new_units(struct program *program)
+{
+	while (program->units_expanded < program->units.count) {
+		struct unit *unit = program->units.items[program->units_expanded++];
+		unsigned first = program->handlers.count;
+
+		vec_for_each(probe, &unit->probes)
+			expand_probe(program, probe);
+		for (unsigned i = first; i < program->handlers.count; i++)
+			bind_body(program, &program->handlers.items[i]->body);
+		if (unit->source->kind == SOURCE_USER)
+			vec_for_each(function, &unit->functions)
+				bind_function(program, function);
+	}
+}
+
+static void resolve_new_units(struct program *program)
+{
+	do {
+		expand_new_units(program);
+		if (failed(program))
+			return;
+		simplify(program);
+		instantiate_handlers(program);
+	} while (!failed(program) && program->units_expanded < program->units.count);
+	if (!failed(program))
+		simplify(program);
+	if (!failed(program))
+		infer_types(program, true);
+}
+
+bool analyse(struct program *program)
+{
+	use_scripts(program);
+	check_declarations(program);
+	expand_new_units(program);
+	if (failed(program))
+		return false;
+	if (!program->handlers.count)
+		return diag_error(program->diag, NULL,
+				  "the script has no probe that matches anything");
+	mark_displayed_globals(program);
+	resolve_new_units(program);
+	if (!failed(program) && add_global_display(program))
+		resolve_new_units(program);
+	if (!failed(program))
+		check_program(program);
+	return !failed(program);
+}
+
+bool analyse_for_listing(struct program *program, bool with_variables)
+{
+	unsigned mark;
+
+	use_scripts(program);
+	vec_for_each(unit, &program->library->units)
+		if (unit->source->kind == SOURCE_USER)
+			vec_for_each(probe, &unit->probes)
+				expand_probe(program, probe);
+	if (failed(program) || !with_variables)
+		return !failed(program);
+	/* A variable that cannot be worked out is listed without its type. */
+	mark = diag_mark(program->diag);
+	program->unoptimised = true;
+	program->skip_bad_variables = true;
+	vec_for_each(handler, &program->handlers)
+		bind_body(program, &handler->body);
+	simplify(program);
+	instantiate_handlers(program);
+	find_usage(program);
+	infer_types(program, false);
+	diag_drop_since(program->diag, mark);
+	return true;
+}

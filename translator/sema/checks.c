@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sema/passes.h"
+
+#define SORT_LEVELS_MAX 16
+
+static bool same_histogram(const struct node *a, const struct node *b)
+{
+	if (a->op != b->op)
+		return false;
+	vec_for_each(parameter, &a->list)
+		if (parameter->number != b->list.items[parameter_at]->number)
+			return false;
+	return true;
+}
+
+static void note_histogram(struct program *program, struct node *histogram)
+{
+	struct variable *global = node_base(histogram)->variable;
+
+	if (global->histogram && !same_histogram(global->histogram, histogram)) {
+		diag_error(program->diag, histogram->token,
+			   "'%s' can have only one kind of histogram", global->name);
+		diag_note(program->diag, global->histogram->token, "the other is here");
+	}
+	global->histogram = global->histogram ?: histogram;
+}
+
+static bool accesses(const struct function *function, const struct variable *array, unsigned access)
+{
+	vec_for_each(use, &function->body.effects.globals)
+		if (use.variable == array && use.access & access)
+			return true;
+	return false;
+}
+
+static void check_unchanged(struct program *program, struct node *node,
+			    const struct variable *array)
+{
+	bool changes = (node->kind == NODE_ASSIGN || node->kind == NODE_DELETE) &&
+		       node_base(node->left)->variable == array;
+
+	if (node->kind == NODE_CALL)
+		vec_for_each(function, node->overloads)
+			changes |= accesses(function, array, ACCESS_WRITE | ACCESS_AGGREGATE);
+	if (changes)
+		diag_error(program->diag, node->token, "this changes '%s' during a foreach over it",
+			   array->name);
+	node_for_each_slot(slot, node)
+		check_unchanged(program, *slot, array);
+}
+
+static bool is_sorting(struct node *node, const struct variable *array)
+{
+	return node->kind == NODE_FOREACH && node->flags &&
+	       node_base(node->array)->variable == array;
+}
+
+/* How many sorted loops over @array can be in progress at once, from @node inward. */
+static unsigned sort_depth(struct node *node, const struct variable *array,
+			   struct function_list *path)
+{
+	unsigned deepest = 0, depth;
+
+	node_for_each_slot(slot, node) {
+		depth = sort_depth(*slot, array, path);
+		deepest = MAX(deepest, depth);
+	}
+	if (node->kind != NODE_CALL)
+		return deepest + is_sorting(node, array);
+	vec_for_each(function, node->overloads) {
+		if (!accesses(function, array, ACCESS_SORT) || vec_contains(path, function) ||
+		    path->count == path->room)
+			continue;
+		path->items[path->count++] = function;
+		depth = sort_depth(function->body.code, array, path);
+		deepest = MAX(deepest, depth);
+		path->count--;
+	}
+	return deepest;
+}
+
+unsigned sort_level(struct node *loop)
+{
+	struct function *functions[SORT_LEVELS_MAX];
+	struct function_list path = { functions, 0, SORT_LEVELS_MAX };
+
+	return sort_depth(loop->body, node_base(loop->array)->variable, &path);
+}
+
+static void check_foreach(struct program *program, struct node *loop)
+{
+	struct variable *array = node_base(loop->array)->variable;
+
+	if (loop->array->kind == NODE_HISTOGRAM && !array->arity)
+		return;
+	check_unchanged(program, loop->body, array);
+	if (loop->op != OP_NONE)
+		array->extractors |= 1U << (loop->op - OP_COUNT);
+	if (loop->flags)
+		array->sort_levels = MAX(array->sort_levels, sort_level(loop) + 1);
+}
+
+static void check_node(struct program *program, struct node *node)
+{
+	if (node->kind == NODE_HISTOGRAM)
+		note_histogram(program, node);
+	else if (node->kind == NODE_EXTRACT)
+		node_base(node->operand)->variable->extractors |= 1U << (node->op - OP_COUNT);
+	else if (node->kind == NODE_FOREACH)
+		check_foreach(program, node);
+	else if (node->kind == NODE_BINARY && (node->op == OP_MATCH || node->op == OP_NOT_MATCH))
+		diag_error(program->diag, node->token, "regular expressions are not supported");
+	node_for_each_slot(slot, node)
+		check_node(program, *slot);
+}
+
+static void warn_unassigned(struct program *program, const struct body *body)
+{
+	struct strings names = {};
+
+	vec_for_each(variable, &body->locals) {
+		if (variable->storage != STORAGE_LOCAL || variable->writes || !variable->reads ||
+		    !token_is_users(variable->token))
+			continue;
+		vec_for_each(other, &body->locals)
+			vec_push(program->arena, &names, other->name);
+		vec_for_each(global, &program->globals)
+			vec_push(program->arena, &names, global->name);
+		diag_warning(program->diag, variable->token, "'%s' is read and never assigned",
+			     variable->name);
+		diag_suggest(program->diag, variable->name, &names);
+	}
+}
+
+void check_program(struct program *program)
+{
+	vec_for_each(body, &program->bodies) {
+		check_node(program, body->code);
+		warn_unassigned(program, body);
+	}
+}

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What each body may do, with all that it calls; and from that, the locks that it needs. */
+#include "sema/passes.h"
+
+#define STATEMENTS_MANY 1000000U
+
+struct finder {
+	struct arena *arena;
+	struct effects *effects;
+	const struct function *function; /* NULL in a handler */
+	bool changed;
+};
+
+static bool is_visible_itself(const struct node *node)
+{
+	switch (node->kind) {
+	case NODE_PRINT:
+		return !(node->flags & PRINT_TO_STRING);
+	case NODE_EMBEDDED:
+		return !embedded_has_tag(node, "pure");
+	case NODE_INTRINSIC:
+		return node->flags & INTRINSIC_HAS_EFFECT;
+	case NODE_BINARY:
+		return node->op == OP_MATCH || node->op == OP_NOT_MATCH;
+	case NODE_ASSIGN:
+		return node_needs_lowering(node->left);
+	default:
+		return false;
+	}
+}
+
+bool has_effect(const struct node *node)
+{
+	if (is_visible_itself(node) || node->kind == NODE_ASSIGN)
+		return true;
+	if (node->kind == NODE_CALL && node->overloads) {
+		vec_for_each(function, node->overloads)
+			if (function->body.effects.visible || function->may_defer)
+				return true;
+	}
+	node_for_each_slot(slot, (struct node *)node)
+		if (has_effect(*slot))
+			return true;
+	return false;
+}
+
+static void raise_flag(struct finder *finder, bool *flag, bool value)
+{
+	finder->changed |= value && !*flag;
+	*flag |= value;
+}
+
+static void add_access(struct finder *finder, struct variable *variable, unsigned access)
+{
+	struct effects *effects = finder->effects;
+
+	if (variable->storage != STORAGE_GLOBAL)
+		return;
+	raise_flag(finder, &effects->visible, access & (ACCESS_WRITE | ACCESS_AGGREGATE));
+	vec_for_each(use, &effects->globals) {
+		if (use.variable != variable)
+			continue;
+		finder->changed |= access & ~use.access;
+		effects->globals.items[use_at].access |= access;
+		return;
+	}
+	vec_push(finder->arena, &effects->globals, (struct global_access){ variable, access });
+	finder->changed = true;
+}
+
+static void add_callee(struct finder *finder, const struct function *callee)
+{
+	struct effects *effects = finder->effects;
+	const struct effects *added = &callee->body.effects;
+
+	/* Callees are numbered first, so only a cycle leads to one that is not. */
+	raise_flag(finder, &effects->recurses,
+		   added->recurses ||
+			   (finder->function && callee->number >= finder->function->number));
+	raise_flag(finder, &effects->visible, added->visible);
+	raise_flag(finder, &effects->loops, added->loops);
+	raise_flag(finder, &effects->full_regs, added->full_regs);
+	raise_flag(finder, &effects->uses_site, added->uses_site);
+	if (added != effects)
+		vec_for_each(use, &added->globals)
+			add_access(finder, use.variable, use.access);
+	if (finder->function && callee->number >= finder->function->number)
+		return;
+	if (callee->unit->source->kind != SOURCE_STANDARD)
+		effects->statements = MIN(effects->statements + added->statements, STATEMENTS_MANY);
+	effects->call_depth = MAX(effects->call_depth, added->call_depth + 1);
+}
+
+static bool depends_on_site(const struct node *node)
+{
+	return node->kind == NODE_CONTEXT ||
+	       (node->kind == NODE_OPERATOR && !streq(node->text, "@cast") &&
+		!streq(node->text, "@defined") && !streq(node->text, "@choose_defined"));
+}
+
+static void find_in(struct finder *finder, struct node *node, unsigned access)
+{
+	struct effects *effects = finder->effects;
+
+	raise_flag(finder, &effects->visible, is_visible_itself(node));
+	raise_flag(finder, &effects->loops, node->kind == NODE_FOR || node->kind == NODE_FOREACH);
+	raise_flag(finder, &effects->uses_site, depends_on_site(node));
+	raise_flag(finder, &effects->full_regs,
+		   node->kind == NODE_EMBEDDED ? node->token->source->kind != SOURCE_STANDARD ||
+							 embedded_has_tag(node, "registers") :
+						 node->flags & INTRINSIC_FULL_REGS);
+	effects->statements += node->kind == NODE_EVALUATE || node->kind == NODE_DELETE ||
+			       node->kind == NODE_RETURN;
+	if (node->kind == NODE_VARIABLE)
+		add_access(finder, node->variable, access);
+	if (node->kind == NODE_CALL && node->overloads)
+		vec_for_each(function, node->overloads)
+			add_callee(finder, function);
+	node_for_each_slot(slot, node) {
+		bool first = slot == node->child;
+		unsigned inner = first && node->kind == NODE_INDEX ? access : ACCESS_READ;
+
+		if (first && (node->kind == NODE_ASSIGN || node->kind == NODE_DELETE))
+			inner = node->op == OP_AGGREGATE ? ACCESS_AGGREGATE : ACCESS_WRITE;
+		else if (node->kind == NODE_FOREACH && first)
+			inner = node->flags ? ACCESS_SORT | ACCESS_READ : ACCESS_READ;
+		else if ((node->kind == NODE_FOREACH && slot != &node->limit) ||
+			 node->kind == NODE_TRY)
+			inner = ACCESS_WRITE;
+		find_in(finder, *slot, inner);
+	}
+}
+
+static bool update(struct program *program, struct body *body, const struct function *function)
+{
+	struct finder finder = { program->arena, &body->effects, function };
+
+	body->effects.statements = 0;
+	find_in(&finder, body->code, ACCESS_READ);
+	return finder.changed;
+}
+
+static void note_concurrent_access(const struct body *body)
+{
+	vec_for_each(use, &body->effects.globals)
+		use.variable->concurrent_access |= use.access;
+}
+
+void find_effects(struct program *program)
+{
+	bool again;
+
+	vec_for_each(body, &program->bodies)
+		body->effects = (struct effects){ .globals = { body->effects.globals.items, 0,
+							       body->effects.globals.room } };
+	do {
+		again = false;
+		vec_for_each(function, &program->functions)
+			again |= update(program, &function->body, function) &&
+				 function->body.effects.recurses;
+	} while (again);
+	vec_for_each(global, &program->globals)
+		global->concurrent_access = 0;
+	vec_for_each(handler, &program->handlers) {
+		update(program, &handler->body, NULL);
+		if (handler->entry.code)
+			update(program, &handler->entry, NULL);
+		if (handler_is_exclusive(handler))
+			continue;
+		note_concurrent_access(&handler->body);
+		note_concurrent_access(&handler->entry);
+	}
+}
+
+enum lock_mode lock_mode_for(const struct global_access *use)
+{
+	const struct variable *global = use->variable;
+	unsigned others = global->concurrent_access;
+
+	if (!(others & ~ACCESS_READ))
+		return LOCKS_NONE;
+	if (global->type != TYPE_STATS)
+		return use->access == ACCESS_READ ? LOCKS_READ : LOCKS_WRITE;
+	/* Adding to a wrapping array can remove from it. */
+	if (global->wraps || use->access != ACCESS_AGGREGATE)
+		return LOCKS_ALL_CPUS;
+	return others == ACCESS_AGGREGATE ? LOCKS_NONE : LOCKS_OWN_CPU;
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Everything that the script and the tapsets declare, by name. */
+#ifndef TW_SEMA_LIBRARY_H
+#define TW_SEMA_LIBRARY_H
+
+#include "syntax/parse.h"
+
+struct unit_list VEC_OF(struct unit *);
+
+struct alias {
+	const struct probe_point *name;
+	const struct probe *definition;
+};
+
+struct alias_list VEC_OF(struct alias);
+
+struct library {
+	struct diagnostics *diag;
+	struct parse_settings *settings;
+	struct unit_list units;
+	struct table functions; /* to a struct function_list */
+	struct table globals; /* to a struct variable_list */
+	struct table aliases; /* from a name's first component to a struct alias_list */
+};
+
+struct tapset_directory {
+	const char *path;
+	enum source_kind kind;
+};
+
+struct tapset_path VEC_OF(struct tapset_directory);
+
+/* Reads the tapsets. One that is broken gets a warning and is left out. */
+void library_load(struct library *library, const struct tapset_path *path);
+
+/* Parses a source and adds what it declares. */
+struct unit *library_add(struct library *library, const struct source *source);
+
+/* Text that the translator made up, as a source. */
+const struct source *source_of_text(struct arena *arena, const char *name, const char *text,
+				    enum source_kind kind);
+
+/* NULL, with an error recorded, if it cannot be read. "-" is the standard input. */
+const struct source *source_of_file(struct diagnostics *diag, const char *path,
+				    enum source_kind kind);
+
+/* These give an empty list for an unknown name. */
+const struct function_list *library_functions(struct library *library, const char *name);
+const struct variable_list *library_globals(struct library *library, const char *name);
+const struct alias_list *library_aliases(struct library *library, const char *first_component);
+
+struct strings library_function_names(struct library *library);
+struct strings library_alias_roots(struct library *library);
+
+#endif

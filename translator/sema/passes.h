@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The steps of analysis, in the order that analyse.c first runs them. */
+#ifndef TW_SEMA_PASSES_H
+#define TW_SEMA_PASSES_H
+
+#include "sema/program.h"
+
+/* names.c: a library file's probes and embedded C come with anything that is used from it. */
+void use_unit(struct program *program, struct unit *unit);
+
+/* expand.c: adds a handler for each way from a probe's points, through aliases, to sites. */
+void expand_probe(struct program *program, const struct probe *probe);
+
+/* names.c: ties variables and calls to what they name, here and in all that is called. */
+void bind_body(struct program *program, struct body *body);
+void bind_call(struct program *program, struct node *call);
+void bind_function(struct program *program, struct function *function);
+void check_declarations(struct program *program);
+
+/* usage.c: works out the functions, globals and bodies in use, and counts reads and writes. */
+void find_usage(struct program *program);
+
+/* effects.c: needs find_usage(). */
+void find_effects(struct program *program);
+bool has_effect(const struct node *node);
+
+/* simplify.c: removes what cannot be seen, and leaves usage and effects up to date. */
+void simplify(struct program *program);
+
+/* Gives a constant expression's value, or the branch that a constant condition takes; else @node. */
+struct node *fold_constant(struct arena *arena, struct node *node);
+
+/* instantiate.c: lowers the $variables of the handlers not yet lowered, for each of their sites. */
+void instantiate_handlers(struct program *program);
+
+/* types.c */
+void infer_types(struct program *program, bool report);
+
+/* display.c: globals that the script writes and never reads are printed when it ends. */
+void mark_displayed_globals(struct program *program);
+bool add_global_display(struct program *program);
+
+/* checks.c: what is left to refuse once types are known, and what emitting needs to know. */
+void check_program(struct program *program);
+
+/* Notes, after an error, the aliases that led to it. */
+void note_alias_chain(struct program *program, const struct handler *handler);
+
+#endif

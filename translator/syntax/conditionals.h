@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* %( condition %? tokens %: tokens %), and the joining of adjacent strings. */
+#ifndef TW_SYNTAX_CONDITIONALS_H
+#define TW_SYNTAX_CONDITIONALS_H
+
+#include "syntax/diagnostics.h"
+
+#define CONDITIONAL_DEPTH_MAX 100
+
+/* What a condition can ask about. */
+struct conditions {
+	const char *kernel_release;
+	const char *arch;
+	const char *language_version;
+	const char *privilege;
+	bool guru;
+	const struct table *config; /* "CONFIG_X" to its value */
+};
+
+/* After an error the result is only its TOKEN_END. */
+struct token_list decide_conditionals(struct diagnostics *diag, const struct token_list *tokens,
+				      const struct conditions *conditions);
+
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Errors and warnings. They are recorded, so work goes on after one, and a trial can drop its own. */
+#ifndef TW_SYNTAX_DIAGNOSTICS_H
+#define TW_SYNTAX_DIAGNOSTICS_H
+
+#include "common/table.h"
+#include "syntax/source.h"
+
+enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
+
+struct diagnostic {
+	enum severity severity;
+	const struct token *token; /* may be NULL */
+	const char *message;
+};
+
+struct diagnostics {
+	struct arena *arena;
+	struct VEC_OF(struct diagnostic) pending;
+	struct table printed; /* a body shared by many probes fails in the same way in each */
+	unsigned errors; /* printed or pending */
+	unsigned errors_printed;
+	bool hide_warnings;
+	bool warnings_are_errors;
+};
+
+/* Always false, so that a failing function can return it. */
+bool diag_error(struct diagnostics *diag, const struct token *token, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+void diag_warning(struct diagnostics *diag, const struct token *token, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
+/* Adds to the error or warning before it. */
+void diag_note(struct diagnostics *diag, const struct token *token, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
+/* Adds a note with those of @candidates that are spelt most like @name, if any is close. */
+void diag_suggest(struct diagnostics *diag, const char *name, const struct strings *candidates);
+
+static inline unsigned diag_mark(const struct diagnostics *diag)
+{
+	return diag->pending.count;
+}
+
+/* The first error recorded since @mark, or NULL. */
+const struct diagnostic *diag_error_since(const struct diagnostics *diag, unsigned mark);
+void diag_drop_since(struct diagnostics *diag, unsigned mark);
+
+/* Prints what is pending. Returns whether there has been no error. */
+bool diag_flush(struct diagnostics *diag);
+
+/* "file:line:column" */
+const char *token_place(struct arena *arena, const struct token *token);
+
+#endif

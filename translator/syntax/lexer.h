@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Cuts text into tokens, and pastes the script's arguments in for $1, @1, $# and @#. */
+#ifndef TW_SYNTAX_LEXER_H
+#define TW_SYNTAX_LEXER_H
+
+#include "syntax/source.h"
+
+/* The list ends with a TOKEN_END. Nothing is reported: what is wrong becomes a TOKEN_JUNK. */
+struct token_list lex(struct arena *arena, const struct source *source,
+		      const struct strings *arguments);
+
+#endif

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* @define and the expansion of macros. This comes before conditionals are decided. */
+#ifndef TW_SYNTAX_MACROS_H
+#define TW_SYNTAX_MACROS_H
+
+#include "syntax/diagnostics.h"
+
+#define MACRO_DEPTH_MAX 100
+#define MACRO_TOKENS_MAX 2000000
+
+/*
+ * Adds the definitions among @tokens to @defined, and expands the uses of those and of @library's.
+ * After an error the result is only its TOKEN_END.
+ */
+struct token_list expand_macros(struct diagnostics *diag, const struct token_list *tokens,
+				struct table *defined, const struct table *library);
+
+#endif

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A file's declarations. */
+#include "syntax/lexer.h"
+#include "syntax/macros.h"
+#include "syntax/parser.h"
+
+#define ARRAY_CAPACITY_MAX (1 << 30)
+
+/* type: [":" ("long" | "string")] */
+static enum type parse_type(struct parser *parser)
+{
+	if (!accept(parser, ":"))
+		return TYPE_UNKNOWN;
+	if (accept(parser, "long"))
+		return TYPE_LONG;
+	if (!accept(parser, "string"))
+		parse_expected(parser, "'long' or 'string'");
+	return TYPE_STRING;
+}
+
+static int64_t parse_count(struct parser *parser, const char *what, int64_t most)
+{
+	struct node *literal = parse_literal(parser);
+
+	if (literal->kind != NODE_NUMBER || literal->number < 1 || literal->number > most)
+		parse_fail(parser, literal->token, "%s must be a number from 1 to %lld", what,
+			   (long long)most);
+	return literal->number;
+}
+
+/* global: identifier ["%"] ["[" number "]"] | identifier "=" literal */
+static void parse_global(struct parser *parser, bool is_private)
+{
+	const struct token *name = expect_identifier(parser, "a global's name");
+	struct variable *global =
+		arena_new(parser->arena, struct variable, name->text, name, STORAGE_GLOBAL,
+			  .unit = parser->unit, .is_private = is_private, .arity = ARITY_UNKNOWN);
+
+	global->wraps = accept(parser, "%");
+	if (accept(parser, "[")) {
+		global->capacity = parse_count(parser, "an array's size", ARRAY_CAPACITY_MAX);
+		expect(parser, "]");
+	}
+	if (next_is(parser, "=") && (global->wraps || global->capacity))
+		parse_fail(parser, peek(parser), "an array cannot have an initial value");
+	if (accept(parser, "=")) {
+		global->initial = parse_literal(parser);
+		global->type = global->initial->type;
+		global->arity = 0;
+	}
+	vec_push(parser->arena, &parser->unit->globals, global);
+}
+
+/* parameter: identifier type */
+static void parse_parameter(struct parser *parser, struct function *function)
+{
+	const struct token *name = expect_identifier(parser, "a parameter's name");
+
+	vec_for_each(earlier, &function->body.locals)
+		if (streq(earlier->name, name->text))
+			parse_fail(parser, name, "there is already a parameter named '%s'",
+				   name->text);
+	vec_push(parser->arena, &function->body.locals,
+		 arena_new(parser->arena, struct variable, name->text, name, STORAGE_PARAMETER,
+			   parse_type(parser)));
+	function->parameter_count++;
+}
+
+/* function: "function" identifier type "(" [parameter {"," parameter}] ")" [":" number] (block | embedded) */
+static void parse_function(struct parser *parser, bool is_private)
+{
+	const struct token *name = expect_identifier(parser, "a function's name");
+	struct function *function = arena_new(
+		parser->arena, struct function, name->text, name, parser->unit,
+		.is_private = is_private, .priority = parser->unit->source->kind != SOURCE_USER);
+
+	function->type = parse_type(parser);
+	expect(parser, "(");
+	if (!accept(parser, ")")) {
+		do
+			parse_parameter(parser, function);
+		while (accept(parser, ","));
+		if (!accept(parser, ")"))
+			parse_expected(parser, "',' or ')'");
+	}
+	if (accept(parser, ":"))
+		function->priority = parse_count(parser, "a priority", INT32_MAX);
+	parser->in_function = true;
+	function->body.code =
+		peek(parser)->kind == TOKEN_EMBEDDED ? parse_embedded(parser) : parse_block(parser);
+	vec_push(parser->arena, &parser->unit->functions, function);
+}
+
+static void check_alias_names(struct parser *parser, const struct point_list *names)
+{
+	vec_for_each(name, names) {
+		if (name->optional || name->condition)
+			parse_fail(parser, name->token,
+				   "an alias's name cannot have '?', '!' or a condition");
+		vec_for_each(component, &name->components)
+			if (strchr(component.name, '*'))
+				parse_fail(parser, name->token,
+					   "an alias's name cannot have a wildcard");
+	}
+}
+
+/* probe: "probe" points block | "probe" points "=" points block ["," block] | "probe" points "+=" points block */
+static void parse_probe(struct parser *parser, const struct token *keyword)
+{
+	struct probe *probe = arena_new(parser->arena, struct probe, keyword, parser->unit,
+					.points = parse_probe_points(parser));
+	bool is_epilogue = accept(parser, "+=");
+
+	if (!is_epilogue && !accept(parser, "=")) {
+		probe->code = parse_block(parser);
+		vec_push(parser->arena, &parser->unit->probes, probe);
+		return;
+	}
+	probe->names = probe->points;
+	check_alias_names(parser, &probe->names);
+	probe->points = parse_probe_points(parser);
+	if (!is_epilogue)
+		probe->code = parse_block(parser);
+	if (is_epilogue || accept(parser, ","))
+		probe->epilogue = parse_block(parser);
+	vec_push(parser->arena, &parser->unit->aliases, probe);
+}
+
+/* declaration: probe | ["private"] function | ("global" | "private" ["global"]) global {"," global} | embedded */
+static void parse_declaration(struct parser *parser)
+{
+	bool is_private = accept(parser, "private");
+
+	if (accept(parser, "function")) {
+		parse_function(parser, is_private);
+	} else if (accept(parser, "global") || is_private) {
+		do
+			parse_global(parser, is_private);
+		while (accept(parser, ","));
+	} else if (next_is(parser, "probe")) {
+		parse_probe(parser, take(parser));
+	} else if (peek(parser)->kind == TOKEN_EMBEDDED) {
+		vec_push(parser->arena, &parser->unit->embedded, parse_embedded(parser));
+	} else if (!accept(parser, ";")) {
+		parse_expected(parser, "'probe', 'global', 'private', 'function' or '%{'");
+	}
+}
+
+static bool starts_declaration(const struct parser *parser)
+{
+	if (token_is(parser->at[-1], ".") || token_is(parser->at[-1], "->"))
+		return false;
+	return next_is(parser, "probe") || next_is(parser, "global") ||
+	       next_is(parser, "function") || next_is(parser, "private");
+}
+
+static void parse_declarations(struct parser *parser)
+{
+	if (setjmp(parser->recover)) {
+		do
+			take(parser);
+		while (peek(parser)->kind != TOKEN_END && !starts_declaration(parser));
+	}
+	while (peek(parser)->kind != TOKEN_END) {
+		parser->depth = 0;
+		parser->loops = 0;
+		parser->in_function = false;
+		parse_declaration(parser);
+	}
+}
+
+struct unit *parse_source(struct diagnostics *diag, const struct parse_settings *settings,
+			  const struct source *source)
+{
+	struct token_list tokens = lex(diag->arena, source, &settings->arguments);
+	struct parser parser = { diag->arena, diag,
+				 .unit = arena_new(diag->arena, struct unit, source),
+				 .allows_embedded = settings->conditions.guru };
+	struct table macros = {};
+
+	tokens = expand_macros(diag, &tokens, &macros, &settings->library_macros);
+	tokens = decide_conditionals(diag, &tokens, &settings->conditions);
+	parser.at = tokens.items;
+	parse_declarations(&parser);
+	return parser.unit;
+}
+
+void parse_macro_library(struct diagnostics *diag, struct parse_settings *settings,
+			 const struct source *source)
+{
+	struct token_list tokens = lex(diag->arena, source, &settings->arguments);
+	struct table macros = {};
+	struct strings names;
+
+	tokens = expand_macros(diag, &tokens, &macros, &settings->library_macros);
+	if (tokens.count > 1) {
+		diag_error(diag, tokens.items[0], "a .stpm file can hold only @define");
+		return;
+	}
+	names = table_keys(diag->arena, &macros);
+	vec_for_each(name, &names)
+		if (!table_get(&settings->library_macros, name))
+			table_put(diag->arena, &settings->library_macros, name,
+				  table_get(&macros, name));
+}

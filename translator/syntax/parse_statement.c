@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Statements. A semicolon is an empty statement, and is never needed. */
+#include "syntax/parser.h"
+
+static struct node *parse_statement(struct parser *parser);
+
+/* block: "{" {statement} "}" */
+struct node *parse_block(struct parser *parser)
+{
+	struct node *block = node_new(parser->arena, NODE_BLOCK, expect(parser, "{"));
+
+	while (!accept(parser, "}")) {
+		if (peek(parser)->kind == TOKEN_END)
+			parse_fail(parser, block->token, "this '{' has no closing '}'");
+		if (!accept(parser, ";"))
+			vec_push(parser->arena, &block->list, parse_statement(parser));
+	}
+	return block;
+}
+
+static struct node *parse_condition(struct parser *parser)
+{
+	struct node *condition;
+
+	expect(parser, "(");
+	condition = parse_expression(parser);
+	expect(parser, ")");
+	return condition;
+}
+
+/* if: "if" "(" expression ")" statement ["else" statement] */
+static void parse_if(struct parser *parser, struct node *node)
+{
+	node->condition = parse_condition(parser);
+	node->then = parse_statement(parser);
+	if (accept(parser, "else"))
+		node->otherwise = parse_statement(parser);
+}
+
+static void parse_loop_body(struct parser *parser, struct node *node)
+{
+	parser->loops++;
+	node->body = parse_statement(parser);
+	parser->loops--;
+}
+
+/* while: "while" "(" expression ")" statement */
+static void parse_while(struct parser *parser, struct node *node)
+{
+	node->test = parse_condition(parser);
+	parse_loop_body(parser, node);
+}
+
+static struct node *parse_evaluation(struct parser *parser)
+{
+	const struct token *first = peek(parser);
+
+	return node_new(parser->arena, NODE_EVALUATE, first, .operand = parse_expression(parser));
+}
+
+/* for: "for" "(" [expression] ";" [expression] ";" [expression] ")" statement */
+static void parse_for(struct parser *parser, struct node *node)
+{
+	expect(parser, "(");
+	node->start = next_is(parser, ";") ? NULL : parse_evaluation(parser);
+	expect(parser, ";");
+	node->test = next_is(parser, ";") ? NULL : parse_expression(parser);
+	expect(parser, ";");
+	node->step = next_is(parser, ")") ? NULL : parse_evaluation(parser);
+	expect(parser, ")");
+	parse_loop_body(parser, node);
+}
+
+/* sort: ["+" | "-"] */
+static bool parse_sort(struct parser *parser, struct node *loop, int column)
+{
+	if (!next_is(parser, "+") && !next_is(parser, "-"))
+		return false;
+	if (loop->flags)
+		parse_fail(parser, peek(parser), "a foreach can sort by only one thing");
+	loop->flags = token_is(take(parser), "+") ? SORT_ASCENDING : SORT_DESCENDING;
+	loop->number = column;
+	return true;
+}
+
+/* loop-keys: identifier sort | "[" identifier sort {"," identifier sort} "]" */
+static void parse_loop_keys(struct parser *parser, struct node *loop)
+{
+	bool bracketed = accept(parser, "[");
+
+	do {
+		if (loop->list.count == KEYS_MAX)
+			parse_fail(parser, peek(parser), "an array has at most %d keys", KEYS_MAX);
+		vec_push(parser->arena, &loop->list,
+			 parse_variable(parser, "a variable for the key"));
+		parse_sort(parser, loop, (int)loop->list.count - 1);
+	} while (bracketed && accept(parser, ","));
+	if (bracketed)
+		expect(parser, "]");
+}
+
+/* `v-= k` is the value v, sorted, and then the key k. */
+static bool parse_loop_value(struct parser *parser, struct node *loop)
+{
+	const struct token *const *at = parser->at;
+
+	if (at[0]->kind != TOKEN_NAME)
+		return false;
+	if (token_is(at[1], "-=") || token_is(at[1], "+=")) {
+		loop->value = parse_variable(parser, "a variable for the value");
+		loop->flags = token_is(take(parser), "+=") ? SORT_ASCENDING : SORT_DESCENDING;
+		loop->number = SORT_BY_VALUE;
+	} else if (token_is(at[1], "=") ||
+		   ((token_is(at[1], "+") || token_is(at[1], "-")) && token_is(at[2], "="))) {
+		loop->value = parse_variable(parser, "a variable for the value");
+		parse_sort(parser, loop, SORT_BY_VALUE);
+		expect(parser, "=");
+	}
+	return loop->value;
+}
+
+/*
+ * foreach: "foreach" "(" [identifier sort "="] loop-keys "in" (identifier ["[" keys] | histogram)
+ *          [extractor] sort ["limit" expression] ")" statement
+ */
+static void parse_foreach(struct parser *parser, struct node *loop)
+{
+	expect(parser, "(");
+	parse_loop_value(parser, loop);
+	parse_loop_keys(parser, loop);
+	expect(parser, "in");
+	loop->array = parse_extractor_name(peek(parser)) >= OP_HIST_LOG ?
+			      parse_histogram(parser) :
+			      parse_variable(parser, "an array's name");
+	if (loop->array->kind == NODE_VARIABLE && accept(parser, "["))
+		loop->array = node_new(parser->arena, NODE_INDEX, loop->array->token,
+				       .left = loop->array, .list = parse_keys(parser));
+	loop->op = parse_extractor_name(peek(parser));
+	if (loop->op >= OP_HIST_LOG)
+		parse_fail(parser, peek(parser), "a foreach cannot sort by a histogram");
+	if (loop->op != OP_NONE)
+		take(parser);
+	if (!parse_sort(parser, loop, SORT_BY_VALUE) && loop->op != OP_NONE)
+		parse_expected(parser, "'+' or '-'");
+	if (accept(parser, "limit"))
+		loop->limit = parse_expression(parser);
+	expect(parser, ")");
+	parse_loop_body(parser, loop);
+}
+
+/* try: "try" block "catch" ["(" identifier ")"] block */
+static void parse_try(struct parser *parser, struct node *node)
+{
+	node->attempt = parse_block(parser);
+	expect(parser, "catch");
+	if (accept(parser, "(")) {
+		node->message = parse_variable(parser, "a variable for the message");
+		expect(parser, ")");
+	}
+	node->recovery = parse_block(parser);
+}
+
+/* delete: "delete" identifier ["[" keys] */
+static void parse_delete(struct parser *parser, struct node *node)
+{
+	struct node *target = parse_expression(parser);
+
+	if (target->kind != NODE_VARIABLE &&
+	    (target->kind != NODE_INDEX || target->left->kind != NODE_VARIABLE))
+		parse_fail(parser, target->token, "delete needs a variable or array elements");
+	node->operand = target;
+}
+
+/* return: "return" [expression] */
+static void parse_return(struct parser *parser, struct node *node)
+{
+	if (!parser->in_function)
+		parse_fail(parser, node->token,
+			   "'return' is for functions; a probe leaves with 'next'");
+	if (!next_is(parser, ";") && !next_is(parser, "}"))
+		node->operand = parse_expression(parser);
+}
+
+static void parse_loop_jump(struct parser *parser, struct node *node)
+{
+	if (!parser->loops)
+		parse_fail(parser, node->token, "'%s' is outside any loop", node->token->text);
+}
+
+static const struct {
+	const char *keyword;
+	enum node_kind kind;
+	void (*parse)(struct parser *parser, struct node *node);
+	bool simple; /* it takes the semicolon after it */
+} statements[] = {
+	{ "if", NODE_IF, parse_if, false },
+	{ "while", NODE_FOR, parse_while, false },
+	{ "for", NODE_FOR, parse_for, false },
+	{ "foreach", NODE_FOREACH, parse_foreach, false },
+	{ "try", NODE_TRY, parse_try, false },
+	{ "delete", NODE_DELETE, parse_delete, true },
+	{ "return", NODE_RETURN, parse_return, true },
+	{ "next", NODE_NEXT, NULL, true },
+	{ "break", NODE_BREAK, parse_loop_jump, true },
+	{ "continue", NODE_CONTINUE, parse_loop_jump, true },
+};
+
+static struct node *parse_bare_statement(struct parser *parser)
+{
+	struct node *node;
+
+	if (next_is(parser, ";"))
+		return node_new(parser->arena, NODE_BLOCK, take(parser));
+	if (next_is(parser, "{"))
+		return parse_block(parser);
+	for (size_t i = 0; peek(parser)->kind == TOKEN_KEYWORD && i < ARRAY_SIZE(statements); i++) {
+		if (!next_is(parser, statements[i].keyword))
+			continue;
+		node = node_new(parser->arena, statements[i].kind, take(parser));
+		if (statements[i].parse)
+			statements[i].parse(parser, node);
+		if (statements[i].simple)
+			accept(parser, ";");
+		return node;
+	}
+	node = parse_evaluation(parser);
+	accept(parser, ";");
+	return node;
+}
+
+/* statement: ";" | block | if | while | for | foreach | try | delete | return | jump | expression */
+static struct node *parse_statement(struct parser *parser)
+{
+	struct node *node;
+
+	parse_deeper(parser);
+	node = parse_bare_statement(parser);
+	parser->depth--;
+	return node;
+}

@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a script file declares. The fields after each blank line are filled in by analysis. */
+#ifndef TW_SYNTAX_UNIT_H
+#define TW_SYNTAX_UNIT_H
+
+#include "syntax/tree.h"
+
+#define KEYS_MAX 9
+#define ARITY_UNKNOWN (-1)
+
+enum storage {
+	STORAGE_LOCAL,
+	STORAGE_PARAMETER,
+	STORAGE_GLOBAL,
+	STORAGE_SAVED, /* an @entry value: written at a function's entry, read at its return */
+};
+
+struct variable {
+	const char *name;
+	const struct token *token;
+	enum storage storage;
+	enum type type;
+	struct unit *unit; /* of a global */
+	bool is_private;
+	bool wraps;
+	int64_t capacity; /* 0: MAXMAPENTRIES */
+	struct node *initial;
+
+	int arity; /* 0 for a scalar */
+	enum type key_types[KEYS_MAX];
+	struct ctype *ctype; /* of the pointers assigned to it */
+	bool ctype_conflicts;
+	unsigned reads, writes; /* in the code that can run */
+	bool displayed; /* the script never reads it, so it is printed at the end */
+	unsigned extractors; /* a bit for each one used, from OP_COUNT */
+	const struct node *histogram;
+	unsigned sort_levels;
+	unsigned concurrent_access; /* enum access, by handlers that can run at the same time */
+	unsigned number; /* a global's, from 1, once the script uses it */
+};
+
+struct variable_list VEC_OF(struct variable *);
+
+enum access {
+	ACCESS_READ = 1,
+	ACCESS_WRITE = 2,
+	ACCESS_AGGREGATE = 4,
+	ACCESS_SORT = 8,
+};
+
+struct global_access {
+	struct variable *variable;
+	unsigned access;
+};
+
+/* What running some code may do, with all that it calls. */
+struct effects {
+	struct VEC_OF(struct global_access) globals;
+	bool visible; /* leaving it out would show */
+	bool loops;
+	bool recurses;
+	bool full_regs;
+	bool uses_site; /* it has a $variable or the like */
+	unsigned statements; /* at most, if it does not loop */
+	unsigned call_depth;
+};
+
+/* The code of a function or a handler. */
+struct body {
+	struct node *code;
+
+	struct variable_list locals; /* parameters first */
+	struct effects effects;
+};
+
+struct function {
+	const char *name;
+	const struct token *token;
+	struct unit *unit;
+	enum type type;
+	unsigned parameter_count;
+	struct body body; /* its code is a block, or a NODE_EMBEDDED */
+	int64_t priority;
+	bool is_private;
+
+	bool bound, lowered, may_defer;
+	struct ctype *ctype; /* of the pointer that it returns */
+	unsigned visited; /* the last walk that reached it */
+	unsigned number;
+};
+
+struct component {
+	const char *name;
+	struct node *argument; /* a literal, or NULL */
+};
+
+struct probe_point {
+	const struct token *token;
+	struct VEC_OF(struct component) components;
+	bool optional; /* ? */
+	bool sufficient; /* ! */
+	bool from_braces;
+	struct node *condition;
+};
+
+struct point_list VEC_OF(struct probe_point *);
+
+/* A probe, or with names an alias, whose code goes before and after its user's. */
+struct probe {
+	const struct token *token;
+	struct unit *unit;
+	struct point_list names;
+	struct point_list points;
+	struct node *code;
+	struct node *epilogue;
+};
+
+struct unit {
+	const struct source *source;
+	struct variable_list globals;
+	struct function_list functions;
+	struct VEC_OF(struct probe *) probes, aliases;
+	struct node_list embedded;
+
+	bool used;
+};
+
+/* Whether embedded C has a comment such as the one in "pure". */
+bool embedded_has_tag(const struct node *node, const char *tag);
+
+static inline bool function_is_embedded(const struct function *function)
+{
+	return function->body.code->kind == NODE_EMBEDDED;
+}
+
+#endif

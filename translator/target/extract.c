@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "target/extract.h"
+
+#include <elf.h>
+#include <stdlib.h>
+
+#include "common/elf_image.h"
+#include "common/file.h"
+#include "common/unpack.h"
+#include "target/kallsyms.h"
+
+/* In the x86 boot protocol's header. */
+enum { BOOT_SETUP_SECTORS = 0x1f1, BOOT_MAGIC = 0x202, BOOT_PAYLOAD = 0x248, BOOT_SECTOR = 512 };
+
+void extraction_deinit(struct extraction *found)
+{
+	strbuf_deinit(&found->symbols);
+	strbuf_deinit(&found->names);
+	strbuf_deinit(&found->btf);
+	strbuf_deinit(&found->tracepoints);
+}
+
+static void add_symbol(void *data, const char *name, char type, uint64_t address)
+{
+	struct extraction *found = data;
+	struct kernel_symbol symbol;
+
+	if (starts_with(name, "__pfx_") || starts_with(name, "__ksymtab_") ||
+	    starts_with(name, "__kstrtab"))
+		return;
+	memset(&symbol, 0, sizeof(symbol));
+	symbol.address = address;
+	symbol.name = found->names.length;
+	symbol.type = type;
+	symbol.traceable = true;
+	strbuf_add(&found->symbols, &symbol, sizeof(symbol));
+	strbuf_add(&found->names, name, strlen(name) + 1);
+}
+
+static int compare_names(const void *left, const void *right, void *names)
+{
+	const struct kernel_symbol *a = left, *b = right;
+
+	return strcmp((char *)names + a->name, (char *)names + b->name) ?:
+		       (a->address > b->address) - (a->address < b->address);
+}
+
+static struct kernel_image sorted_symbols(struct extraction *found)
+{
+	struct kernel_image image = { (void *)found->symbols.data,
+				      found->symbols.length / sizeof(struct kernel_symbol),
+				      found->names.data };
+
+	if (image.symbol_count)
+		qsort_r(found->symbols.data, image.symbol_count, sizeof(struct kernel_symbol),
+			compare_names, found->names.data);
+	return image;
+}
+
+/* A decompressed kernel: an ELF file, or a flat copy of memory that starts at _text. */
+struct loaded {
+	struct strbuf bytes;
+	struct kernel_image symbols;
+};
+
+static const char *bytes_at(const struct loaded *kernel, uint64_t address, size_t size)
+{
+	const struct kernel_symbol *start = image_find_symbol(&kernel->symbols, "_text", NULL);
+	size_t available = 0;
+	const char *data = NULL;
+
+	if (!memcmp(kernel->bytes.data, ELFMAG, SELFMAG)) {
+		data = elf_image_at(kernel->bytes.data, kernel->bytes.length, address, &available);
+	} else if (start && address - start->address < kernel->bytes.length) {
+		data = kernel->bytes.data + (address - start->address);
+		available = kernel->bytes.length - (address - start->address);
+	}
+	return size <= available ? data : NULL;
+}
+
+static const char *bytes_between(const struct loaded *kernel, const char *first, const char *last,
+				 size_t *size)
+{
+	const struct kernel_symbol *start = image_find_symbol(&kernel->symbols, first, NULL);
+	const struct kernel_symbol *end = image_find_symbol(&kernel->symbols, last, NULL);
+
+	*size = start && end ? end->address - start->address : 0;
+	return *size ? bytes_at(kernel, start->address, *size) : NULL;
+}
+
+static uint64_t word_at(const struct loaded *kernel, uint64_t address)
+{
+	const char *data = bytes_at(kernel, address, sizeof(uint64_t));
+	uint64_t word = 0;
+
+	if (data)
+		memcpy(&word, data, sizeof(word));
+	return word;
+}
+
+static int compare_near(const void *key, const void *item)
+{
+	uint64_t function = *(const uint64_t *)key, site = *(const uint64_t *)item;
+
+	/* A landing pad, and on arm64 another instruction, may come before the site. */
+	return function > site ? 1 : function + 8 < site ? -1 : 0;
+}
+
+static int compare_words(const void *a, const void *b)
+{
+	return (*(const uint64_t *)a > *(const uint64_t *)b) -
+	       (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static void mark_traceable(struct extraction *found, const struct loaded *kernel)
+{
+	struct kernel_symbol *symbols = (void *)found->symbols.data;
+	size_t size;
+	const char *table = bytes_between(kernel, "__start_mcount_loc", "__stop_mcount_loc", &size);
+	uint64_t *sites = table ? arena_copy(found->kernel->arena, table, size) : NULL;
+
+	/* A relocatable image has zeros there. */
+	if (!sites || size < sizeof(*sites) || !sites[size / sizeof(*sites) / 2])
+		return;
+	qsort(sites, size / sizeof(*sites), sizeof(*sites), compare_words);
+	for (size_t i = 0; i < kernel->symbols.symbol_count; i++)
+		symbols[i].traceable = bsearch(&symbols[i].address, sites, size / sizeof(*sites),
+					       sizeof(*sites), compare_near);
+}
+
+/* A trace_event_call has its class after a list head, and a class starts with its system's name. */
+static const char *tracepoint_system(struct arena *arena, const struct loaded *kernel,
+				     const char *name)
+{
+	const struct kernel_symbol *event =
+		image_find_symbol(&kernel->symbols, arena_printf(arena, "event_%s", name), NULL);
+	const char *system =
+		event ? bytes_at(kernel, word_at(kernel, word_at(kernel, event->address + 16)), 1) :
+			NULL;
+
+	return system && *system && !strpbrk(system, ":\n") ? system : "";
+}
+
+static void list_tracepoints(struct extraction *found, const struct kernel_image *symbols,
+			     const struct loaded *kernel)
+{
+	for (size_t i = 0; i < symbols->symbol_count; i++) {
+		const char *name = symbol_name(symbols, &symbols->symbols[i]);
+
+		if (!starts_with(name, "__traceiter_"))
+			continue;
+		name += strlen("__traceiter_");
+		strbuf_printf(&found->tracepoints, "%s:%s\n",
+			      kernel ? tracepoint_system(found->kernel->arena, kernel, name) : "",
+			      name);
+	}
+}
+
+static void decompress(const struct strbuf *file, struct strbuf *out)
+{
+	uint32_t payload[2] = { 0, file->length };
+
+	if (file->length > BOOT_PAYLOAD + sizeof(payload) &&
+	    !memcmp(file->data + BOOT_MAGIC, "HdrS", 4)) {
+		memcpy(payload, file->data + BOOT_PAYLOAD, sizeof(payload));
+		payload[0] += ((unsigned char)file->data[BOOT_SETUP_SECTORS] + 1) * BOOT_SECTOR;
+	}
+	if ((uint64_t)payload[0] + payload[1] > file->length)
+		return;
+	/* kbuild appends the size to all but gzip, and a decompressor takes that for damage. */
+	if (payload[0] && payload[1] > 4 && file->data[payload[0]] != 0x1f)
+		payload[1] -= 4;
+	unpack(file->data + payload[0], payload[1], out);
+}
+
+static bool from_image(struct extraction *found, const char *path)
+{
+	struct loaded kernel = {};
+	const char *data;
+	STRBUF(file);
+	size_t size;
+
+	if (file_read(path, &file))
+		decompress(&file, &kernel.bytes);
+	if (!kallsyms_decode(kernel.bytes.data, kernel.bytes.length, add_symbol, found)) {
+		strbuf_deinit(&kernel.bytes);
+		return false;
+	}
+	kernel.symbols = sorted_symbols(found);
+	if ((data = bytes_between(&kernel, "__start_BTF", "__stop_BTF", &size)))
+		strbuf_add(&found->btf, data, size);
+	if ((data = bytes_between(&kernel, "__start_notes", "__stop_notes", &size)))
+		found->build_id = elf_notes_build_id(found->kernel->arena, data, size);
+	mark_traceable(found, &kernel);
+	list_tracepoints(found, &kernel.symbols, &kernel);
+	strbuf_deinit(&kernel.bytes);
+	return true;
+}
+
+static bool from_running_kernel(struct extraction *found)
+{
+	struct arena *arena = found->kernel->arena;
+	char *text = file_read_text(arena, "/proc/kallsyms"), *rest;
+	const char *events = file_read_text(arena, "/sys/kernel/tracing/available_events");
+	struct kernel_image symbols;
+	STRBUF(notes);
+
+	file_read("/sys/kernel/btf/vmlinux", &found->btf);
+	if (file_read("/sys/kernel/notes", &notes))
+		found->build_id = elf_notes_build_id(arena, notes.data, notes.length);
+	for (char *line; text && (line = strsep(&text, "\n"));) {
+		uint64_t address = strtoull(line, &rest, 16);
+
+		if (address && strlen(rest) > 3 && !strchr(rest, '['))
+			add_symbol(found, rest + 3, rest[1], address);
+	}
+	symbols = sorted_symbols(found);
+	list_tracepoints(found, &symbols, NULL);
+	if (events) {
+		struct strings names = strings_split(arena, strbuf_text(&found->tracepoints), "\n");
+
+		strbuf_deinit(&found->tracepoints);
+		vec_for_each(name, &names) {
+			const char *end = strstr(events, arena_printf(arena, "%s\n", name)),
+				   *start = end;
+
+			while (start && start > events && start[-1] != '\n')
+				start--;
+			strbuf_printf(&found->tracepoints, "%.*s%s\n", (int)(end - start),
+				      start ?: "", name);
+		}
+	}
+	return symbols.symbol_count;
+}
+
+const char *extract_kernel(struct extraction *found)
+{
+	const struct kernel *kernel = found->kernel;
+
+	if ((kernel->image_path && from_image(found, kernel->image_path)) ||
+	    (kernel->is_running && from_running_kernel(found)))
+		return NULL;
+	if (kernel->image_path)
+		return arena_printf(
+			kernel->arena, "cannot read a symbol table from %s%s", kernel->image_path,
+			kernel->is_running ? ", and /proc/kallsyms shows addresses only to root" :
+					     "");
+	return arena_printf(
+		kernel->arena,
+		"found no image of kernel %s, such as %s/boot/vmlinuz-%s, to read its symbols from",
+		kernel->release, kernel->root, kernel->release);
+}

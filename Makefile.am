@@ -4,6 +4,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -iquote $(srcdir) -iquote $(srcdir)/translator \
 	$(NSS_CFLAGS) $(JANSSON_CFLAGS) $(HTTPD_CFLAGS)
 # Structures are initialised as in the kernel: what is left out is zero.
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wno-missing-field-initializers $(WERROR)
+ARFLAGS = cr
 AM_LDFLAGS = -Wl,--as-needed
 LDADD = libtranslator.a libstaprun.a libcommon.a $(BPF_LIBS) $(COMMON_LIBS) $(SQLITE_LIBS) $(ARCHIVE_LIBS) $(DW_LIBS) $(NSS_LIBS) \
 	$(JANSSON_LIBS) $(HTTPD_LIBS) $(PFM_LIBS)

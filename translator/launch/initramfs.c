@@ -105,7 +105,7 @@ static void add_job(struct builder *builder)
 		strbuf_printf(&job, " %s", shell_quoted(arena, word));
 	strbuf_putc(&job, '\n');
 	add_file(builder, "job", AE_IFREG, job.data, job.length);
-	add_file(builder, "share", AE_IFREG, share, strlen(share));
+	add_file(builder, "share.path", AE_IFREG, share, strlen(share));
 }
 
 static bool add_contents(struct builder *builder)

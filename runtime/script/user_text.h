@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Quoting and decoding text in user memory. Inside a handler. */
+#ifndef TW_SCRIPT_USER_TEXT_H
+#define TW_SCRIPT_USER_TEXT_H
+
+#include "memory.h"
+
+#define TW_ESCAPE_MAX 10
+
+/* Writes how a character looks between quotes, and returns the length of that. */
+static inline long tw_user_escape(char *to, unsigned int code)
+{
+	long digits = code < 0x100 ? 2 : code < 0x10000 ? 4 : 8;
+
+	to[0] = '\\';
+	if (code == '"' || code == '\\') {
+		to[1] = (char)code;
+		return 2;
+	}
+	if (code >= ' ' && code < 0x7f) {
+		to[0] = (char)code;
+		return 1;
+	}
+	if (!code || (code >= '\a' && code <= '\r')) {
+		to[1] = "0......abtnvfr"[code];
+		return 2;
+	}
+	to[1] = "..x.u...U"[digits];
+	for (long i = 0; i < digits; i++)
+		to[2 + i] = "0123456789abcdef"[code >> 4 * (digits - 1 - i) & 15];
+	return 2 + digits;
+}
+
+/* Quoted text on its way into a string buffer. */
+struct tw_quoting {
+	char *text;
+	long length, limit;
+	long cut; /* the longest length so far that leaves room for a quote and three dots */
+};
+
+/* Returns false once the text is full. */
+static inline _Bool tw_quoting_add(struct tw_quoting *quoting, unsigned int code)
+{
+	char escaped[TW_ESCAPE_MAX];
+	long length = tw_user_escape(escaped, code);
+
+	if (quoting->length + length + 1 > quoting->limit)
+		return 0;
+	for (long i = 0; i < length; i++)
+		quoting->text[quoting->length++] = escaped[i];
+	if (quoting->length + 4 <= quoting->limit)
+		quoting->cut = quoting->length;
+	return 1;
+}
+
+static inline struct tw_quoting tw_quoting_start(char *to, long limit)
+{
+	to[0] = '"';
+	return (struct tw_quoting){ to, 1,
+				    limit > 0 && limit < MAXSTRINGLEN ? limit : MAXSTRINGLEN - 1,
+				    1 };
+}
+
+static inline void tw_quoting_finish(struct tw_quoting *quoting, _Bool whole)
+{
+	long at = whole ? quoting->length : quoting->cut;
+
+	for (const char *end = whole ? "\"" : "\"..."; *end && at < MAXSTRINGLEN - 1; end++)
+		quoting->text[at++] = *end;
+	quoting->text[at] = '\0';
+}
+
+/* A buffer has exactly @count bytes; a string also ends at a NUL. Returns false on a fault. */
+static inline _Bool tw_user_quote(char *to, long address, long count, long limit, _Bool is_buffer)
+{
+	struct tw_quoting quoting = tw_quoting_start(to, limit);
+	unsigned char piece[32];
+	_Bool whole = 1;
+
+	for (long i = 0; i < count && whole; i++) {
+		long at = (address + i) & (sizeof(piece) - 1);
+
+		/* An aligned piece stays inside its page. */
+		if ((!i || !at) && !tw_copy_user(piece, address + i - at, sizeof(piece)))
+			return 0;
+		if (!piece[at] && !is_buffer)
+			break;
+		whole = tw_quoting_add(&quoting, piece[at]);
+	}
+	tw_quoting_finish(&quoting, whole);
+	return address != 0;
+}
+
+/* The next character of a string with units of 2 or 4 bytes; 0 at its end, or after an error. */
+static inline unsigned int tw_user_wide_next(struct tw_context *c, long *address, long unit)
+{
+	unsigned int code = tw_read_user(c, *address, unit);
+
+	*address += unit;
+	if (unit == 2 && (code & 0xfc00) == 0xd800) {
+		unsigned int low = tw_read_user(c, *address, unit);
+
+		*address += unit;
+		if ((low & 0xfc00) == 0xdc00)
+			code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
+	}
+	if (code > 0x10ffff || (code & ~0x7ffU) == 0xd800)
+		tw_error(c, "invalid UTF-%ld character 0x%x", 8 * unit, code);
+	return c->last_error ? 0 : code;
+}
+
+static inline void tw_user_wide_string(struct tw_context *c, char *to, long address, long unit,
+				       _Bool quote)
+{
+	struct tw_quoting quoting = tw_quoting_start(to, 0);
+	unsigned int code;
+	long length = 0;
+
+	while ((code = tw_user_wide_next(c, &address, unit))) {
+		long more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+
+		if (quote ? !tw_quoting_add(&quoting, code) : length + more + 1 >= MAXSTRINGLEN)
+			break;
+		if (quote)
+			continue;
+		to[length++] = (char)(more ? 0xff80 >> more | code >> 6 * more : code);
+		while (more--)
+			to[length++] = (char)(0x80 | (code >> 6 * more & 0x3f));
+	}
+	if (quote)
+		tw_quoting_finish(&quoting, !code);
+	else
+		to[length] = '\0';
+}
+
+#endif

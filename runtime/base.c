@@ -3,7 +3,6 @@
  * What every module links, as one unit: the kernel's headers take longer to compile than all of
  * this does. Any other X.c is compiled, once, when something includes its X.h.
  */
-// NOLINTBEGIN(bugprone-suspicious-include)
 #include "core/alloc.c"
 #include "core/error.c"
 #include "core/gate.c"
@@ -28,4 +27,3 @@
 #include "sources/tracepoint.c"
 #include "transport/output.c"
 #include "transport/ring.c"
-// NOLINTEND(bugprone-suspicious-include)

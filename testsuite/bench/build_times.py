@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The time from a new script to its module."""
+import itertools
+import pathlib
+import statistics
+import time
+
+from harness import expect
+from peers import print_table
+
+HERE = pathlib.Path(__file__).parent
+REPEATS = 3
+# In this order, in one cache: the workload, how it is measured, and our target as a share of the peer's time.
+CASES = [
+    ("hello", "empty cache", "1"),
+    ("hello", "other scripts built before", "1/8"),
+    ("latency-array", "other scripts built before", "1/8"),
+    ("tracepoint", "first tracepoint script", "1/20"),
+    ("all-syscalls", "other scripts built before", "1/20"),
+]
+
+
+def seconds(build, text, how, serial):
+    def once():
+        start = time.monotonic()
+        expect(build(f'{text}\nprobe end {{ println({next(serial)}) }}'))
+        return time.monotonic() - start
+
+    first = once()
+    return statistics.median(once() for _ in range(REPEATS)) if how.endswith("before") else first
+
+
+def measure(tools, systemtap, options):
+    def ours(text):
+        return tools.stap("-p4", "-m", "timed", "-e", text, env={"SYSTEMTAP_DIR": str(tools.folder / "our-cache")})
+
+    serial = itertools.count()
+    rows = []
+    for name, how, target in CASES:
+        if options.names and not any(part in name for part in options.names):
+            continue
+        text = (HERE / f"{name}.stp").read_text()
+        our_time = seconds(ours, text, how, serial)
+        peer_time = systemtap and seconds(lambda text: systemtap.build(text, "timed", "timed-cache"), text, how, serial)
+        rows.append([f"{name}, {how}", f"{our_time:.2f}", f"{peer_time:.1f}" if peer_time else "",
+                     f"1/{peer_time / our_time:.1f}" if peer_time else "", target])
+    text = (HERE / "latency-array.stp").read_text()
+    ours(text)
+    rows.append(["latency-array, a cache hit", f"{seconds(lambda _: ours(text), text, 'before', serial):.3f}",
+                 "", "", "0.05 s"])
+    print("\nSeconds for stap -p4")
+    print_table(["Case", "Tapwright", "SystemTap", "Ratio", "Target"], rows)

@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What one probe hit adds to a system call."""
+import dataclasses
+import pathlib
+import re
+import shutil
+
+from harness import expect, quote
+from peers import SystemTap, print_table
+
+HERE = pathlib.Path(__file__).parent
+CALLS = 20000
+
+
+def last_number(text):
+    return int((re.findall(r"\d+", text) or [0])[-1])
+
+
+def largest_number(text):
+    return max(map(int, re.findall(r"(?:^|\s)(\d+)$", text, re.M)), default=0)
+
+
+def histogram_total(text):
+    ours = re.findall(r"\|[@ ]+ (\d+)$", text, re.M)
+    return sum(map(int, ours or re.findall(r"^\[.*?[\])] +(\d+) \|", text, re.M)))
+
+
+def lines(text):
+    return len(re.findall(r"^\d+ 110$", text, re.M))
+
+
+@dataclasses.dataclass
+class Workload:
+    name: str
+    target: int
+    counted: callable
+    bpftrace: str
+
+
+FUNCTION = "__task_pid_nr_ns"
+LATENCY = f"kfunc:{FUNCTION} {{ @t[tid] = nsecs }} kretfunc:{FUNCTION} /@t[tid]/ " \
+          "{ @h = hist(nsecs - @t[tid]); delete(@t[tid]) }"
+BY_NUMBER = "tracepoint:raw_syscalls:sys_enter { @n[args->id] = count() }"
+WORKLOADS = [
+    Workload("count", 110, largest_number, f"kfunc:{FUNCTION} {{ @n = count() }}"),
+    Workload("count-by-name", 250, largest_number, f"kfunc:{FUNCTION} {{ @n[comm] = count() }}"),
+    Workload("latency-entry", 700, histogram_total, LATENCY),
+    Workload("latency-array", 925, histogram_total, LATENCY),
+    Workload("tracepoint", 190, largest_number, BY_NUMBER),
+    Workload("all-syscalls", 300, largest_number, BY_NUMBER),
+    Workload("print", 900, lines,
+             r'tracepoint:raw_syscalls:sys_enter /args->id == 110/ { printf("%d %d\n", pid, args->id) }'),
+]
+RECORDED = Workload("print, recorded", 280, last_number, "")
+
+
+def tracer_commands(tools, systemtap, workload, with_peers):
+    """For each tool, a command that traces ./load and leaves what it saw in $out."""
+    script = HERE / f"{workload.name}.stp"
+    commands = {"Tapwright": quote("staprun", tools.module(script), "-c", "./load") + " -o $out"}
+    name = "peer_" + workload.name.replace("-", "_")
+    if systemtap and systemtap.build(script.read_text(), name).status == 0:
+        commands["SystemTap"] = quote(SystemTap.STAPRUN, f"./{name}.ko", "-c", "./load") + " -o $out"
+    if with_peers and shutil.which("bpftrace"):
+        commands["bpftrace"] = "BPFTRACE_PERF_RB_PAGES=1024 " + \
+            quote("bpftrace", "-e", workload.bpftrace, "-c", "./load") + " -o $out"
+    return commands
+
+
+def recorder_commands(tools, with_peers):
+    """The same, with the number of events in $out."""
+    commands = {"Tapwright": quote("staprun", tools.module(HERE / "print.stp"), "-c", "./load") +
+                " --record /tmp/events && stap-convert --to text /tmp/events -o /tmp/text && wc -l </tmp/text >$out"}
+    if with_peers:
+        commands["ftrace"] = "(cd /sys/kernel/tracing; echo 8192 >buffer_size_kb; " \
+            "echo 1 >events/raw_syscalls/sys_enter/enable; $OLDPWD/load; echo 0 >events/raw_syscalls/sys_enter/enable;" \
+            " grep -c 'NR 110' trace >$out; echo >trace)"
+    if with_peers and shutil.which("perf"):
+        commands["perf"] = "perf record -q -m 8M -o /tmp/perf.data -e raw_syscalls:sys_enter ./load && " \
+            "perf script -i /tmp/perf.data | grep -c 'NR 110' >$out"
+    return commands
+
+
+def run_all(tools, commands, native):
+    script = ["./load >baseline.time 2>&1"]
+    for number, command in enumerate(commands):
+        script.append(f"out=/tmp/seen{number}; {{ {command}; }} >/tmp/time 2>&1; "
+                      f"cp /tmp/time {number}.time; cp $out {number}.seen")
+    (tools.folder / "measure").write_text("\n".join(script) + "\nexit 0\n")
+    guest = [] if native else ["stap-vm", "-r", tools.kernel, "-i", "-s", tools.folder, "--"]
+    expect(tools.run(*guest, "sh", "measure", timeout=3600))
+
+
+def measure(tools, systemtap, options):
+    def read(name):
+        path = tools.folder / name
+        return path.read_text(errors="replace") if path.exists() else ""
+
+    def time_of(name):
+        found = re.search(r"COST ([\d.]+)", read(f"{name}.time"))
+        return float(found.group(1)) if found else None
+
+    tools.compile(HERE / "load.c", "-static")
+    trials = []
+    for workload in WORKLOADS + [RECORDED]:
+        if options.names and not any(name in workload.name for name in options.names):
+            continue
+        commands = recorder_commands(tools, not options.no_peers) if workload is RECORDED else \
+            tracer_commands(tools, systemtap, workload, not options.no_peers)
+        trials += [(workload, tool, command) for tool, command in commands.items()]
+    run_all(tools, [command for _, _, command in trials], options.native)
+
+    costs = {}
+    for number, (workload, tool, _) in enumerate(trials):
+        seen = workload.counted(read(f"{number}.seen"))
+        if time_of(number) is None or seen < CALLS:
+            print(f"{workload.name}: {tool} saw {seen} of {CALLS} events, and is left out\n{read(f'{number}.time')}")
+        else:
+            costs.setdefault(workload.name, {})[tool] = time_of(number) - time_of("baseline")
+    rows = []
+    for workload in WORKLOADS + [RECORDED]:
+        peers = costs.get(workload.name, {})
+        ours = peers.pop("Tapwright", None)
+        if ours is not None:
+            rows.append([workload.name, f"{ours:.0f}", "" if options.native else str(workload.target),
+                         ", ".join(f"{tool} {cost:.0f}" for tool, cost in peers.items()),
+                         f"{ours / min(peers.values()):.2f}" if peers else ""])
+    unit = "Nanoseconds" if options.native else "Instructions"
+    print(f"\n{unit} added to a call that takes {time_of('baseline'):.0f}")
+    print_table(["Workload", "Tapwright", "Target", "Peers", "Ratio to the best peer"], rows)

@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""SystemTap from Debian's package, made able to build for the test kernel."""
+import os
+import pathlib
+import shutil
+
+from harness import expect
+
+
+def print_table(header, rows):
+    print("\n| " + " | ".join(header) + " |\n|" + "---|" * len(header))
+    for row in rows:
+        print("| " + " | ".join(row) + " |", flush=True)
+
+
+class SystemTap:
+    STAP = "/usr/bin/stap"
+    STAPRUN = "/usr/bin/staprun"
+    RUNTIME = pathlib.Path("/usr/share/systemtap/runtime")
+
+    @classmethod
+    def find(cls, tools, native):
+        if cls.RUNTIME.exists():
+            return cls(tools, native)
+        print("SystemTap is not installed, so its column is empty")
+        return None
+
+    def __init__(self, tools, native):
+        self.tools = tools
+        self.runtime = tools.folder / "systemtap-runtime"
+        self.tree = tools.folder / "systemtap-kernel"
+        # A stable update of 6.1 renamed a function that SystemTap calls by its address.
+        shutil.copytree(self.RUNTIME, self.runtime)
+        expect(tools.run("sh", "-c", r"grep -rlw task_work_cancel . | xargs -r sed -i "
+                         r"'s/\btask_work_cancel\b/task_work_cancel_func/g'", cwd=self.runtime))
+        # Debian's System.map is a stub, so the real one is taken from the kernel.
+        self.tree.mkdir()
+        for entry in pathlib.Path(tools.kernel_paths()[1]).iterdir():
+            if entry.name != "System.map":
+                (self.tree / entry.name).symlink_to(entry.resolve())
+        guest = [] if native else ["stap-vm", "-r", tools.kernel, "-k", "nokaslr", "--"]
+        (self.tree / "System.map").write_bytes(expect(tools.run(*guest, "grep", "-v", r"\[", "/proc/kallsyms")).raw)
+
+    def build(self, text, name, cache="systemtap-cache"):
+        """kprobe.function is its kernel.function for a kernel with no debug package."""
+        return self.tools.run(self.STAP, "-r", self.tree, "-R", self.runtime, "-p4", "-w", "-m", name,
+                              "-DSTP_NO_OVERLOAD", "-e", text.replace("kernel.function", "kprobe.function"),
+                              env={"SYSTEMTAP_DIR": str(self.tools.folder / cache), "PATH": os.environ["PATH"]},
+                              timeout=1800)

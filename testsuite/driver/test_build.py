@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The cache, and the short cuts past kbuild."""
+import concurrent.futures
+import os
+import pathlib
+import re
+
+from harness import SOURCE, expect, options
+
+HELLO = 'probe oneshot { println("hello") }'
+
+
+def loaded_contents(t, module):
+    """Everything that the kernel would load, but for the build id."""
+    text = expect(t.run("objdump", "-srt", module)).stdout
+    text = re.sub(r"Contents of section .note.gnu.build-id:\n( .*\n)+", "", text)
+    return re.sub(r".*file format.*", "", text)
+
+
+@options(each_kernel=True)
+def test_replayed_commands_give_what_kbuild_does(t):
+    t.module("-e", HELLO)
+    script = f'probe kernel.function("vfs_read") {{ println($count, "{os.getpid()}") }}'
+    replayed = loaded_contents(t, t.module("-e", script, name="same"))
+    assert replayed == loaded_contents(t, t.module("--plain-kbuild", "-e", script, name="same"))
+
+
+def test_cache_is_shared_keyed_repaired_and_bounded(t):
+    cache = t.folder / "a home" / "tapwright" / "cache"
+
+    def build(*arguments):
+        result = t.stap("-v", "-p4", "-e", HELLO, *arguments, env={"SYSTEMTAP_DIR": str(t.folder / "a home")})
+        assert pathlib.Path(t.folder, expect(result).stdout.strip()).exists()
+        return "using cached" in result.stderr
+
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        list(pool.map(build, ["-DONE", "-DTWO"]))
+    assert build("-DONE") and build("-DTWO")
+    assert not build("-DMAXSTRINGLEN=64")
+    for entry in cache.glob("module-*"):
+        entry.write_bytes(entry.read_bytes()[:1000])
+    assert not build("-DONE") and build("-DONE")
+    (cache / "cache_mb_limit").write_text("1\n")
+    build("-DTHREE")
+    assert sum(entry.stat().st_size for entry in cache.iterdir() if "index" not in entry.name) <= (1 << 20) + 2
+    (cache / "index-1.sqlite").write_text("not a database" * 100)
+    result = t.stap("-p2", "-e", HELLO, env={"SYSTEMTAP_DIR": str(t.folder / "a home")})
+    expect(result, stderr="damaged")
+
+
+def test_another_build_of_one_release_misses_the_cache(t):
+    tree = t.folder / "tree"
+    tree.mkdir()
+    original = pathlib.Path(t.kernel_paths()[1])
+    for entry in original.iterdir():
+        (tree / entry.name).symlink_to(entry.resolve())
+
+    def cached():
+        return "using cached" in expect(t.run("stap", "-r", tree, "-vp4", "-m", "m", "-e", HELLO)).stderr
+
+    cached()
+    assert cached()
+    (tree / "Module.symvers").unlink()
+    (tree / "Module.symvers").write_bytes((original / "Module.symvers").read_bytes())
+    assert not cached()
+
+
+def test_installed_and_moved(t):
+    expect(t.run("make", "-s", "-C", t.build, "install", f"DESTDIR={t.folder}/staged"))
+    prefix = next((t.folder / "staged").rglob("bin/stap")).parents[1].rename(t.folder / "moved here")
+    kept = expect(t.run(prefix / "bin/stap", "-r", t.kernel, "-kp4", "-m", "m", "-e", HELLO)).stderr.split('"')[1]
+    runtime = (pathlib.Path(kept) / "runtime").resolve()
+    t.run("rm", "-r", kept)
+    assert runtime == prefix / "share/tapwright/runtime" and SOURCE not in runtime.parents

@@ -14,6 +14,8 @@ noinst_LIBRARIES = libcommon.a libtranslator.a libstaprun.a
 # These are installed whole.
 data_trees = runtime tapsets guest examples
 EXTRA_DIST = $(data_trees) README.md bootstrap doc scripts testsuite .clang-format .clang-tidy
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = completion/stap completion/staprun
 DISTCLEANFILES = .sources
 
 include sources.am

@@ -153,7 +153,7 @@ static int64_t size_limit(struct cache *cache)
 	return MIN(MAX(megabytes, 0), INT32_MAX) << 20;
 }
 
-static void evict_least_used(struct cache *cache)
+void cache_trim(struct cache *cache)
 {
 	sqlite3_stmt *statement = prepare(
 		cache,
@@ -183,7 +183,7 @@ void cache_put(struct cache *cache, const char *key, const void *data, size_t si
 	sqlite3_bind_int64(statement, 4, microseconds_now());
 	if (execute(statement) && file_write(partial, data, size) &&
 	    rename(partial, entry_path(cache, key)) == 0) {
-		evict_least_used(cache);
+		cache_trim(cache);
 		if (execute(prepare(cache, "COMMIT", NULL)))
 			return;
 	}

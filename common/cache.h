@@ -24,6 +24,9 @@ const char *cache_kernels_root(struct arena *arena);
 void cache_open(struct cache *cache, struct arena *arena);
 void cache_close(struct cache *cache);
 
+/* Drops the least used entries until the rest fit the limit. Every put does this too. */
+void cache_trim(struct cache *cache);
+
 /* Keys are plain file names. A hit stays mapped until the program ends. */
 const void *cache_get(struct cache *cache, const char *key, size_t *size);
 void cache_put(struct cache *cache, const char *key, const void *data, size_t size);

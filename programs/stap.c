@@ -18,20 +18,22 @@ static void allow_deep_recursion(void)
 	setrlimit(RLIMIT_STACK, &limit);
 }
 
-int main(int argc, char **argv)
+int main(int argc UNUSED, char **argv)
 {
 	struct arena arena CLEANUP(arena_deinit) = {};
 	struct options options;
 	int status = 0;
 
 	allow_deep_recursion();
-	if (!options_parse(&options, &arena, argc, argv))
+	if (!options_parse(&options, &arena, argv))
 		return 1;
 	if (options.show_help)
 		options_print_help();
 	else if (options.show_version)
 		printf("Tapwright stap %s (SystemTap language version %s)\n", PACKAGE_VERSION,
 		       LANGUAGE_VERSION);
+	else if (options.interactive && !options.interactive_script)
+		status = run_interactively(&options);
 	else
 		status = compile_and_run(&options);
 	if (fflush(stdout) || ferror(stdout))

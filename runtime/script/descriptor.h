@@ -59,6 +59,9 @@ struct tw_script {
 extern const struct tw_script tw_script;
 
 #define TW_TABLE(array) (array), sizeof(array) / sizeof((array)[0])
+#define TW_MODULE_INFO(number)                     \
+	static const char tw_module_info##number[] \
+		__attribute__((__used__, __section__(".modinfo"), __aligned__(1)))
 #define TW_METADATA \
 	static const char tw_metadata[] __attribute__((__used__, __section__(TW_METADATA_SECTION)))
 

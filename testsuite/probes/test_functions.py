@@ -8,12 +8,7 @@ DD = "dd if=/dev/zero of=/dev/null bs=4k count=1000 status=none"
 
 
 def test_latency_histogram(t):
-    module = t.module("-e", """
-        global h
-        probe kernel.function("vfs_read").return {
-            if (pid() == target()) h <<< gettimeofday_ns() - @entry(gettimeofday_ns())
-        }
-        probe end { print(@hist_log(h)) }""")
+    module = t.module("--example", "read-latency")
     result = expect((yield quote("staprun", module, "-c", DD)))
     assert 1000 <= sum(map(int, re.findall(r"\|[@ ]+ (\d+)$", result.stdout, re.M))) <= 1010, result
 

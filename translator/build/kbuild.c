@@ -14,7 +14,8 @@
 static const char makefile[] =
 	"obj-m := " MODULE_PLACEHOLDER ".o\n"
 	"ccflags-remove-y := $(CC_FLAGS_FTRACE)\n"
-	"ccflags-y := -iquote $(src)/runtime -g0 -pipe -w\n" MODULE_PLACEHOLDER "-y :=";
+	"ccflags-y := -iquote $(src)/runtime -fmacro-prefix-map=$(src)/= -g0 -pipe -w\n" MODULE_PLACEHOLDER
+	"-y :=";
 
 const char *build_path(const struct build *build, const char *format, ...)
 {

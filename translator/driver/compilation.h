@@ -19,6 +19,7 @@ struct compilation {
 	const char *code;
 	const char *directory; /* temporary; NULL until the build */
 	const char *module_path;
+	int verbosity; /* of the current pass */
 	int status; /* of the run */
 };
 
@@ -28,6 +29,15 @@ int compile_and_run(struct options *options);
 /* listing.c */
 bool list_probe_points(struct compilation *compilation);
 void print_program(const struct program *program);
+
+/* dump.c */
+void dump_library(struct compilation *compilation);
+
+/* coverage.c */
+bool record_coverage(struct compilation *compilation);
+
+/* interactive.c */
+int run_interactively(const struct options *options);
 
 /* run.c */
 bool run_module(struct compilation *compilation);

@@ -4,10 +4,22 @@
 #include "common/flags.h"
 #include "common/module_file.h"
 
+#include "common/file.h"
+#include "common/install.h"
+#include "driver/option_values.h"
+
+#define NO_SERVER "Tapwright has no compile server; build with -r, and run the module with staprun"
+#define MODULES_ONLY "Tapwright builds kernel modules only"
 #define FIELD(name) offsetof(struct options, name)
 
 static const struct flag flags[] = {
 	{ 'e', NULL, "SCRIPT", FLAG_TEXT, FIELD(script_text), "run this text instead of a file" },
+	{ 'E', NULL, "SCRIPT", FLAG_LIST, FIELD(extra_scripts), "run this text as well" },
+	{ 0, "example", NULL, FLAG_SWITCH, FIELD(is_example), "look for FILE among the examples" },
+	{ 'i', "interactive", NULL, FLAG_SWITCH, FIELD(interactive),
+	  "build a script up from typed commands" },
+	{ 0, "interactive-run", "SCRIPT", FLAG_TEXT, FIELD(interactive_script),
+	  "what -i uses to run its script" },
 	{ 'c', NULL, "COMMAND", FLAG_TEXT, FIELD(command),
 	  "run a command as target(), and end when it does" },
 	{ 'x', NULL, "PID", FLAG_NUMBER, FIELD(target_pid), "make this process target()" },
@@ -21,6 +33,30 @@ static const struct flag flags[] = {
 	{ 'l', NULL, "POINT", FLAG_TEXT, FIELD(list_point), "list the probe points that match" },
 	{ 'L', NULL, "POINT", FLAG_TEXT, FIELD(list_variables_point),
 	  "list them with their variables" },
+	{ 0, "dump-probe-types", NULL, FLAG_SWITCH, FIELD(dump_probe_types),
+	  "list the kinds of probe point" },
+	{ 0, "dump-probe-aliases", NULL, FLAG_SWITCH, FIELD(dump_aliases),
+	  "list the tapsets' aliases" },
+	{ 0, "dump-functions", NULL, FLAG_SWITCH, FIELD(dump_functions),
+	  "list the tapsets' functions" },
+	{ 't', NULL, NULL, FLAG_SWITCH, FIELD(emit.timing),
+	  "report each probe's hits and cycles at the end" },
+	{ 0, "monitor", "[SECONDS]", FLAG_CALL, 0,
+	  "print the globals and the probes' hits as it runs", take_monitor },
+	{ 'q', NULL, NULL, FLAG_SWITCH, FIELD(coverage),
+	  "record which parts of the tapsets are used" },
+	{ 0, "compatible", "VERSION", FLAG_CALL, 0, "make systemtap_v this version",
+	  take_compatible },
+	{ 0, "check-version", NULL, FLAG_SWITCH, FIELD(check_version),
+	  "warn where the script tests systemtap_v" },
+	{ 0, "no-global-var-display", NULL, FLAG_SWITCH, FIELD(no_global_display),
+	  "do not print unread globals at the end" },
+	{ 'P', NULL, NULL, FLAG_CALL, 0, "probe functions after their prologues",
+	  take_prologue_searching },
+	{ 0, "prologue-searching", "[WHEN]", FLAG_CALL, 0, "the same: never, always or auto",
+	  take_prologue_searching },
+	{ 0, "download-debuginfo", "[CHOICE]", FLAG_CALL, 0,
+	  "use debuginfod: yes, no, or a timeout in seconds", take_download_debuginfo },
 	{ 'p', NULL, "PASS", FLAG_NUMBER, FIELD(last_pass),
 	  "stop after 1 parse, 2 analyse, 3 translate or 4 build" },
 	{ 'I', NULL, "FOLDER", FLAG_LIST, FIELD(tapset_directories), "look for tapsets here too" },
@@ -42,13 +78,49 @@ static const struct flag flags[] = {
 	{ 'a', NULL, "ARCH", FLAG_TEXT, FIELD(kernel.arch), "build for this architecture" },
 	{ 0, "sysroot", "FOLDER", FLAG_TEXT, FIELD(kernel.sysroot),
 	  "look for the target's files under this folder" },
-	{ 'B', NULL, "NAME=VALUE", FLAG_LIST, FIELD(make_arguments), "pass this to kbuild" },
+	{ 'B', NULL, "NAME=VALUE", FLAG_LIST, FIELD(make_arguments), "pass this to kbuild",
+	  take_make_argument },
 	{ 'm', NULL, "NAME", FLAG_TEXT, FIELD(module_name),
 	  "name the module, and keep it as NAME.ko" },
 	{ 'k', NULL, NULL, FLAG_SWITCH, FIELD(keep_directory), "keep the build folder" },
 	{ 0, "plain-kbuild", NULL, FLAG_SWITCH, FIELD(plain_kbuild),
 	  "build with make alone, and no cached part" },
 
+	{ 0, "sysenv", "NAME=VALUE", FLAG_LIST, FIELD(target_environment),
+	  "the target's PATH or LD_LIBRARY_PATH", take_sysenv },
+	{ 0, "modinfo", "NAME=VALUE", FLAG_LIST, FIELD(emit.module_info),
+	  "add this to the module's information", take_modinfo },
+	{ 'R', NULL, "FOLDER", FLAG_TEXT, FIELD(runtime_directory),
+	  "use the runtime's sources from this folder" },
+	{ 0, "tmpdir", "FOLDER", FLAG_TEXT, FIELD(build_directory),
+	  "leave the generated C and the module in this folder" },
+	{ 0, "disable-cache", NULL, FLAG_SWITCH, FIELD(disable_cache),
+	  "neither read nor write the cache" },
+	{ 0, "poison-cache", NULL, FLAG_SWITCH, FIELD(poison_cache),
+	  "build afresh, and replace what is cached" },
+	{ 0, "clean-cache", NULL, FLAG_SWITCH, FIELD(clean_cache),
+	  "cut the cache down to its limit" },
+	{ 0, "runtime", "MODE", FLAG_CALL, 0, "only kernel is supported", take_runtime },
+	{ 0, "save-uprobes", NULL, FLAG_CALL, 0, "not needed: uprobes are part of the kernel" },
+	{ 0, "rlimit-as", "BYTES", FLAG_CALL, 0, "limit the address space of stap and its tools",
+	  limit_address_space },
+	{ 0, "rlimit-cpu", "SECONDS", FLAG_CALL, 0, "limit their CPU time", limit_cpu_time },
+	{ 0, "rlimit-nproc", "COUNT", FLAG_CALL, 0, "limit their processes", limit_processes },
+	{ 0, "rlimit-stack", "BYTES", FLAG_CALL, 0, "limit their stacks", limit_stack },
+	{ 0, "rlimit-fsize", "BYTES", FLAG_CALL, 0, "limit the size of their files",
+	  limit_file_size },
+	{ 0, "use-server", "[SERVER]", FLAG_REFUSED, 0, NO_SERVER },
+	{ 0, "use-server-on-error", "[CHOICE]", FLAG_REFUSED, 0, NO_SERVER },
+	{ 0, "list-servers", "[WHICH]", FLAG_REFUSED, 0, NO_SERVER },
+	{ 0, "trust-servers", "[HOW]", FLAG_REFUSED, 0, NO_SERVER },
+	{ 0, "dyninst", NULL, FLAG_REFUSED, 0, MODULES_ONLY },
+	{ 0, "bpf", NULL, FLAG_REFUSED, 0, MODULES_ONLY },
+
+	{ 0, "color", "[WHEN]", FLAG_CALL, 0, "colour messages: never, always or auto",
+	  take_colour },
+	{ 0, "colour", "[WHEN]", FLAG_CALL, 0, "the same", take_colour },
+	{ 0, "vp", "DIGITS", FLAG_CALL, 0, "say more in some passes: a digit for each",
+	  take_pass_verbosity },
 	{ 'v', NULL, NULL, FLAG_COUNTER, FIELD(verbosity),
 	  "say more, starting with each pass's time" },
 	{ 'V', "version", NULL, FLAG_SWITCH, FIELD(show_version), "show the version" },
@@ -73,11 +145,21 @@ static bool choose_script(struct options *options)
 		return complain("-l and -L take no script");
 	if (point)
 		options->script_text = arena_printf(options->arena, "probe %s {}", point);
-	if (options->script_text)
+	if (options->dump_probe_types || options->dump_aliases || options->dump_functions) {
+		if (options->script_text || words->count)
+			return complain("the --dump options take no script");
+		options->script_text = "probe never {}";
+	}
+	if (options->script_text ||
+	    (!words->count && (options->interactive || options->clean_cache)))
 		return true;
 	if (!words->count)
 		return complain("give a script, as a file or with -e; --help lists the options");
 	options->script_path = words->items[0];
+	if (options->is_example)
+		options->script_path = arena_printf(
+			options->arena, "%s/examples/%s%s", install_data_directory(options->arena),
+			words->items[0], ends_with(words->items[0], ".stp") ? "" : ".stp");
 	*words = (struct strings){ words->items + 1, words->count - 1 };
 	return true;
 }
@@ -110,10 +192,14 @@ static bool check_options(struct options *options)
 	return true;
 }
 
-bool options_parse(struct options *options, struct arena *arena, int argc, char **argv)
+bool options_parse(struct options *options, struct arena *arena, char **argv)
 {
-	*options = (struct options){ arena, PASS_RUN };
-	if (!flags_parse(arena, flags, options, argc, argv, &options->arguments))
+	struct strings words = arguments_with_rc_file(arena, argv);
+
+	*options = (struct options){ arena, PASS_RUN, .argv = argv,
+				     .language_version = LANGUAGE_VERSION };
+	if (!flags_parse(arena, flags, options, (int)words.count, (char **)words.items,
+			 &options->arguments))
 		return false;
 	return options->show_help || options->show_version ||
 	       (check_options(options) && choose_script(options));

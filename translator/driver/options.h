@@ -15,13 +15,28 @@ struct options {
 	struct arena *arena;
 	int64_t last_pass;
 	int verbosity;
+	int pass_verbosity[PASS_RUN + 1];
 	bool show_help, show_version;
+	char **argv;
+	bool interactive;
+	const char *interactive_script; /* the text to run, in place of the script that was named */
+	const char *colour;
 
 	const char *script_path; /* or NULL */
 	const char *script_text;
 	struct strings arguments;
 	struct strings tapset_directories;
 	const char *list_point, *list_variables_point;
+	struct strings extra_scripts;
+	bool is_example;
+	bool dump_probe_types, dump_aliases, dump_functions;
+	const char *language_version;
+	bool check_version;
+	bool no_global_display;
+	bool coverage;
+	int64_t monitor_seconds;
+	const char *prologue_searching;
+	struct strings target_environment;
 
 	struct kernel_choice kernel;
 	bool guru;
@@ -34,6 +49,8 @@ struct options {
 	const char *module_name;
 	bool keep_directory;
 	bool plain_kbuild;
+	const char *runtime_directory, *build_directory;
+	bool disable_cache, poison_cache, clean_cache;
 
 	const char *vm; /* NULL: run here; "": in a guest of the target kernel */
 	const char *command;
@@ -42,7 +59,7 @@ struct options {
 	struct strings assignments;
 };
 
-bool options_parse(struct options *options, struct arena *arena, int argc, char **argv);
+bool options_parse(struct options *options, struct arena *arena, char **argv);
 void options_print_help(void);
 
 #endif

@@ -9,6 +9,8 @@
 #include "common/module_file.h"
 #include "common/signals.h"
 #include "driver/compilation.h"
+#include "sema/passes.h"
+#include "syntax/lexer.h"
 #include "syntax/printer.h"
 
 static struct tapset_path tapset_path(struct compilation *compilation)
@@ -31,14 +33,59 @@ static struct tapset_path tapset_path(struct compilation *compilation)
 	return path;
 }
 
+static void warn_of_version_tests(struct compilation *compilation, const struct source *source)
+{
+	struct token_list tokens =
+		lex(compilation->arena, source, &compilation->options->arguments);
+
+	vec_for_each(token, &tokens)
+		if (token->kind == TOKEN_NAME && streq(token->text, "systemtap_v"))
+			diag_warning(&compilation->diag, token,
+				     "this depends on the language's version; see --compatible");
+}
+
+static void add_extra_scripts(struct compilation *compilation)
+{
+	struct arena *arena = compilation->arena;
+
+	vec_for_each(text, &compilation->options->extra_scripts)
+		library_add(&compilation->library,
+			    source_of_text(arena, arena_printf(arena, "<-E %u>", text_at + 1), text,
+					   SOURCE_USER));
+}
+
+/* The report of -t comes after all the script's own end or error probes. staprun -M sets the global. */
+static void add_timing_report(struct compilation *compilation)
+{
+	int64_t seconds = compilation->options->monitor_seconds;
+	struct strbuf text = {};
+
+	strbuf_puts(
+		&text,
+		"%{\n#include \"lib/timing.h\"\n%}\n"
+		"private function report() %{ tw_timing_report(c); %}\n"
+		"private function monitor(seconds:long) %{ tw_timing_monitor(c, STAP_ARG_seconds); %}\n"
+		"probe end(0x7fffffffffffffff), error(0x7fffffffffffffff) { report() }\n");
+	if (seconds)
+		strbuf_printf(
+			&text,
+			"global __monitor_interval = %lld private seconds\n"
+			"probe timer.s(1) { if (++seconds %% __monitor_interval == 0) monitor(seconds) }\n",
+			(long long)seconds);
+	use_unit(&compilation->program,
+		 library_add(&compilation->library,
+			     source_of_text(compilation->arena, "<timing>",
+					    strbuf_finish(&text, compilation->arena),
+					    SOURCE_STANDARD)));
+}
+
 static bool parse(struct compilation *compilation)
 {
 	struct options *options = compilation->options;
 	const struct kernel *kernel = &compilation->kernel;
+	const char *given = options->interactive_script ?: options->script_text;
 	const struct source *source =
-		options->script_text ?
-			source_of_text(compilation->arena, "<input>", options->script_text,
-				       SOURCE_USER) :
+		given ? source_of_text(compilation->arena, "<input>", given, SOURCE_USER) :
 			source_of_file(&compilation->diag, options->script_path, SOURCE_USER);
 	struct tapset_path path = tapset_path(compilation);
 	const struct unit *unit;
@@ -48,12 +95,16 @@ static bool parse(struct compilation *compilation)
 		return false;
 	options->emit.script_name = source->name;
 	compilation->parse_settings =
-		(struct parse_settings){ { kernel->release, kernel->arch->name, LANGUAGE_VERSION,
-					   "stapdev", options->guru, &kernel->config },
+		(struct parse_settings){ { kernel->release, kernel->arch->name,
+					   options->language_version, "stapdev", options->guru,
+					   &kernel->config },
 					 options->arguments };
 	compilation->library = (struct library){ &compilation->diag, &compilation->parse_settings };
 	library_load(&compilation->library, &path);
 	unit = library_add(&compilation->library, source);
+	add_extra_scripts(compilation);
+	if (options->check_version)
+		warn_of_version_tests(compilation, source);
 	if (compilation->diag.errors)
 		return false;
 	if (!unit->probes.count && !unit->aliases.count && !unit->functions.count &&
@@ -80,11 +131,21 @@ static bool analyse_script(struct compilation *compilation)
 		(struct program){ compilation->arena,	 &compilation->diag,
 				  &compilation->library, &compilation->probe_context,
 				  options->unoptimised,	 options->skip_bad_variables };
+	compilation->program.hides_unread_globals = options->no_global_display;
+	compilation->probe_context.prologue_searching = options->prologue_searching ?: "auto";
+	compilation->probe_context.target_environment = options->target_environment;
+	if (options->dump_probe_types || options->dump_aliases || options->dump_functions) {
+		options->last_pass = PASS_ANALYSE;
+		dump_library(compilation);
+		return true;
+	}
 	if (listing) {
 		options->last_pass = PASS_ANALYSE;
 		return list_probe_points(compilation);
 	}
-	if (!analyse(&compilation->program))
+	if (options->emit.timing)
+		add_timing_report(compilation);
+	if (!analyse(&compilation->program) || (options->coverage && !record_coverage(compilation)))
 		return false;
 	if (options->last_pass == PASS_ANALYSE)
 		print_program(&compilation->program);
@@ -99,6 +160,18 @@ static bool translate(struct compilation *compilation)
 	return compilation->code;
 }
 
+static bool leave_products(struct compilation *compilation, const char *name,
+			   const struct strbuf *module)
+{
+	const char *directory = compilation->options->build_directory;
+
+	return make_directories(directory, 0777) &&
+	       file_write_text(arena_printf(compilation->arena, "%s/%s_src.c", directory, name),
+			       compilation->code) &&
+	       file_write(arena_printf(compilation->arena, "%s/%s.ko", directory, name),
+			  module->data, module->length);
+}
+
 static bool save_module(struct compilation *compilation, struct strbuf *module, const char *key)
 {
 	const struct options *options = compilation->options;
@@ -111,6 +184,9 @@ static bool save_module(struct compilation *compilation, struct strbuf *module, 
 	if (!file_write(compilation->module_path, module->data, module->length) ||
 	    (options->module_name && !file_write(path, module->data, module->length)))
 		return complain("cannot write %s: %s", path, strerror(errno));
+	if (options->build_directory && !leave_products(compilation, name, module))
+		return complain("cannot write in %s: %s", options->build_directory,
+				strerror(errno));
 	if (options->last_pass != PASS_BUILD)
 		return true;
 	/* With no name given, the module is left in the cache, or failing that here. */
@@ -139,10 +215,15 @@ static bool build(struct compilation *compilation)
 				  path_join(arena, install_data_directory(arena), "runtime"),
 				  options->make_arguments,
 				  options->plain_kbuild,
-				  options->verbosity };
+				  compilation->verbosity };
 	const char *key;
 	STRBUF(module);
 
+	if (options->runtime_directory)
+		settings.runtime = path_resolve(arena, options->runtime_directory);
+	if (!settings.runtime || !file_exists(path_join(arena, settings.runtime, "base.c")))
+		return complain("%s is not Tapwright's runtime",
+				options->runtime_directory ?: settings.runtime);
 	/* From here on there is a folder to remove. */
 	block_ending_signals();
 	settings.directory = compilation->directory = make_temporary_directory(arena);
@@ -167,11 +248,15 @@ static bool run_passes(struct compilation *compilation)
 {
 	for (int pass = PASS_PARSE; pass <= compilation->options->last_pass; pass++) {
 		double start = monotonic_seconds();
-		bool done = passes[pass].run(compilation);
+		bool done;
+
+		compilation->verbosity = compilation->options->verbosity +
+					 compilation->options->pass_verbosity[pass];
+		done = passes[pass].run(compilation);
 
 		if (!diag_flush(&compilation->diag) || !done)
 			return false;
-		if (compilation->options->verbosity)
+		if (compilation->verbosity)
 			fprintf(stderr, "Pass %d: %s in %.0f ms.\n", pass, passes[pass].done,
 				1000 * (monotonic_seconds() - start));
 	}
@@ -187,7 +272,16 @@ int compile_and_run(struct options *options)
 		(struct diagnostics){ options->arena, .hide_warnings = options->hide_warnings,
 				      .warnings_are_errors = options->warnings_are_errors };
 	compilation.debuginfo.kernel = &compilation.kernel;
-	cache_open(&compilation.cache, options->arena);
+	diag_choose_colour(&compilation.diag, options->colour);
+	compilation.cache = (struct cache){ options->arena, "/nonexistent" };
+	if (!options->disable_cache)
+		cache_open(&compilation.cache, options->arena);
+	compilation.cache.ignore_contents = options->poison_cache;
+	if (options->clean_cache) {
+		cache_trim(&compilation.cache);
+		cache_close(&compilation.cache);
+		return 0;
+	}
 	done = kernel_open(&compilation.kernel, options->arena, &compilation.cache,
 			   &options->kernel) &&
 	       run_passes(&compilation);

@@ -14,6 +14,8 @@ struct emit_settings {
 	bool suppress_errors;
 	bool suppress_time_limits;
 	const char *script_name;
+	bool timing;
+	struct strings module_info; /* "NAME=VALUE" */
 };
 
 /* NULL, with an error recorded, if a -D value cannot be used. */

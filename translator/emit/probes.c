@@ -26,6 +26,7 @@ struct probe_tables {
 	struct table handler_names; /* from a handler's text */
 	struct VEC_OF(struct binding *) bindings;
 	unsigned probe_count;
+	struct strings handlers; /* of each probe */
 };
 
 static const char *define_handler(struct probe_tables *tables, const struct handler *handler,
@@ -94,9 +95,11 @@ static struct frame_size list_probes(struct probe_tables *tables, const struct h
 
 		if (at_entry && !run.entry_code)
 			continue;
+		vec_push(arena, &tables->handlers, at_entry ? run.entry_code : run.code);
 		strbuf_printf(tables->out,
 			      "\t{ %s, %s, %s, %s, TW_FRAME_SIZE(%u, %u), 0%s%s, %s },\n",
-			      at_entry ? run.entry_code : run.code,
+			      tables->emitter->settings->timing ? "tw_timing_run" :
+								  vec_last(&tables->handlers),
 			      quoted(arena, run.attachment.site->point),
 			      quoted(arena, run.attachment.name),
 			      quoted(arena, run.attachment.site->function ?: ""), offset.strings,
@@ -160,5 +163,10 @@ void emit_probes(struct emitter *emitter, struct strbuf *out, struct strbuf *met
 	vec_for_each(binding, &tables.bindings)
 		strbuf_printf(out, "\t{ &%s, tw_sites%u, %u },\n", binding->hook->source,
 			      binding_at, binding->sites.count);
+	if (emitter->settings->timing)
+		strbuf_printf(
+			out,
+			"\t{ &tw_timing_source },\n};\n\ntw_handler *const tw_timed_handlers[] = {\n\t%s\n",
+			strings_join(emitter->arena, &tables.handlers, ",\n\t"));
 	strbuf_puts(out, "};\n\n");
 }

@@ -19,6 +19,8 @@ struct probe_context {
 	bool listing; /* for -l and -L: nothing will be built */
 	const char *command; /* -c, or NULL */
 	int64_t target_pid; /* -x, or 0 */
+	const char *prologue_searching; /* "never", "always" or "auto" */
+	struct strings target_environment; /* --sysenv: "NAME=VALUE" */
 	struct table
 		shared; /* what families keep for the whole compilation, under their own names */
 	struct table metadata; /* "key=value" for the module's metadata; see probe_add_metadata() */

@@ -55,7 +55,8 @@ bool analyse(struct program *program)
 	if (!program->handlers.count)
 		return diag_error(program->diag, NULL,
 				  "the script has no probe that matches anything");
-	mark_displayed_globals(program);
+	if (!program->hides_unread_globals)
+		mark_displayed_globals(program);
 	resolve_new_units(program);
 	if (!failed(program) && add_global_display(program))
 		resolve_new_units(program);

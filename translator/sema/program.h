@@ -33,6 +33,7 @@ struct program {
 	struct probe_context *context;
 	bool unoptimised;
 	bool skip_bad_variables;
+	bool hides_unread_globals;
 
 	struct unit_list units; /* those in use */
 	unsigned units_expanded;

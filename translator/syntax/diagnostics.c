@@ -114,14 +114,18 @@ const char *token_place(struct arena *arena, const struct token *token)
 	return arena_printf(arena, "%s:%u:%u", token->source->name, token->line, token->column);
 }
 
-static const char *colour(const char *code)
+void diag_choose_colour(struct diagnostics *diag, const char *when)
 {
-	const char *terminal = getenv("TERM");
+	if (when && !streq(when, "auto"))
+		diag->coloured = streq(when, "always");
+	else
+		diag->coloured = isatty(STDERR_FILENO) && !getenv("NO_COLOR") &&
+				 !streq(getenv("TERM") ?: "dumb", "dumb");
+}
 
-	return isatty(STDERR_FILENO) && !getenv("NO_COLOR") && terminal &&
-			       !streq(terminal, "dumb") ?
-		       code :
-		       "";
+static const char *colour(const struct diagnostics *diag, const char *code)
+{
+	return diag->coloured ? code : "";
 }
 
 static bool continues_character(char byte)
@@ -129,7 +133,7 @@ static bool continues_character(char byte)
 	return (byte & 0xc0) == 0x80;
 }
 
-static void print_source_line(const struct token *token)
+static void print_source_line(const struct diagnostics *diag, const struct token *token)
 {
 	const char *text = token->source->text, *at = text + token->offset, *start = at, *end = at;
 
@@ -148,7 +152,7 @@ static void print_source_line(const struct token *token)
 	for (const char *byte = start; byte < at; byte++)
 		if (!continues_character(*byte))
 			fputc(*byte == '\t' ? '\t' : ' ', stderr);
-	fprintf(stderr, "%s^%s\n", colour("\033[1;32m"), colour("\033[0m"));
+	fprintf(stderr, "%s^%s\n", colour(diag, "\033[1;32m"), colour(diag, "\033[0m"));
 }
 
 static void print_one(struct diagnostics *diag, enum severity severity, const struct token *token,
@@ -157,11 +161,11 @@ static void print_one(struct diagnostics *diag, enum severity severity, const st
 	static const char *const names[] = { "note", "warning", "error" };
 	static const char *const colours[] = { "\033[1;36m", "\033[1;35m", "\033[1;31m" };
 
-	fprintf(stderr, "%s%s:%s %s%s:%s %s\n", colour("\033[1m"),
-		token ? token_place(diag->arena, token) : "stap", colour("\033[0m"),
-		colour(colours[severity]), names[severity], colour("\033[0m"), message);
+	fprintf(stderr, "%s%s:%s %s%s:%s %s\n", colour(diag, "\033[1m"),
+		token ? token_place(diag->arena, token) : "stap", colour(diag, "\033[0m"),
+		colour(diag, colours[severity]), names[severity], colour(diag, "\033[0m"), message);
 	if (token)
-		print_source_line(token);
+		print_source_line(diag, token);
 }
 
 static void print_with_macros(struct diagnostics *diag, const struct diagnostic *item)

@@ -20,9 +20,13 @@ struct diagnostics {
 	struct table printed; /* a body shared by many probes fails in the same way in each */
 	unsigned errors; /* printed or pending */
 	unsigned errors_printed;
+	bool coloured;
 	bool hide_warnings;
 	bool warnings_are_errors;
 };
+
+/* @when is "always", "never", or else colour goes to a terminal. */
+void diag_choose_colour(struct diagnostics *diag, const char *when);
 
 /* Always false, so that a failing function can return it. */
 bool diag_error(struct diagnostics *diag, const struct token *token, const char *format, ...)

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* stap -t: every probe's handler is tw_timing_run(), which times the real one. */
+#ifndef TW_LIB_TIMING_H
+#define TW_LIB_TIMING_H
+
+#include "../script/descriptor.h"
+
+typedef void tw_handler(struct tw_context *c);
+
+/* In generated C: the real handler of each probe, in the order of tw_script.probes. */
+extern tw_handler *const tw_timed_handlers[];
+
+extern const struct tw_source tw_timing_source;
+
+void tw_timing_run(struct tw_context *c);
+
+/* These take no lock, so while other handlers run their figures are only close. */
+void tw_timing_report(struct tw_context *c);
+void tw_timing_monitor(struct tw_context *c, long seconds);
+
+#endif

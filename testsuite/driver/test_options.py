@@ -1,0 +1,145 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""stap's options, as stap(1) describes them."""
+import os
+import re
+import sqlite3
+
+from harness import SOURCE, expect, quote
+
+HELLO = 'probe oneshot { println("hello") }'
+REFUSED = [
+    (["-p6"], "1 to 5"), (["-px"], "needs a number"), (["-x", "1", "-c", "true"], "together"),
+    (["-w", "-W"], "together"), (["--suppress-time-limits"], "guru"), (["-m", "a b"], "module's name"),
+    (["-m", "m" * 56], "module's name"), (["--no-such-option"], "--help"), (["--vp", "x"], "digit"),
+    (["--use-server"], "no compile server"), (["--list-servers=all"], "no compile server"),
+    (["--dyninst"], "kernel modules only"), (["--runtime=bpf"], "kernel modules only"),
+    (["--compatible=99"], "newest"), (["--color=blue"], "never, always"), (["-a", "vax"], "not supported"),
+    (["-B", "X=$(touch made)"], "make or the shell"), (["--modinfo", "name=x"], "cannot set"),
+    (["-p3", "-D", "X=1\n#include <x>"], "NAME=VALUE"), (["-p3", "-DMAXSTRINGLEN=65537"], "MAXSTRINGLEN must"),
+    (["-p3", "-DMAXACTION=many"], "must be a number"), (["-p4", "-R", "/"], "not Tapwright's runtime"),
+    (["-p4", "-r", "1.2.3"], "no headers for kernel 1.2.3"), (["--monitor=0"], "seconds"),
+    (["--rlimit-as=x"], "is a number"),
+]
+
+
+def test_bad_options_are_named(t):
+    for arguments, message in REFUSED:
+        expect(t.stap("-p2", *arguments, "-e", HELLO), "", 1, message)
+    expect(t.stap(), "", 1, "give a script")
+    expect(t.stap("missing.stp"), "", 1, "cannot read missing.stp")
+
+
+def test_script_sources(t):
+    assert '"hello"' in expect(t.stap("-p1", "-", stdin=HELLO.encode())).stdout
+    script = t.folder / "a script"
+    script.write_text(f"#!{t.program('stap')} -p1\nprobe begin {{ println(@1) }}")
+    script.chmod(0o755)
+    assert '"an argument"' in expect(t.run(script, "an argument")).stdout
+    (t.folder / "rc").write_text("-p1\n")
+    assert "parse tree" in expect(t.stap("-e", HELLO, env={"SYSTEMTAP_DIR": str(t.folder)})).stdout
+
+
+def test_messages(t):
+    unread = "probe begin { x = 1; exit() }"
+    expect(t.stap("-p2", "-e", unread), stderr="warning: 'x'")
+    assert not expect(t.stap("-p2", "-w", "-e", unread)).stderr
+    expect(t.stap("-p2", "-W", "-e", unread), status=1, stderr="warning: 'x'")
+    expect(t.stap("-p2", "--color=always", "-e", unread), stderr="\033\\[")
+    assert re.findall(r"Pass (\d)", expect(t.stap("-p3", "--vp", "01", "-e", HELLO)).stderr) == ["2"]
+    assert re.findall(r"Pass (\d):.* ms", expect(t.stap("-p3", "-v", "-e", HELLO)).stderr) == ["1", "2", "3"]
+
+
+def test_language_version(t):
+    script = 'probe begin { println(%( systemtap_v < "3.0" %? "old" %: "new" %)) }'
+    assert '"new"' in expect(t.stap("-p1", "--check-version", "-e", script), stderr="--compatible").stdout
+    assert '"old"' in expect(t.stap("-p1", "--compatible=2.9", "-e", script)).stdout
+
+
+def test_dumps(t):
+    (t.folder / "mine.stp").write_text("probe my.alias = begin, end ? {} function mine:long(s:string) { return 1 }")
+    assert "timer.ms(number)\n" in expect(t.stap("--dump-probe-types")).stdout
+    assert "my.alias = begin, end?\n" in expect(t.stap("-I.", "--dump-probe-aliases")).stdout
+    assert "mine:long (s:string)\n" in expect(t.stap("--dump-functions", env={"SYSTEMTAP_TAPSET": "."})).stdout
+
+
+def test_coverage_adds_up(t):
+    (t.folder / "mine.stp").write_text("probe used = begin {} probe unused = end {} function f() { println(1) }")
+    for _ in range(2):
+        expect(t.stap("-qp2", "-I.", "-e", "probe used { f() }", env={"SYSTEMTAP_DIR": str(t.folder)}),
+               stderr="1 of .* aliases")
+    database = sqlite3.connect(next((t.folder / "tapwright").glob("*.db")))
+    rows = database.execute("SELECT name, compiled FROM counts WHERE file LIKE '%mine.stp' ORDER BY name")
+    assert rows.fetchall() == [("f/0", 2), ("unused", 0), ("used", 2)]
+    database.execute("PRAGMA user_version = 2")
+    expect(t.stap("-qp2", "-e", HELLO, env={"SYSTEMTAP_DIR": str(t.folder)}), status=1, stderr="newer Tapwright")
+
+
+def test_build_products(t):
+    text = f'it\'s "{os.getpid()}" $(x)'
+    module = t.module("--modinfo", f"note={text}", "--tmpdir=left here", "-e", HELLO, name="noted")
+    assert f"note={text}\0".encode() in module.read_bytes()
+    assert sorted(path.name for path in (t.folder / "left here").iterdir()) == ["noted.ko", "noted_src.c"]
+
+
+def test_sysroot(t):
+    release, _, root = t.kernel_paths()
+    nowhere = {"TAPWRIGHT_KERNELS": str(t.folder)}
+    expect(t.run("stap", "-r", release, "--sysroot", root, "-l", 'kernel.function("vfs_read")', env=nowhere))
+
+
+def test_cache_options(t):
+    home = {"SYSTEMTAP_DIR": str(t.folder)}
+    expect(t.stap("--disable-cache", "-l", 'kernel.function("vfs_read")', env=home))
+    assert not (t.folder / "tapwright").exists()
+    expect(t.stap("-l", 'kernel.function("vfs_read")', env=home))
+    entry = next((t.folder / "tapwright/cache").glob("image-*"))
+    written = entry.stat().st_mtime_ns
+    expect(t.stap("--poison-cache", "-l", 'kernel.function("vfs_read")', env=home))
+    assert entry.stat().st_mtime_ns > written
+    (t.folder / "tapwright/cache/cache_mb_limit").write_text("0")
+    expect(t.stap("--clean-cache", env=home))
+    assert not entry.exists()
+
+
+def test_interactive(t):
+    typed = b'add probe begin { println("one") }\nadd probe end { println("two") }\ndelete 1\nlist\nset -p1\nrun\n'
+    output = expect(t.stap("-i", stdin=typed)).stdout
+    assert output.startswith('1: probe end { println("two") }\n# parse tree') and "one" not in output
+
+
+def test_completion(t):
+    def complete(program, *words):
+        script = f"source {SOURCE}/completion/{program}; COMP_WORDS=({quote(program, *words)}); " \
+                 f'COMP_CWORD={len(words)}; _tapwright_{program} {program}; echo "${{COMPREPLY[@]}}"'
+        return expect(t.run("bash", "-c", script)).stdout
+
+    assert complete("stap", "--skip") == "--skip-badvars\n"
+    assert complete("stap", "-l", "onesh") == "oneshot\n"
+    assert complete("staprun", "--vers") == "--version\n"
+
+
+def test_extra_scripts_and_unread_globals(t):
+    module = t.module("--no-global-var-display", "-E", "global n, unread probe begin(-1) { n = 7; unread = 1 }",
+                      "-e", "probe oneshot { println(n) }")
+    expect((yield quote("staprun", module)), "7\n")
+
+
+def test_timing_and_monitor(t):
+    module = t.module("--monitor", "-e", "global n, a probe timer.ms(10) { if (n < 3) a[n++] = 1 } "
+                      "probe timer.ms(1500) { exit() } probe end { println(n, a[0]) }")
+    output = expect((yield quote("staprun", module))).stdout
+    during, after = output.split("31\n----- probe hit report:\n")
+    assert "after 1 s:\nn=3\na has 3 elements\n" in during
+    assert re.search(r"^timer.ms\(1500\), hits: 1, cycles: (\d+)min/\1avg/\1max", after, re.M), output
+
+
+def test_suppressed_errors(t):
+    module = t.module("--suppress-handler-errors", "-e",
+                      "global n probe timer.ms(1) { if (++n == 4) exit() else println(6 / (n - 2)) }")
+    expect((yield quote("staprun", module)), "-6\n6\n", 0, r"1 error\(s\) were suppressed")
+
+
+def test_bad_variables_and_no_time_limits(t):
+    module = t.module("--skip-badvars", "-g", "--suppress-time-limits", "-e",
+                      "probe oneshot { for (i = 0; i < 100000; i++) ; println(i, $missing) }")
+    expect((yield quote("staprun", module)), "1000000\n")

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "driver/option_values.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#include "common/file.h"
+
+static bool is_one_of(struct options *options, const char *option, const char *value,
+		      const char *choices)
+{
+	struct strings words = strings_split(options->arena, choices, ", ");
+
+	return strings_contain(&words, value) ||
+	       complain("%s takes one of %s; not '%s'", option, choices, value);
+}
+
+bool take_pass_verbosity(void *data, const char *digits)
+{
+	struct options *options = data;
+
+	if (!*digits || strlen(digits) > PASS_RUN || digits[strspn(digits, "0123456789")])
+		return complain("--vp takes a digit for each of the first 1 to 5 passes");
+	for (size_t i = 0; digits[i]; i++)
+		options->pass_verbosity[PASS_PARSE + i] += digits[i] - '0';
+	return true;
+}
+
+bool take_runtime(void *options UNUSED, const char *name)
+{
+	return streq(name, "kernel") ||
+	       complain("--runtime=%s is not supported: Tapwright builds kernel modules only",
+			name);
+}
+
+bool take_compatible(void *data, const char *version)
+{
+	struct options *options = data;
+
+	options->language_version = version;
+	if (!*version || version[strspn(version, "0123456789.")])
+		return complain("--compatible takes a version, such as 4.8");
+	return strverscmp(version, LANGUAGE_VERSION) <= 0 ||
+	       complain("--compatible: the newest version of the language is " LANGUAGE_VERSION);
+}
+
+bool take_colour(void *data, const char *when)
+{
+	struct options *options = data;
+
+	options->colour = when ?: "always";
+	return is_one_of(options, "--color", options->colour, "never, always, auto");
+}
+
+bool take_prologue_searching(void *data, const char *when)
+{
+	struct options *options = data;
+
+	options->prologue_searching = when ?: "always";
+	return is_one_of(options, "--prologue-searching", options->prologue_searching,
+			 "never, always, auto");
+}
+
+/* libdebuginfod takes its settings from the environment. */
+bool take_download_debuginfo(void *data, const char *choice)
+{
+	int64_t seconds;
+
+	if (choice && parse_number(choice, &seconds) && seconds > 0)
+		return !setenv("DEBUGINFOD_TIMEOUT", choice, 1);
+	if (choice && !is_one_of(data, "--download-debuginfo", choice, "yes, no"))
+		return false;
+	if (choice && streq(choice, "no"))
+		return !unsetenv("DEBUGINFOD_URLS");
+	return *(getenv("DEBUGINFOD_URLS") ?: "") ||
+	       complain("--download-debuginfo needs a server, in DEBUGINFOD_URLS");
+}
+
+bool take_monitor(void *data, const char *seconds)
+{
+	struct options *options = data;
+
+	options->emit.timing = true;
+	return (parse_number(seconds ?: "1", &options->monitor_seconds) &&
+		options->monitor_seconds > 0) ||
+	       complain("--monitor takes a number of seconds, 1 or more");
+}
+
+static bool is_assignment(struct options *options, const char *option, const char *text)
+{
+	return (strchr(text, '=') &&
+		is_identifier(arena_strndup(options->arena, text, strcspn(text, "=")))) ||
+	       complain("%s takes NAME=VALUE, not '%s'", option, text);
+}
+
+bool take_sysenv(void *data, const char *assignment)
+{
+	return is_assignment(data, "--sysenv", assignment);
+}
+
+bool take_modinfo(void *data, const char *assignment)
+{
+	static const char *const kbuilds[] = { "name=", "license=", "vermagic=", "depends=" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(kbuilds); i++)
+		if (starts_with(assignment, kbuilds[i]))
+			return complain("--modinfo cannot set %s, which the build does",
+					kbuilds[i]);
+	return is_assignment(data, "--modinfo", assignment);
+}
+
+/* kbuild pastes the value into shell commands. */
+bool take_make_argument(void *data, const char *assignment)
+{
+	return (assignment[0] == '-' || is_assignment(data, "-B", assignment)) &&
+	       (!strpbrk(assignment, "$`;&|<>()'\"\\\n#") ||
+		complain(
+			"-B %s: a value cannot hold characters that make or the shell would act on",
+			assignment));
+}
+
+static bool set_limit(int resource, const char *amount)
+{
+	struct rlimit limit;
+	int64_t number;
+
+	if (!parse_number(amount, &number) || number < 0)
+		return complain("a resource limit is a number, not '%s'", amount);
+	getrlimit(resource, &limit);
+	limit.rlim_cur = number;
+	return !setrlimit(resource, &limit) ||
+	       complain("cannot set a resource limit of %s: %s", amount, strerror(errno));
+}
+
+bool limit_address_space(void *options UNUSED, const char *amount)
+{
+	return set_limit(RLIMIT_AS, amount);
+}
+
+bool limit_cpu_time(void *options UNUSED, const char *amount)
+{
+	return set_limit(RLIMIT_CPU, amount);
+}
+
+bool limit_processes(void *options UNUSED, const char *amount)
+{
+	return set_limit(RLIMIT_NPROC, amount);
+}
+
+bool limit_stack(void *options UNUSED, const char *amount)
+{
+	return set_limit(RLIMIT_STACK, amount);
+}
+
+bool limit_file_size(void *options UNUSED, const char *amount)
+{
+	return set_limit(RLIMIT_FSIZE, amount);
+}
+
+struct strings arguments_with_rc_file(struct arena *arena, char **argv)
+{
+	const char *directory =
+		getenv("SYSTEMTAP_DIR") ?:
+			path_join(arena, getenv("HOME") ?: "/nonexistent", ".systemtap");
+	struct strings words = {},
+		       rc = strings_split(
+			       arena,
+			       file_read_text(arena, path_join(arena, directory, "rc")) ?: "",
+			       " \t\r\n");
+
+	vec_push(arena, &words, argv[0]);
+	vec_extend(arena, &words, &rc);
+	strings_add_all(arena, &words, (const char *const *)argv + 1);
+	return words;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The handlers of options whose values need checking, or that act at once. */
+#ifndef TW_DRIVER_OPTION_VALUES_H
+#define TW_DRIVER_OPTION_VALUES_H
+
+#include "driver/options.h"
+
+bool take_pass_verbosity(void *options, const char *digits);
+bool take_runtime(void *options, const char *name);
+bool take_compatible(void *options, const char *version);
+bool take_colour(void *options, const char *when);
+bool take_prologue_searching(void *options, const char *when);
+bool take_download_debuginfo(void *options, const char *choice);
+bool take_monitor(void *options, const char *seconds);
+bool take_sysenv(void *options, const char *assignment);
+bool take_modinfo(void *options, const char *assignment);
+bool take_make_argument(void *options, const char *assignment);
+bool limit_address_space(void *options, const char *amount);
+bool limit_cpu_time(void *options, const char *amount);
+bool limit_processes(void *options, const char *amount);
+bool limit_stack(void *options, const char *amount);
+bool limit_file_size(void *options, const char *amount);
+
+/* Puts the words of the user's rc file before the command line's. */
+struct strings arguments_with_rc_file(struct arena *arena, char **argv);
+
+#endif

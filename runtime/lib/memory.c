@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Any context. A fault goes to the exception table, and never to the page fault handler proper. */
+#include <linux/sched/task_stack.h>
+
 #include "../compat/kernel.h"
 #include "../script.h"
 
@@ -77,4 +79,106 @@ bool tw_copy_kernel_string(char *to, long address, long limit)
 bool tw_copy_user_string(char *to, long address, long limit)
 {
 	return tw_copy_string(to, address, limit, true);
+}
+
+long tw_read_kernel_set(struct tw_context *c, long address, long size, long value)
+{
+	if (unlikely(!tw_is_kernel_range(address, size)))
+		goto refused;
+	pagefault_disable();
+	if (size == 8)
+		__put_kernel_nofault(address, &value, u64, fault);
+	else if (size == 4)
+		__put_kernel_nofault(address, &value, u32, fault);
+	else if (size == 2)
+		__put_kernel_nofault(address, &value, u16, fault);
+	else
+		__put_kernel_nofault(address, &value, u8, fault);
+	pagefault_enable();
+	return value;
+fault:
+	pagefault_enable();
+refused:
+	tw_error(c, "write fault at kernel address 0x%lx", address);
+	return 0;
+}
+
+long tw_read_user_set(struct tw_context *c, long address, long size, long value)
+{
+	if (!current->mm || copy_to_user_nofault((void __user *)address, &value,
+						 min_t(unsigned long, size, sizeof(value))))
+		tw_error(c, "write fault at user address 0x%lx", address);
+	return value;
+}
+
+static long *tw_saved_register_at(struct tw_context *c, long offset, long user)
+{
+	struct pt_regs *regs = c->regs;
+
+	if (user && !(regs && user_mode(regs)))
+		regs = current->mm && !(current->flags & PF_KTHREAD) ? task_pt_regs(current) : NULL;
+	else if (!user && regs && user_mode(regs))
+		regs = NULL;
+	if (regs)
+		return (long *)((char *)regs + offset);
+	tw_error(c, "this probe has no %s registers", user ? "user" : "kernel");
+	return NULL;
+}
+
+long tw_saved_register(struct tw_context *c, long offset, long user)
+{
+	const long *saved = tw_saved_register_at(c, offset, user);
+
+	return saved ? *saved : 0;
+}
+
+long tw_saved_register_set(struct tw_context *c, long offset, long user, long value)
+{
+	long *saved = tw_saved_register_at(c, offset, user);
+
+	if (saved)
+		*saved = value;
+	return value;
+}
+
+/* The length of @byte as a C string literal would have it, which is left in @escaped. */
+static int tw_escape_byte(char escaped[5], u8 byte)
+{
+	static const char special[] = "\a\b\f\n\r\t\v\"\\", letters[] = "abfnrtv\"\\";
+	const char *found = strchr(special, byte);
+
+	if (found)
+		return snprintf(escaped, 5, "\\%c", letters[found - special]);
+	return snprintf(escaped, 5, byte < ' ' || byte > '~' ? "\\%03o" : "%c", byte);
+}
+
+void tw_show_string(struct tw_context *c, char *to, long address, long limit, long user)
+{
+	long room = MAXSTRINGLEN - (long)sizeof("\"..."), length = 1;
+	char escaped[5];
+	u8 byte = 0;
+
+	/* The kernel's pointers to user memory have no mark in their types. */
+	user |= !tw_is_kernel_range(address, 1);
+	to[0] = '"';
+	for (long i = 0; !limit || i < limit; i++, byte = 0) {
+		int size;
+
+		if (!(user ? tw_copy_user : tw_copy_kernel)(&byte, address + i, 1)) {
+			snprintf(to, MAXSTRINGLEN, "0x%lx", address);
+			return;
+		}
+		size = tw_escape_byte(escaped, byte);
+		if (!byte || length + size > room)
+			break;
+		memcpy(to + length, escaped, size);
+		length += size;
+	}
+	snprintf(to + length, MAXSTRINGLEN - length, "\"%s", byte ? "..." : "");
+}
+
+void tw_text_or(struct tw_context *c, char *to, long first, const char *text, const char *fallback)
+{
+	tw_string_set(to, c->last_error ? fallback : text);
+	tw_catch(c, NULL);
 }

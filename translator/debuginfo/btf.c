@@ -4,13 +4,18 @@
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <xxhash.h>
+
+#include "common/file.h"
 
 #define NAME_BUCKETS 65536
 
 struct btf_reader {
 	struct arena *arena;
+	struct btf_reader *base;
 	struct btf *btf;
+	uint32_t first; /* the lower ids are the base's */
 	struct ctype **types; /* by id, as they are met */
 	uint32_t *buckets, *chain; /* ids by name */
 };
@@ -25,20 +30,32 @@ static uint32_t *bucket_of(const struct btf_reader *reader, const char *name)
 	return &reader->buckets[XXH3_64bits(name, strlen(name)) % NAME_BUCKETS];
 }
 
-struct btf_reader *btf_reader_open(struct arena *arena, const void *data, size_t size)
+/* libbpf before 1.4 reads split BTF only from a file. */
+static struct btf *parse_split(struct arena *arena, const void *data, size_t size, struct btf *base)
 {
-	struct btf_reader *reader = arena_new(arena, struct btf_reader, arena);
+	int fd CLEANUP(close_fd) = memfd_create("btf", MFD_CLOEXEC);
+
+	if (fd < 0 || !fd_write_all(fd, data, size))
+		return NULL;
+	return btf__parse_raw_split(arena_printf(arena, "/proc/self/fd/%d", fd), base);
+}
+
+struct btf_reader *btf_reader_open(struct arena *arena, const void *data, size_t size,
+				   struct btf_reader *base)
+{
+	struct btf_reader *reader = arena_new(arena, struct btf_reader, arena, base);
 	uint32_t count;
 
 	libbpf_set_print(NULL);
-	reader->btf = btf__new(data, size);
+	reader->btf = base ? parse_split(arena, data, size, base->btf) : btf__new(data, size);
+	reader->first = base ? btf__type_cnt(base->btf) : 1;
 	if (!reader->btf)
 		return NULL;
 	count = btf__type_cnt(reader->btf);
 	reader->types = arena_alloc(arena, count * sizeof(struct ctype *));
 	reader->chain = arena_alloc(arena, count * sizeof(*reader->chain));
 	reader->buckets = arena_alloc(arena, NAME_BUCKETS * sizeof(*reader->buckets));
-	for (uint32_t id = count - 1; id > 0; id--) {
+	for (uint32_t id = count - 1; id >= reader->first; id--) {
 		uint32_t name = btf__type_by_id(reader->btf, id)->name_off, *bucket;
 
 		if (!name)
@@ -179,6 +196,8 @@ static struct ctype *type_of(struct btf_reader *reader, uint32_t id)
 {
 	if (id >= btf__type_cnt(reader->btf))
 		id = 0;
+	if (reader->base && id < reader->first)
+		return type_of(reader->base, id);
 	if (!reader->types[id]) {
 		/* Stored first, so that damaged BTF with a cycle of typedefs ends as void. */
 		reader->types[id] = arena_new(reader->arena, struct ctype, CTYPE_VOID, "void");
@@ -221,7 +240,7 @@ struct ctype *btf_find_function(struct btf_reader *reader, const char *name)
 
 bool btf_find_enumerator(struct btf_reader *reader, const char *name, int64_t *value)
 {
-	for (uint32_t id = 1; id < btf__type_cnt(reader->btf); id++) {
+	for (uint32_t id = reader->first; id < btf__type_cnt(reader->btf); id++) {
 		const struct btf_type *raw = btf__type_by_id(reader->btf, id);
 
 		for (uint32_t i = 0; btf_is_any_enum(raw) && i < btf_vlen(raw); i++) {

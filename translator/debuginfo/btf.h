@@ -7,8 +7,9 @@
 
 struct btf_reader;
 
-/* NULL if @data is not BTF. */
-struct btf_reader *btf_reader_open(struct arena *arena, const void *data, size_t size);
+/* NULL if @data is not BTF. A module's BTF extends its @base, the kernel's, which has none. */
+struct btf_reader *btf_reader_open(struct arena *arena, const void *data, size_t size,
+				   struct btf_reader *base);
 void btf_reader_close(struct btf_reader *reader);
 
 /* "struct x", "union x", "enum x", or a bare name of any kind. NULL if there is none. */

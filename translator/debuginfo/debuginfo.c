@@ -1,19 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "debuginfo/debuginfo.h"
 
+#include "common/elf_image.h"
 #include "debuginfo/btf.h"
+#include "debuginfo/module.h"
 
 static struct btf_reader *kernel_btf(struct debuginfo *info)
 {
 	const struct kernel_image *image = kernel_image(info->kernel);
 
 	if (!info->btf && image->btf)
-		info->btf = btf_reader_open(info->kernel->arena, image->btf, image->btf_size);
+		info->btf = btf_reader_open(info->kernel->arena, image->btf, image->btf_size, NULL);
 	return info->btf;
+}
+
+static struct btf_reader *btf_of(struct debuginfo *info, struct kernel_module *module)
+{
+	struct elf_section section;
+
+	if (!module || !kernel_btf(info))
+		return kernel_btf(info);
+	if (!module->btf && kernel_module_read(info, module) &&
+	    elf_image_section(module->image, module->size, ".BTF", &section))
+		module->btf =
+			btf_reader_open(info->kernel->arena, section.data, section.size, info->btf);
+	return module->btf;
 }
 
 void debuginfo_deinit(struct debuginfo *info)
 {
+	struct strings names = {};
+
+	if (info->modules.count)
+		names = table_keys(info->kernel->arena, &info->modules);
+	vec_for_each(name, &names) {
+		struct kernel_module *module = table_get(&info->modules, name);
+
+		btf_reader_close(module->btf);
+		module->btf = NULL;
+	}
 	btf_reader_close(info->btf);
 	info->btf = NULL;
 }
@@ -26,27 +51,53 @@ const char *debuginfo_problem(struct debuginfo *info)
 		       "the kernel was built without BTF (CONFIG_DEBUG_INFO_BTF)";
 }
 
+struct ctype *debuginfo_module_type(struct debuginfo *info, struct kernel_module *module,
+				    const char *name)
+{
+	struct ctype *type =
+		btf_of(info, module) ? btf_find_type(btf_of(info, module), name) : NULL;
+
+	return type || !module ? type : debuginfo_type(info, name);
+}
+
 struct ctype *debuginfo_type(struct debuginfo *info, const char *name)
 {
-	return kernel_btf(info) ? btf_find_type(info->btf, name) : NULL;
+	return debuginfo_module_type(info, NULL, name);
+}
+
+bool debuginfo_module_enumerator(struct debuginfo *info, struct kernel_module *module,
+				 const char *name, int64_t *value)
+{
+	return (btf_of(info, module) && btf_find_enumerator(btf_of(info, module), name, value)) ||
+	       (module && debuginfo_enumerator(info, name, value));
 }
 
 bool debuginfo_enumerator(struct debuginfo *info, const char *name, int64_t *value)
 {
-	return kernel_btf(info) && btf_find_enumerator(info->btf, name, value);
+	return debuginfo_module_enumerator(info, NULL, name, value);
 }
 
 struct ctype *debuginfo_prototype(struct debuginfo *info, const char *function,
 				  const char **why_not)
 {
-	struct ctype *prototype;
-	size_t namesakes;
+	return debuginfo_module_prototype(info, NULL, function, why_not);
+}
 
-	*why_not = debuginfo_problem(info);
+struct ctype *debuginfo_module_prototype(struct debuginfo *info, struct kernel_module *module,
+					 const char *function, const char **why_not)
+{
+	const struct module_symbol *symbol;
+	struct ctype *prototype;
+	size_t namesakes = 0;
+
+	*why_not = debuginfo_problem(info) ?: btf_of(info, module) ? NULL : "the module has no BTF";
 	if (*why_not)
 		return NULL;
-	image_find_symbol(kernel_image(info->kernel), function, &namesakes);
-	prototype = btf_find_function(info->btf, function);
+	if (!module)
+		image_find_symbol(kernel_image(info->kernel), function, &namesakes);
+	else if ((symbol = table_get(&module->by_name, function)))
+		namesakes = symbol->namesakes;
+	prototype = btf_find_function(btf_of(info, module), function);
 	if (strchr(function, '.'))
 		*why_not =
 			"the compiler changed this copy's arguments, and BTF does not describe them";

@@ -6,9 +6,17 @@
 #include "debuginfo/ctype.h"
 #include "target/image.h"
 
+struct kernel_module;
+
 struct debuginfo {
 	struct kernel *kernel;
-	struct btf_reader *btf; /* opened on demand */
+	const char *format; /* "btf" or "dwarf" allows only that; NULL or "auto": both */
+
+	/* Opened on demand. */
+	struct btf_reader *btf;
+	struct table modules; /* by name and by path */
+	struct module_list *installed;
+	struct table dwarf_files; /* by path */
 };
 
 void debuginfo_deinit(struct debuginfo *info);
@@ -25,6 +33,14 @@ bool debuginfo_enumerator(struct debuginfo *info, const char *name, int64_t *val
  */
 struct ctype *debuginfo_prototype(struct debuginfo *info, const char *function,
 				  const char **why_not);
+
+/* The same for a module, which also has the kernel's types. A NULL @module is the kernel. */
+struct ctype *debuginfo_module_type(struct debuginfo *info, struct kernel_module *module,
+				    const char *name);
+bool debuginfo_module_enumerator(struct debuginfo *info, struct kernel_module *module,
+				 const char *name, int64_t *value);
+struct ctype *debuginfo_module_prototype(struct debuginfo *info, struct kernel_module *module,
+					 const char *function, const char **why_not);
 
 /* A tracepoint's arguments; false if they are not known. */
 bool debuginfo_tracepoint(struct debuginfo *info, const char *name, struct cmember_list *arguments);

@@ -2,13 +2,15 @@
 #include "probes/convention.h"
 
 #include "probes/place.h"
+#include "probes/registers.h"
 
 static const char *list_parameters(struct probe_context *context, const struct site *site,
 				   struct site_variables *variables)
 {
 	const struct called_function *function = site->data;
 	const char *why_not;
-	struct ctype *prototype = debuginfo_prototype(context->debuginfo, function->name, &why_not);
+	struct ctype *prototype = debuginfo_module_prototype(context->debuginfo, function->module,
+							     function->name, &why_not);
 
 	if (!prototype)
 		return why_not;
@@ -18,13 +20,6 @@ static const char *list_parameters(struct probe_context *context, const struct s
 				 (struct site_variable){ parameter.name, parameter.type,
 							 ROLE_PARAMETER, site->entry, prototype });
 	return NULL;
-}
-
-static struct node *read_register(struct probe_context *context, const struct token *at,
-				  unsigned offset)
-{
-	return intrinsic(context->arena, at, "tw_event_register", 0,
-			 nodes(context->arena, node_number(context->arena, at, offset)));
 }
 
 static bool takes_one_register(const struct ctype *type)
@@ -55,12 +50,12 @@ static bool locate_parameter(struct probe_context *context, const struct site *s
 	if (position < arch->argument_register_count) {
 		*place = place_of_raw_value(
 			context->arena, variable->type,
-			read_register(context, at, arch->argument_registers[position]));
+			event_register(context, at, arch->argument_registers[position]));
 		return true;
 	}
 	*place = (struct place){
 		PLACE_MEMORY, variable->type,
-		add_offset(context->arena, read_register(context, at, arch->stack_register),
+		add_offset(context->arena, event_register(context, at, arch->stack_register),
 			   arch->stack_arguments_offset +
 				   8 * (position - arch->argument_register_count))
 	};
@@ -74,7 +69,8 @@ static const char *list_at_return(struct probe_context *context, const struct si
 {
 	const struct called_function *function = site->data;
 	const char *why_not;
-	struct ctype *prototype = debuginfo_prototype(context->debuginfo, function->name, &why_not);
+	struct ctype *prototype = debuginfo_module_prototype(context->debuginfo, function->module,
+							     function->name, &why_not);
 
 	if (prototype && ctype_target(prototype)->kind != CTYPE_VOID)
 		vec_push(context->arena, variables,
@@ -92,7 +88,7 @@ static bool locate_result(struct probe_context *context, const struct site *site
 				  variable->type->name);
 	*place = place_of_raw_value(
 		context->arena, variable->type,
-		read_register(context, at, context->kernel->arch->return_register));
+		event_register(context, at, context->kernel->arch->return_register));
 	return true;
 }
 

@@ -13,6 +13,7 @@ extern const struct site_ops function_return_ops;
 
 struct called_function {
 	const char *name;
+	struct kernel_module *module; /* NULL: the kernel */
 };
 
 #endif

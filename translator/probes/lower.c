@@ -3,6 +3,7 @@
 
 #include "probes/operators.h"
 #include "probes/place.h"
+#include "probes/pretty.h"
 
 const char *site_list_variables(struct probe_context *context, const struct site *site,
 				struct site_variables *variables)
@@ -15,8 +16,8 @@ const char *site_list_variables(struct probe_context *context, const struct site
 	return site->ops->list(context, site, variables);
 }
 
-static const struct site_variable *find_variable(const struct site_variables *variables,
-						 const char *name)
+const struct site_variable *site_find_variable(const struct site_variables *variables,
+					       const char *name)
 {
 	vec_for_each(variable, variables)
 		if (streq(variable.name, name))
@@ -29,7 +30,7 @@ static bool locate_variable(struct lowering *lowering, const struct node *node, 
 	struct probe_context *context = lowering->context;
 	struct site_variables variables;
 	const char *why_not = site_list_variables(context, lowering->site, &variables);
-	const struct site_variable *variable = find_variable(&variables, node->text);
+	const struct site_variable *variable = site_find_variable(&variables, node->text);
 	struct strings names = {};
 
 	if (variable)
@@ -82,7 +83,7 @@ static struct node *root_of(struct node *node)
 }
 
 /* In a return probe, a parameter and all that is read through it are as they were at entry. */
-static bool is_from_entry(struct lowering *lowering, struct node *node)
+bool is_from_entry(struct lowering *lowering, struct node *node)
 {
 	const struct site_variable *variable;
 	struct site_variables variables;
@@ -90,7 +91,7 @@ static bool is_from_entry(struct lowering *lowering, struct node *node)
 	if (root_of(node)->kind != NODE_CONTEXT || !lowering->site || !lowering->site->entry)
 		return false;
 	site_list_variables(lowering->context, lowering->site, &variables);
-	variable = find_variable(&variables, root_of(node)->text);
+	variable = site_find_variable(&variables, root_of(node)->text);
 	return variable && variable->from_entry;
 }
 
@@ -109,11 +110,10 @@ static struct node *lower_read(struct lowering *lowering, struct node *node)
 		return lowering->save_at_entry(lowering, node);
 	if (node->kind == NODE_OPERATOR)
 		return lower_at_operator(lowering, node);
-	if (node->kind == NODE_PRETTY) {
-		diag_error(context->diag, node->token,
-			   "printing a value with '$' is not supported");
-		return NULL;
-	}
+	if (variable_group_roles(node))
+		return lower_variable_group(lowering, node);
+	if (node->kind == NODE_PRETTY)
+		return lower_pretty(lowering, node);
 	if (!lower_place(lowering, node->kind == NODE_ADDRESS ? node->operand : node, &place))
 		return NULL;
 	return (node->kind == NODE_ADDRESS ? place_address : place_read)(context, node->token,
@@ -129,13 +129,7 @@ struct node *lower_access(struct lowering *lowering, struct node *node)
 	if (value || !lowering->skip_bad_variables || root_of(node)->kind != NODE_CONTEXT)
 		return value;
 	diag_drop_since(diag, mark);
-	return node_number(diag->arena, node->token, 0);
-}
-
-struct node *lower_store(struct lowering *lowering, struct node *assignment)
-{
-	diag_error(lowering->context->diag, assignment->token,
-		   "writing to the probed code's variables %s",
-		   lowering->context->guru ? "is not supported" : "needs guru mode (-g)");
-	return NULL;
+	return node->kind == NODE_PRETTY || variable_group_roles(node) ?
+		       node_string(diag->arena, node->token, "") :
+		       node_number(diag->arena, node->token, 0);
 }

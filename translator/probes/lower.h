@@ -26,5 +26,10 @@ struct node *lower_store(struct lowering *lowering, struct node *assignment);
 /* Returns NULL, or why no variable is known at the site. */
 const char *site_list_variables(struct probe_context *context, const struct site *site,
 				struct site_variables *variables);
+const struct site_variable *site_find_variable(const struct site_variables *variables,
+					       const char *name);
+
+/* Whether a return probe reads @node at the function's entry. */
+bool is_from_entry(struct lowering *lowering, struct node *node);
 
 #endif

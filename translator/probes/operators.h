@@ -8,8 +8,8 @@
 /* An operator gives either an object, which ->, [] and & can apply to, or a value. */
 struct at_operator {
 	const char *name;
-	const char *
-		arguments; /* 'e' for an expression, 's' for a string literal; upper case if optional */
+	/* 'e' for an expression, 's' for a string and 'n' for a number; upper case if optional. */
+	const char *arguments;
 	bool (*locate)(struct lowering *lowering, struct node *node, struct place *place);
 	struct node *(*evaluate)(struct lowering *lowering, struct node *node);
 };

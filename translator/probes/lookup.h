@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finds the types and globals that operators name, in the files that their last argument names. */
+#ifndef TW_PROBES_LOOKUP_H
+#define TW_PROBES_LOOKUP_H
+
+#include "probes/lower.h"
+
+/* @files is such as "kernel", "ext4:kernel" or "<sys/time.h>"; NULL: the site's own. */
+struct ctype *lookup_type(struct lowering *lowering, const struct node *name, const char *files);
+
+#endif

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Registers by their DWARF numbers. */
+#ifndef TW_PROBES_REGISTERS_H
+#define TW_PROBES_REGISTERS_H
+
+#include "probes/provider.h"
+
+/* The register's offset in struct pt_regs; -1 if that does not hold it. @machine is ELF's. */
+int dwarf_register_offset(unsigned machine, uint64_t number);
+unsigned arch_machine(const struct arch *arch);
+
+/* What reads, and in guru mode writes, the register at @offset in a hook that passes registers. */
+struct node *event_register(struct probe_context *context, const struct token *at, unsigned offset);
+
+#endif

@@ -3,26 +3,18 @@
 import concurrent.futures
 import os
 import pathlib
-import re
 
 from harness import SOURCE, expect, options
 
 HELLO = 'probe oneshot { println("hello") }'
 
 
-def loaded_contents(t, module):
-    """Everything that the kernel would load, but for the build id."""
-    text = expect(t.run("objdump", "-srt", module)).stdout
-    text = re.sub(r"Contents of section .note.gnu.build-id:\n( .*\n)+", "", text)
-    return re.sub(r".*file format.*", "", text)
-
-
 @options(each_kernel=True)
 def test_replayed_commands_give_what_kbuild_does(t):
     t.module("-e", HELLO)
     script = f'probe kernel.function("vfs_read") {{ println($count, "{os.getpid()}") }}'
-    replayed = loaded_contents(t, t.module("-e", script, name="same"))
-    assert replayed == loaded_contents(t, t.module("--plain-kbuild", "-e", script, name="same"))
+    replayed = t.module("-e", script, name="same").read_bytes()
+    assert replayed == t.module("--plain-kbuild", "-e", script, name="same").read_bytes()
 
 
 def test_cache_is_shared_keyed_repaired_and_bounded(t):

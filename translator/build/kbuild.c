@@ -11,11 +11,16 @@
 #include "common/module_file.h"
 
 /* Probing our own functions would only recurse, and debug information costs time. */
-static const char makefile[] =
-	"obj-m := " MODULE_PLACEHOLDER ".o\n"
-	"ccflags-remove-y := $(CC_FLAGS_FTRACE)\n"
-	"ccflags-y := -iquote $(src)/runtime -fmacro-prefix-map=$(src)/= -g0 -pipe -w\n" MODULE_PLACEHOLDER
-	"-y :=";
+#define MAKEFILE                                                                                        \
+	"obj-m := " MODULE_PLACEHOLDER ".o\n"                                                           \
+	"ccflags-remove-y := $(CC_FLAGS_FTRACE)\n"                                                      \
+	"ccflags-y := -iquote $(src)/runtime -fmacro-prefix-map=$(src)/= -pipe -w\n" MODULE_PLACEHOLDER \
+	"-y :="
+
+const char *kbuild_settings(void)
+{
+	return PACKAGE_VERSION " " MAKEFILE;
+}
 
 const char *build_path(const struct build *build, const char *format, ...)
 {
@@ -33,7 +38,7 @@ bool kbuild_prepare(struct build *build, const struct build_units *units)
 	bool written = symlink(build->runtime, build_path(build, "runtime")) == 0;
 	STRBUF(text);
 
-	strbuf_puts(&text, makefile);
+	strbuf_puts(&text, MAKEFILE);
 	vec_for_each(unit, units) {
 		strbuf_printf(&text, " %s.o", unit.stem);
 		written =
@@ -66,7 +71,7 @@ bool kbuild_run(struct build *build)
 	strings_add(arena, &argv, "make", "-s", "-C", build->kernel->build_directory,
 		    arena_printf(arena, "M=%s", build->directory),
 		    arena_printf(arena, "ARCH=%s", build->kernel->arch->kbuild_name),
-		    "CONFIG_DEBUG_INFO_BTF_MODULES=",
+		    "CONFIG_DEBUG_INFO_BTF_MODULES=", "KCFLAGS=-g0",
 		    arena_printf(arena, "-j%ld", sysconf(_SC_NPROCESSORS_ONLN)), "modules");
 	vec_extend(arena, &argv, &build->make_arguments);
 	if (build->verbosity > 1)

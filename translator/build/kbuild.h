@@ -7,6 +7,9 @@
 
 const char *build_path(const struct build *build, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* What we tell kbuild for every module, as part of a cache key. */
+const char *kbuild_settings(void);
+
 /* Writes the sources and the makefile. */
 bool kbuild_prepare(struct build *build, const struct build_units *units);
 bool kbuild_run(struct build *build);

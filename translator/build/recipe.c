@@ -32,7 +32,7 @@ static const char *cache_key(const struct build *build, const char *kind, const 
 static const char *recipe_key(const struct build *build)
 {
 	const char *settings =
-		arena_printf(build->arena, "%s %s", PACKAGE_VERSION,
+		arena_printf(build->arena, "%s %s", kbuild_settings(),
 			     strings_join(build->arena, &build->make_arguments, "\n"));
 
 	return cache_key(build, "recipe", build->kernel->identity, settings);

@@ -189,7 +189,9 @@ static unsigned add_sites(struct program *program, const struct step *step,
 		if (!handler || site->hook != handler->attachments.items[0].site->hook)
 			handler = add_handler(program, step, site->then_exit);
 		vec_push(program->arena, &handler->attachments,
-			 (struct attachment){ site, step->name ?: site->point });
+			 (struct attachment){ site, step->name		    ?:
+							    site->then_exit ? "oneshot" :
+									      site->point });
 	}
 	return sites.count;
 }

@@ -38,7 +38,10 @@ lint: all
 
 test-programs: $(check_PROGRAMS)
 
-.PHONY: test-programs check-all bench lint
+stress: all
+	"$(srcdir)/testsuite/run" --build . --slow stress/
+
+.PHONY: stress test-programs check-all bench lint
 
 install-data-local:
 	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)"

@@ -73,7 +73,8 @@ def recorder_commands(tools, with_peers):
                 " --record /tmp/events && stap-convert --to text /tmp/events -o /tmp/text && wc -l </tmp/text >$out"}
     if with_peers:
         commands["ftrace"] = "(cd /sys/kernel/tracing; echo 8192 >buffer_size_kb; " \
-            "echo 1 >events/raw_syscalls/sys_enter/enable; $OLDPWD/load; echo 0 >events/raw_syscalls/sys_enter/enable;" \
+            "echo 1 >events/raw_syscalls/sys_enter/enable; $OLDPWD/load; " \
+            "echo 0 >events/raw_syscalls/sys_enter/enable;" \
             " grep -c 'NR 110' trace >$out; echo >trace)"
     if with_peers and shutil.which("perf"):
         commands["perf"] = "perf record -q -m 8M -o /tmp/perf.data -e raw_syscalls:sys_enter ./load && " \

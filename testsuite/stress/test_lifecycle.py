@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Starting and stopping under adverse conditions."""
+import re
+
+from harness import expect, options, quote
+
+BUSY = """
+    global n, names
+    probe kernel.function("vfs_read"), kernel.trace("sched_switch"), timer.ms(1) { n <<< 1; names[cpu()]++ }
+    probe kernel.function("vfs_write").return { n <<< @entry(tid()) }
+    probe begin { println("begin") }
+    probe end { println(@count(n) > 0, [0] in names || [1] in names) }"""
+KERNEL_MEMORY = "sync; echo 3 >/proc/sys/vm/drop_caches; sleep 2; " \
+                "awk '/^(SUnreclaim|VmallocUsed|Percpu)/ { kb += $2 } END { print kb }' /proc/meminfo"
+
+
+def cycles(t, count):
+    run = quote("staprun", t.module("-e", BUSY), "-c", "sleep 0.02") + " >/dev/null || exit"
+    result = expect((yield f"for i in 1 2 3; do {run}; done; {KERNEL_MEMORY}\n"
+                           f"for i in $(seq {count}); do {run}; done; {KERNEL_MEMORY}"))
+    before, after = map(int, result.stdout.split())
+    assert after - before < 2048, f"the kernel grew by {after - before} KiB"
+
+
+def test_a_few_cycles(t):
+    yield from cycles(t, 3)
+
+
+@options(slow=True, timeout=3000)
+def test_500_cycles(t):
+    yield from cycles(t, 500)
+
+
+def test_eight_sessions(t):
+    module = t.module("-e", BUSY)
+    result = yield f"for i in $(seq 8); do staprun {module} -c 'sleep 1' >/tmp/copy$i & done; wait; cat /tmp/copy?"
+    expect(result, "begin\n11\n" * 8)
+
+
+def test_cpu_hot_plug(t):
+    online = "/sys/devices/system/cpu/cpu1/online"
+    command = f"echo 1 >{online}; taskset 2 cat /proc/self/stat >/dev/null; echo 0 >{online}; echo 1 >{online}"
+    result = yield f"echo 0 >{online}; " + quote("staprun", t.module("-e", BUSY), "-c", command)
+    expect(result, "begin\n11\n")
+
+
+def test_probes_on_what_the_runtime_calls(t):
+    module = t.module("-DSTP_NO_OVERLOAD", "-e", """
+        global n
+        probe kernel.function("{vsnprintf,irq_work_queue,copy_from_user_nofault,copy_from_kernel_nofault*}") ?,
+              kernel.function("{hrtimer_forward,__wake_up,schedule_timeout,migrate_disable,vfs_read}") {
+            n <<< strlen(user_string(8, "bad") . kernel_string(task_current(), "bad"))
+            try { error("caught") } catch { }
+        }
+        probe timer.ms(10) { print("") }
+        probe end { println(@count(n) > 0) }""")
+    expect((yield quote("staprun", module, "-c", "sleep 0.2")), "1\n", 0, "skipped: they came while a handler")
+
+
+def test_stalled_reader_loses_only_what_it_counts(t):
+    module = t.module("-DSTP_NO_OVERLOAD", "-e", """
+        global n
+        probe kernel.function("vfs_read") { if (execname() == "dd") printf("%d %s\\n", n++, "%s") }
+        probe end { warn(sprint("wrote ", n)) }""".replace('"%s")', '"' + "x" * 400 + '")'))
+    dd = "dd if=/dev/zero of=/dev/null bs=1 count=10000 status=none; touch /tmp/stalled"
+    result = yield quote("staprun", module, "-c", dd) + " | { until [ -e /tmp/stalled ]; do sleep 0.1; done; wc -l; }"
+    wrote, lost = (int(re.search(pattern, expect(result).stderr)[1]) for pattern in (r"wrote (\d+)", r"(\d+) output"))
+    assert lost > 0 and int(result.stdout) + lost == wrote, result
+
+
+def test_too_much_memory_is_refused(t):
+    huge = t.module("-e", 'global a[1000000000] probe oneshot { a["x"] = 1; println("ran") }')
+    capped = t.module("-DSTP_MAXMEMORY=2000", "-e", 'probe oneshot { println("ran") }')
+    expect((yield f"staprun {huge} || staprun {capped}"), "", 1, ["global 'a'.*can spare", "over STP_MAXMEMORY"])
+
+
+@options(slow=True, timeout=3000, guest=["-k", "no_hash_pointers"])
+def test_entry_of_every_function(t):
+    batches = ["[a-d]*", "[e-k]*", "[l-r]*", "[s-z]*", "_*", "[A-Z]*"]
+    script = 'global n probe kernel.function(@1).call { n <<< 1 } probe end { println(@count(n) > 0) }'
+    modules = [t.module("-DSTP_NO_OVERLOAD", "-e", script, batch) for batch in batches]
+    load = "ls -lR /usr/include/linux >/dev/null; cat /proc/[0-9]*/stat >/dev/null 2>&1; sleep 0.1"
+    result = yield " && ".join(quote("staprun", "-w", module, "-c", load) for module in modules)
+    assert expect(result).stdout.startswith("1\n" * 5), result

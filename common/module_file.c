@@ -4,8 +4,6 @@
 #include "common/elf_image.h"
 #include "runtime/abi.h"
 
-#define SIGNATURE_MARK "~Module signature appended~\n"
-
 _Static_assert(sizeof(MODULE_PLACEHOLDER) == MODULE_NAME_MAX + 1, "the placeholder fills a name");
 
 bool module_name_is_valid(const char *name)
@@ -62,10 +60,10 @@ bool module_file_rename(struct strbuf *image, const char *name)
 
 bool module_file_is_signed(const struct strbuf *image)
 {
-	size_t length = strlen(SIGNATURE_MARK);
+	size_t length = strlen(MODULE_SIGNATURE_MARK);
 
 	return image->length >= length &&
-	       !memcmp(image->data + image->length - length, SIGNATURE_MARK, length);
+	       !memcmp(image->data + image->length - length, MODULE_SIGNATURE_MARK, length);
 }
 
 const char *metadata_parse(struct arena *arena, const char *data, size_t size,

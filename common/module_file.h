@@ -7,6 +7,8 @@
 #include "common/vec.h"
 
 #define MODULE_NAME_MAX 55
+#define MODULE_SIZE_MAX (256U << 20)
+#define MODULE_SIGNATURE_MARK "~Module signature appended~\n"
 
 /* Every module is built under this name, which is as long as a name can be, and then renamed. */
 #define MODULE_PLACEHOLDER "tapwright_placeholder_that_has_room_for_the_longestname"

@@ -35,7 +35,7 @@ int main(int argc UNUSED, char **argv)
 	else if (options.interactive && !options.interactive_script)
 		status = run_interactively(&options);
 	else
-		status = compile_and_run(&options);
+		status = deploy(&options);
 	if (fflush(stdout) || ferror(stdout))
 		return !complain("cannot write the output: %s", strerror(errno));
 	return status;

@@ -6,6 +6,11 @@
 
 #include "common/file.h"
 #include "common/signals.h"
+#include "staprun/broker.h"
+#include "staprun/host.h"
+#include "staprun/info.h"
+#include "staprun/kernel_calls.h"
+#include "staprun/metrics.h"
 #include "staprun/session.h"
 
 static bool run_loaded(const struct run_options *options, struct module *module,
@@ -20,18 +25,58 @@ static bool run_loaded(const struct run_options *options, struct module *module,
 	return session_run(options, module, command, path ? file : STDOUT_FILENO);
 }
 
-static bool run(const struct run_options *options, struct arena *arena)
+/* An option that sets a tapset's global has nothing to do if the script does not use it. */
+static bool set_if_present(struct run_options *options, const struct module *module,
+			   const char *global, const char *value)
+{
+	struct strings globals = metadata_get_all(module->arena, &module->metadata, "global");
+	struct strings assignments = {};
+
+	if (!strings_contain(&globals, global))
+		return false;
+	vec_push(module->arena, &assignments,
+		 arena_printf(module->arena, "%s=%s", strchr(global, ' ') + 1, value));
+	vec_extend(module->arena, &assignments, &options->assignments);
+	options->assignments = assignments;
+	return true;
+}
+
+static bool adapt_to_options(struct run_options *options, struct module *module)
+{
+	const char *colon = strchr(options->remote ?: "", ':');
+
+	if (options->remote && !colon)
+		return complain("-r takes NUMBER:URI");
+	if (colon) {
+		set_if_present(
+			options, module, "long __remote_id",
+			arena_strndup(module->arena, options->remote, colon - options->remote));
+		set_if_present(options, module, "string __remote_uri", colon + 1);
+	}
+	if (options->monitor_seconds &&
+	    !set_if_present(options, module, "long __monitor_interval",
+			    arena_printf(module->arena, "%d", (int)options->monitor_seconds)))
+		return complain("-M needs a module that was built with stap --monitor");
+	return !options->rename || rename_uniquely(module->arena, &module->image);
+}
+
+static bool run(struct run_options *options, struct arena *arena)
 {
 	struct command command = { .gate = -1 };
+	struct metrics metrics = { -1 };
 	struct module module;
-	bool fine;
+	bool fine = options->piped ? module_receive(&module, arena) :
+				     module_read(&module, arena,
+						 host_find_module(arena, options->module_path));
 
 	/* From here on a signal ends the session in good order, and never strands the module. */
 	block_ending_signals();
 	signal(SIGPIPE, SIG_IGN);
-	fine = module_read(&module, arena, options->module_path) &&
-	       command_prepare(&command, options->command) && module_load(&module) &&
-	       run_loaded(options, &module, &command);
+	fine = fine && adapt_to_options(options, &module) &&
+	       command_prepare(&command, options->command) &&
+	       metrics_listen(&metrics, &module, options->metrics) && module_load(&module) &&
+	       metrics_serve(&metrics, &module) && run_loaded(options, &module, &command);
+	metrics_stop(&metrics);
 	command_stop(&command);
 	return module_close(&module) && fine;
 }
@@ -41,12 +86,14 @@ int main(int argc, char **argv)
 	struct arena arena CLEANUP(arena_deinit) = {};
 	struct run_options options;
 
-	if (!run_options_parse(&options, &arena, argc, argv))
+	if (!broker_start() || !run_options_parse(&options, &arena, argc, argv))
 		return 1;
 	if (options.show_help)
 		run_options_print_help();
 	else if (options.show_version)
 		printf("Tapwright staprun %s\n", PACKAGE_VERSION);
+	else if (options.info)
+		return !info_print(&arena, host_find_module(&arena, options.module_path));
 	else
 		return !run(&options, &arena);
 	return 0;

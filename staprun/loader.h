@@ -14,8 +14,9 @@ struct module {
 	int control; /* its control file */
 };
 
-/* module_close() is needed even if this fails. */
+/* From a module's file or a bundle, or from stap --remote. module_close() is always needed. */
 bool module_read(struct module *module, struct arena *arena, const char *path);
+bool module_receive(struct module *module, struct arena *arena);
 bool module_load(struct module *module);
 
 /* Unloads it, if it was loaded. */

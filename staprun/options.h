@@ -13,6 +13,9 @@ struct run_options {
 	int64_t target_pid, timeout, buffer_mb;
 	int verbosity;
 	bool hide_warnings;
+	const char *remote, *metrics;
+	int64_t monitor_seconds;
+	bool info, rename, piped;
 	bool show_help, show_version;
 };
 

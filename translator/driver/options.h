@@ -3,6 +3,7 @@
 #ifndef TW_DRIVER_OPTIONS_H
 #define TW_DRIVER_OPTIONS_H
 
+#include "driver/deploy.h"
 #include "emit/emit.h"
 #include "target/kernel.h"
 
@@ -52,6 +53,7 @@ struct options {
 	const char *runtime_directory, *build_directory;
 	bool disable_cache, poison_cache, clean_cache;
 
+	struct deploy_options deploy;
 	const char *vm; /* NULL: run here; "": in a guest of the target kernel */
 	const char *command;
 	const char *output_path;

@@ -180,6 +180,10 @@ static bool save_module(struct compilation *compilation, struct strbuf *module, 
 
 	if (!module_file_rename(module, name))
 		return complain("cannot name the module that was built");
+	if (!deploy_sign(options, module))
+		return false;
+	if (options->deploy.module_sink)
+		return fd_write_all(options->deploy.module_sink, module->data, module->length);
 	compilation->module_path = path_join(compilation->arena, compilation->directory, path);
 	if (!file_write(compilation->module_path, module->data, module->length) ||
 	    (options->module_name && !file_write(path, module->data, module->length)))

@@ -17,14 +17,11 @@ static void add_number(struct arena *arena, struct strings *argv, const char *fl
 		strings_add(arena, argv, flag, arena_printf(arena, "%" PRId64, number));
 }
 
-static struct strings staprun_command(const struct compilation *compilation,
-				      const char *output_path)
+struct strings staprun_options(const struct options *options, const char *output_path)
 {
-	const struct options *options = compilation->options;
-	struct arena *arena = compilation->arena;
+	struct arena *arena = options->arena;
 	struct strings argv = {};
 
-	strings_add(arena, &argv, install_program(arena, "staprun"));
 	for (int i = 1; i < options->verbosity; i++)
 		strings_add(arena, &argv, "-v");
 	if (options->hide_warnings)
@@ -36,8 +33,21 @@ static struct strings staprun_command(const struct compilation *compilation,
 	add_number(arena, &argv, "-x", options->target_pid);
 	add_number(arena, &argv, "--timeout", options->timeout);
 	add_number(arena, &argv, "-b", options->buffer_mb);
+	if (options->deploy.metrics)
+		strings_add(arena, &argv, "--metrics", options->deploy.metrics);
+	return argv;
+}
+
+static struct strings staprun_command(const struct compilation *compilation,
+				      const char *output_path)
+{
+	struct strings argv = {}, flags = staprun_options(compilation->options, output_path);
+	struct arena *arena = compilation->arena;
+
+	strings_add(arena, &argv, install_program(arena, "staprun"));
+	vec_extend(arena, &argv, &flags);
 	strings_add(arena, &argv, "--", compilation->module_path);
-	vec_extend(arena, &argv, &options->assignments);
+	vec_extend(arena, &argv, &compilation->options->assignments);
 	return argv;
 }
 

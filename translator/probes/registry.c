@@ -6,12 +6,11 @@ extern const struct probe_family session_families[];
 extern const struct probe_family timer_families[];
 extern const struct probe_family kernel_function_families[];
 extern const struct probe_family tracepoint_families[];
+extern const struct probe_family syscall_families[];
 
 static const struct probe_family *const registry[] = {
-	session_families,
-	timer_families,
-	kernel_function_families,
-	tracepoint_families,
+	session_families,    timer_families,   kernel_function_families,
+	tracepoint_families, syscall_families,
 };
 
 const struct probe_family *probe_family_at(size_t index)

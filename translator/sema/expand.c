@@ -207,6 +207,16 @@ static bool is_in_progress(const struct step *step, const struct probe *definiti
 	return false;
 }
 
+/* An alias with the point's whole name hides those that would take part of it as a suffix. */
+static bool names_alias_exactly(struct program *program, const struct probe_point *point)
+{
+	vec_for_each(alias, library_aliases(program->library, point->components.items[0].name))
+		if (alias.name->components.count == point->components.count &&
+		    match_point(program->arena, point, alias.name, NULL))
+			return true;
+	return false;
+}
+
 static unsigned expand_aliases(struct program *program, const struct step *step,
 			       const struct probe_point *point, const char *root)
 {
@@ -220,8 +230,10 @@ static unsigned expand_aliases(struct program *program, const struct step *step,
 		struct step inner = { step, alias.definition, .depth = step->depth + 1 };
 
 		/* A wildcard at the end is for names of aliases, and is no suffix. */
-		if (!filled ||
+		if (!filled || (wild && alias.definition->unit->hidden_from_wildcards) ||
 		    (suffix.components.count && strchr(vec_last(&suffix.components).name, '*')))
+			continue;
+		if (suffix.components.count && names_alias_exactly(program, filled))
 			continue;
 		if (is_in_progress(step, alias.definition) || step->depth == ALIAS_DEPTH_MAX) {
 			if (!wild && !suffix.components.count)
@@ -238,16 +250,6 @@ static unsigned expand_aliases(struct program *program, const struct step *step,
 				  point_text(program->arena, alias.name));
 	}
 	return count;
-}
-
-/* An alias with the point's whole name hides those that would take part of it as a suffix. */
-static bool names_alias_exactly(struct program *program, const struct probe_point *point)
-{
-	vec_for_each(alias, library_aliases(program->library, point->components.items[0].name))
-		if (alias.name->components.count == point->components.count &&
-		    match_point(program->arena, point, alias.name, NULL))
-			return true;
-	return false;
 }
 
 static unsigned expand_point(struct program *program, const struct step *step,

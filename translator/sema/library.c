@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "probes/syscall_aliases.h"
 #include "target/arch.h"
 
 #define DIRECTORY_DEPTH_MAX 8
@@ -186,8 +187,26 @@ const struct variable_list *library_globals(struct library *library, const char 
 	return look_up(&library->globals, name);
 }
 
+/* There are many, so only a script that names one pays for reading them. */
+static void add_syscall_aliases(struct library *library, const char *root)
+{
+	struct arena *arena = library->diag->arena;
+
+	if (!is_syscall_alias_root(root) || strings_contain(&library->syscall_roots, root))
+		return;
+	vec_push(arena, &library->syscall_roots, root);
+	for (int synonyms = 0; synonyms < 2; synonyms++) {
+		const char *text =
+			syscall_aliases(arena, root, library->settings->conditions.arch, synonyms);
+
+		library_add(library, source_of_text(arena, "<syscalls>", text, SOURCE_STANDARD))
+			->hidden_from_wildcards = synonyms;
+	}
+}
+
 const struct alias_list *library_aliases(struct library *library, const char *first_component)
 {
+	add_syscall_aliases(library, first_component);
 	return look_up(&library->aliases, first_component);
 }
 
@@ -198,5 +217,7 @@ struct strings library_function_names(struct library *library)
 
 struct strings library_alias_roots(struct library *library)
 {
+	add_syscall_aliases(library, "syscall");
+	add_syscall_aliases(library, "nd_syscall");
 	return table_keys(library->diag->arena, &library->aliases);
 }

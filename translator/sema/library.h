@@ -21,6 +21,7 @@ struct library {
 	struct table functions; /* to a struct function_list */
 	struct table globals; /* to a struct variable_list */
 	struct table aliases; /* from a name's first component to a struct alias_list */
+	struct strings syscall_roots; /* whose aliases have been added */
 };
 
 struct tapset_directory {

@@ -123,6 +123,7 @@ struct unit {
 	struct node_list embedded;
 
 	bool used;
+	bool hidden_from_wildcards; /* its aliases repeat others */
 };
 
 /* Whether embedded C has a comment such as the one in "pure". */

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The names of the flags and commands that system calls take. */
+#ifndef TW_LIB_SYSCALL_CONSTANTS_H
+#define TW_LIB_SYSCALL_CONSTANTS_H
+
+#include "../sources/syscall_kind.h"
+
+/* It applies if the bits in @mask have @value. */
+struct tw_constant {
+	unsigned int value, mask;
+	const char *name;
+};
+
+/* For each kind, NULL or a list that ends with an empty row. */
+extern const struct tw_constant *const tw_syscall_constants[TW_KIND_COUNT];
+
+#endif

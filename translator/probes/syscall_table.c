@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/syscall_table.h"
+
+#include <assert.h>
+
+static const struct syscall table[] = {
+#define TW_SYSCALL(name, ...) { #name, __VA_ARGS__ },
+#include "runtime/sources/syscall_table.def"
+};
+
+#define KIND_NAME(kind, storage) #kind,
+
+static enum tw_syscall_kind kind_named(const char *name)
+{
+	static const char *const names[] = { "", TW_SYSCALL_KINDS(KIND_NAME) };
+	enum tw_syscall_kind kind = TW_KIND_int;
+
+	while (kind < TW_KIND_COUNT && !streq(names[kind], name))
+		kind++;
+	assert(kind < TW_KIND_COUNT);
+	return kind;
+}
+
+const struct syscall *syscall_at(size_t index)
+{
+	return index < ARRAY_SIZE(table) ? &table[index] : NULL;
+}
+
+struct syscall_arguments syscall_arguments(struct arena *arena, const struct syscall *call)
+{
+	struct strings words = strings_split(arena, call->arguments, " ");
+	struct syscall_arguments arguments = {};
+
+	vec_for_each(word, &words) {
+		const char *parameter = strchr(word, '='), *kind = strchr(word, ':');
+
+		parameter = parameter ? parameter + 1 : word;
+		vec_push(arena, &arguments,
+			 (struct syscall_argument){
+				 arena_strndup(arena, word, strcspn(word, "=:")),
+				 arena_strndup(arena, parameter, strcspn(parameter, ":")),
+				 kind ? kind_named(kind + 1) : TW_KIND_int });
+	}
+	return arguments;
+}
+
+int syscall_number(const struct syscall *call, const char *arch)
+{
+	return streq(arch, "x86_64") ? call->x86_64 : call->arm64;
+}
+
+int syscall_number32(const struct syscall *call, const char *arch)
+{
+	return streq(arch, "x86_64") ? call->i386 : -1;
+}

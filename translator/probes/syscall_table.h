@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The system calls, as runtime/sources/syscall_table.def describes them. */
+#ifndef TW_PROBES_SYSCALL_TABLE_H
+#define TW_PROBES_SYSCALL_TABLE_H
+
+#include "common/vec.h"
+#include "runtime/sources/syscall_kind.h"
+
+struct syscall {
+	const char *name;
+	int x86_64, arm64, i386;
+	const char *alias, *arguments, *code;
+};
+
+struct syscall_argument {
+	const char *variable, *parameter;
+	enum tw_syscall_kind kind;
+};
+
+struct syscall_arguments VEC_OF(struct syscall_argument);
+
+/* NULL after the last. */
+const struct syscall *syscall_at(size_t index);
+
+struct syscall_arguments syscall_arguments(struct arena *arena, const struct syscall *call);
+
+/* Its numbers for 64-bit and 32-bit processes, or -1. */
+int syscall_number(const struct syscall *call, const char *arch);
+int syscall_number32(const struct syscall *call, const char *arch);
+
+static inline bool syscall_exists(const struct syscall *call, const char *arch)
+{
+	return syscall_number(call, arch) >= 0 || syscall_number32(call, arch) >= 0;
+}
+
+static inline bool syscall_returns(const struct syscall *call)
+{
+	return !streq(call->name, "exit") && !streq(call->name, "exit_group");
+}
+
+#endif

@@ -8,10 +8,15 @@ extern const struct probe_family kernel_function_families[];
 extern const struct probe_family tracepoint_families[];
 extern const struct probe_family syscall_families[];
 
+// clang-format off
 static const struct probe_family *const registry[] = {
-	session_families,    timer_families,   kernel_function_families,
-	tracepoint_families, syscall_families,
+	session_families,
+	timer_families,
+	kernel_function_families,
+	tracepoint_families,
+	syscall_families,
 };
+// clang-format on
 
 const struct probe_family *probe_family_at(size_t index)
 {

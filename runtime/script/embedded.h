@@ -7,6 +7,9 @@
 
 #ifdef TW_GENERATED
 
+/* The error that abort() raises. It passes every catch, and is not reported. */
+static const char tw_aborted[] __attribute__((__unused__)) = "aborted";
+
 #define CONTEXT c
 #define STAP_RETVALUE tw_result
 

@@ -203,12 +203,15 @@ const char *emit_handler(struct emitter *emitter, const struct handler *handler,
 		     handler_is_exclusive(handler) ? "MAXACTION_INTERRUPTIBLE" : "MAXACTION");
 	if (emitter->checks_nesting && body->effects.call_depth)
 		line(&coder, "c->stack_floor = tw_stack_floor();");
+	reserve_recall(&coder);
 	declare_locals(&coder);
 	declare_saved(&coder);
 	plan_locks(&coder);
 	emit_statement(&coder, body->code);
 	strbuf_puts(&coder.code, "out:;\n");
 	emit_unlock(&coder);
+	if (body->effects.aborts)
+		line(&coder, "if (c->last_error == tw_aborted) tw_catch(c, 0);");
 	finish_frame(&coder);
 	return strbuf_finish(&coder.code, emitter->arena);
 }

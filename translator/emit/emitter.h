@@ -98,6 +98,12 @@ unsigned slice_mask(const struct node_list *keys);
 const char *map_shape(struct arena *arena, const struct variable *array);
 const char *extractor_name(enum op op);
 
+/* match.c */
+const char *emit_match(struct coder *coder, struct node *node);
+
+/* Must come first in the frame of a handler. */
+void reserve_recall(struct coder *coder);
+
 /* print.c */
 const char *emit_print(struct coder *coder, struct node *print);
 

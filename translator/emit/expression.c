@@ -106,6 +106,8 @@ static const char *emit_binary(struct coder *coder, struct node *node)
 
 	if (node->op == OP_AND || node->op == OP_OR)
 		return emit_logical(coder, node);
+	if (op_is_match(node->op))
+		return emit_match(coder, node);
 	if (node->op == OP_CONCAT) {
 		left = new_string(coder);
 		line(coder, "*%s = 0;", left);

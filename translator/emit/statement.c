@@ -77,6 +77,10 @@ static void emit_try(struct coder *coder, struct node *node)
 	coder->on_error = outer;
 	open_block(coder, "if (0) ");
 	line(coder, "%s:", caught);
+	if (coder->body->effects.aborts) {
+		coder->may_fail = true;
+		line(coder, "if (c->last_error == tw_aborted) goto %s;", outer);
+	}
 	line(coder, "tw_catch(c, %s);",
 	     node->message ? variable_storage(coder, node->message->variable) : "0");
 	emit_nested(coder, node->recovery);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "sema/passes.h"
+#include "sema/regex.h"
 
 #define SORT_LEVELS_MAX 16
 
@@ -100,6 +101,15 @@ static void check_foreach(struct program *program, struct node *loop)
 		array->sort_levels = MAX(array->sort_levels, sort_level(loop) + 1);
 }
 
+static void check_match(struct program *program, struct node *match)
+{
+	match->regex = regex_compile(program->arena, match->right->text);
+	if (match->regex->error)
+		diag_error(program->diag, match->right->token, "bad regular expression: %s",
+			   match->regex->error);
+	program->regex_steps = MAX(program->regex_steps, match->regex->steps.count);
+}
+
 static void check_node(struct program *program, struct node *node)
 {
 	if (node->kind == NODE_HISTOGRAM)
@@ -108,8 +118,8 @@ static void check_node(struct program *program, struct node *node)
 		node_base(node->operand)->variable->extractors |= 1U << (node->op - OP_COUNT);
 	else if (node->kind == NODE_FOREACH)
 		check_foreach(program, node);
-	else if (node->kind == NODE_BINARY && (node->op == OP_MATCH || node->op == OP_NOT_MATCH))
-		diag_error(program->diag, node->token, "regular expressions are not supported");
+	else if (op_is_match(node->op))
+		check_match(program, node);
 	node_for_each_slot(slot, node)
 		check_node(program, *slot);
 }

@@ -21,7 +21,7 @@ static bool is_visible_itself(const struct node *node)
 	case NODE_INTRINSIC:
 		return node->flags & INTRINSIC_HAS_EFFECT;
 	case NODE_BINARY:
-		return node->op == OP_MATCH || node->op == OP_NOT_MATCH;
+		return op_is_match(node->op);
 	case NODE_ASSIGN:
 		return node_needs_lowering(node->left);
 	default:
@@ -79,6 +79,8 @@ static void add_callee(struct finder *finder, const struct function *callee)
 			   (finder->function && callee->number >= finder->function->number));
 	raise_flag(finder, &effects->visible, added->visible);
 	raise_flag(finder, &effects->loops, added->loops);
+	raise_flag(finder, &effects->recalls, added->recalls);
+	raise_flag(finder, &effects->aborts, added->aborts);
 	raise_flag(finder, &effects->full_regs, added->full_regs);
 	raise_flag(finder, &effects->uses_site, added->uses_site);
 	if (added != effects)
@@ -98,6 +100,11 @@ static bool depends_on_site(const struct node *node)
 		!streq(node->text, "@defined") && !streq(node->text, "@choose_defined"));
 }
 
+static bool is_tagged(const struct node *node, const char *tag)
+{
+	return node->kind == NODE_EMBEDDED && embedded_has_tag(node, tag);
+}
+
 static void find_in(struct finder *finder, struct node *node, unsigned access)
 {
 	struct effects *effects = finder->effects;
@@ -105,6 +112,8 @@ static void find_in(struct finder *finder, struct node *node, unsigned access)
 	raise_flag(finder, &effects->visible, is_visible_itself(node));
 	raise_flag(finder, &effects->loops, node->kind == NODE_FOR || node->kind == NODE_FOREACH);
 	raise_flag(finder, &effects->uses_site, depends_on_site(node));
+	raise_flag(finder, &effects->recalls, op_is_match(node->op) || is_tagged(node, "recalls"));
+	raise_flag(finder, &effects->aborts, is_tagged(node, "aborts"));
 	raise_flag(finder, &effects->full_regs,
 		   node->kind == NODE_EMBEDDED ? node->token->source->kind != SOURCE_STANDARD ||
 							 embedded_has_tag(node, "registers") :

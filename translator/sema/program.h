@@ -45,6 +45,7 @@ struct program {
 	struct function_list
 		unbound; /* found to be called, and waiting for their names to be bound */
 	struct table families; /* from a point's first component to the families' forms */
+	unsigned regex_steps; /* of the longest regular expression */
 	unsigned walk; /* the current value for function.visited */
 };
 

@@ -133,9 +133,7 @@ static enum type infer_index(struct typer *typer, struct node *node, enum type w
 static enum type infer_binary(struct typer *typer, struct node *node)
 {
 	enum type operands =
-		node->op == OP_CONCAT || node->op == OP_MATCH || node->op == OP_NOT_MATCH ?
-			TYPE_STRING :
-			TYPE_LONG;
+		node->op == OP_CONCAT || op_is_match(node->op) ? TYPE_STRING : TYPE_LONG;
 
 	infer_alike(typer, node->left, node->right,
 		    op_is_comparison(node->op) ? TYPE_UNKNOWN : operands);

@@ -140,6 +140,7 @@ struct node {
 	int64_t number;
 	union {
 		struct variable *variable;
+		const struct regex *regex; /* of a match, once it is checked */
 		struct function_list *overloads; /* in the order that they are tried */
 		const char *header; /* of the runtime, that declares an intrinsic; NULL: script.h */
 	};
@@ -181,6 +182,11 @@ struct node *node_base(struct node *node);
 
 const char *op_text(enum op op);
 const char *type_name(enum type type);
+
+static inline bool op_is_match(enum op op)
+{
+	return op == OP_MATCH || op == OP_NOT_MATCH;
+}
 
 static inline bool op_is_comparison(enum op op)
 {

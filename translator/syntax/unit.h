@@ -60,6 +60,8 @@ struct effects {
 	bool loops;
 	bool recurses;
 	bool full_regs;
+	bool recalls; /* it needs runtime/script/recall.h */
+	bool aborts;
 	bool uses_site; /* it has a $variable or the like */
 	unsigned statements; /* at most, if it does not loop */
 	unsigned call_depth;

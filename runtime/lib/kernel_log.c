@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "kernel_log.h"
+
+#include <linux/kernel.h>
+#include <linux/printk.h>
+
+void tw_log_to_console(long level, const char *line)
+{
+	printk(KERN_SOH "%c%s\n", (int)('0' + level), line);
+}
+
+void tw_log_to_ftrace(const char *line)
+{
+#ifdef TW_EXPORTED___trace_printk
+	/* Unlike trace_printk(), this needs no buffers, and so logs no warning about them. */
+	__trace_printk(_THIS_IP_, "%s\n", line);
+#endif
+}

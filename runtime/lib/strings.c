@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "strings.h"
+
+#include <linux/ctype.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "../script/recall.h"
+
+void tw_substring(char *to, const char *text, long start, long length)
+{
+	long left = tw_string_length(text) - start;
+
+	length = start < 0 ? 0 : max(min(length, left), 0L);
+	if (length)
+		memcpy(to, text + start, length);
+	to[length] = '\0';
+}
+
+void tw_string_replace(char *to, const char *text, const char *old, const char *new)
+{
+	size_t old_length = strlen(old), new_length = strlen(new);
+	char *end = to + MAXSTRINGLEN - 1;
+
+	while (*text && to < end) {
+		if (old_length && *text == *old && !strncmp(text, old, old_length)) {
+			size_t length = min_t(size_t, new_length, end - to);
+
+			memcpy(to, new, length);
+			to += length;
+			text += old_length;
+		} else {
+			*to++ = *text++;
+		}
+	}
+	*to = '\0';
+}
+
+static long tw_digit_value(char digit)
+{
+	if (digit >= '0' && digit <= '9')
+		return digit - '0';
+	digit |= 0x20;
+	return digit >= 'a' && digit <= 'z' ? digit - 'a' + 10 : LONG_MAX;
+}
+
+long tw_string_to_number(const char *text, long base)
+{
+	bool negative = *text == '-';
+	unsigned long value = 0;
+
+	text += negative;
+	if ((base == 0 || base == 16) && text[0] == '0' && (text[1] | 0x20) == 'x') {
+		text += 2;
+		base = 16;
+	} else if (!base) {
+		base = *text == '0' ? 8 : 10;
+	}
+	for (; tw_digit_value(*text) < base; text++)
+		value = value * base + tw_digit_value(*text);
+	return (long)(negative ? -value : value);
+}
+
+/* The length of the well-formed multibyte character at @text, or 0. */
+static int tw_decode_utf8(const u8 *text, u32 *code)
+{
+	static const u32 least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	int length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2, i;
+
+	if (*text < 0xc0 || *text >= 0xf8)
+		return 0;
+	*code = *text & (0x7f >> length);
+	for (i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		*code = *code << 6 | (text[i] & 0x3f);
+	}
+	return *code >= least[length] && *code <= 0x10ffff ? length : 0;
+}
+
+#define TW_ESCAPE_SIZE 11
+
+/* Moves @text past one character, and returns the length of its escaped form. */
+static int tw_escape_character(char *escape, const char **text)
+{
+	static const char special[] = "\a\b\f\n\r\t\v\"\\", letters[] = "abfnrtv\"\\";
+	const u8 *at = (const u8 *)(*text)++;
+	const char *found = strchr(special, *at);
+	u32 code;
+	int length = tw_decode_utf8(at, &code);
+
+	if (length) {
+		*text += length - 1;
+		return snprintf(escape, TW_ESCAPE_SIZE, code > 0xffff ? "\\U%08X" : "\\u%04X",
+				code);
+	}
+	if (found)
+		return snprintf(escape, TW_ESCAPE_SIZE, "\\%c", letters[found - special]);
+	if (*at < ' ' || *at > '~')
+		return snprintf(escape, TW_ESCAPE_SIZE, "\\%03o", *at);
+	*escape = (char)*at;
+	return 1;
+}
+
+/* Returns the end of what it wrote, and leaves @text at what did not fit. */
+static char *tw_escape_some(char *to, const char **text, long room)
+{
+	while (**text) {
+		const char *next = *text;
+		char escape[TW_ESCAPE_SIZE];
+		int length = tw_escape_character(escape, &next);
+
+		if (length > room)
+			break;
+		memcpy(to, escape, length);
+		to += length;
+		room -= length;
+		*text = next;
+	}
+	return to;
+}
+
+void tw_string_escape(char *to, const char *text, long limit, bool quoted)
+{
+	const char *rest = text;
+	char *end;
+
+	if (limit <= 0 || limit >= MAXSTRINGLEN)
+		limit = MAXSTRINGLEN - 1;
+	if (!quoted || MAXSTRINGLEN <= 5) {
+		*tw_escape_some(to, &rest, limit) = '\0';
+		return;
+	}
+	limit = max(limit, 5L);
+	*to++ = '"';
+	end = tw_escape_some(to, &rest, limit - 2);
+	if (*rest)
+		memcpy(tw_escape_some(to, &text, limit - 5), "\"...", 5);
+	else
+		memcpy(end, "\"", 2);
+}
+
+void tw_tokenize(struct tw_context *c, char *to, const char *input, const char *delimiters)
+{
+	struct tw_recall *recall = tw_recall(c);
+	const char *start;
+	size_t length;
+
+	if (*input) {
+		tw_string_copy(tw_recall_tokens(c), input);
+		recall->next_token = tw_recall_tokens(c);
+	}
+	start = recall->next_token ?: "";
+	start += strspn(start, delimiters);
+	length = strcspn(start, delimiters);
+	memcpy(to, start, length);
+	to[length] = '\0';
+	recall->next_token = start + length + !!start[length];
+}

@@ -27,7 +27,9 @@
 #include <uapi/linux/mount.h>
 #include <uapi/linux/perf_event.h>
 #include <uapi/linux/reboot.h>
+#include <uapi/linux/shm.h>
 #include <uapi/linux/timerfd.h>
+#include <uapi/linux/wait.h>
 #include <uapi/linux/xattr.h>
 #ifdef CONFIG_X86
 #include <asm/prctl.h>

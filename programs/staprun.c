@@ -1,29 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <unistd.h>
 
-#include "common/file.h"
-#include "common/signals.h"
 #include "staprun/broker.h"
+#include "staprun/daemon.h"
+#include "staprun/detached.h"
 #include "staprun/host.h"
 #include "staprun/info.h"
 #include "staprun/kernel_calls.h"
 #include "staprun/metrics.h"
 #include "staprun/session.h"
-
-static bool run_loaded(const struct run_options *options, struct module *module,
-		       struct command *command)
-{
-	const char *path = options->output_path;
-	int file CLEANUP(close_fd) =
-		path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
-
-	if (path && file < 0)
-		return complain("cannot write %s: %s", path, strerror(errno));
-	return session_run(options, module, command, path ? file : STDOUT_FILENO);
-}
 
 /* An option that sets a tapset's global has nothing to do if the script does not use it. */
 static bool set_if_present(struct run_options *options, const struct module *module,
@@ -70,12 +55,13 @@ static bool run(struct run_options *options, struct arena *arena)
 						 host_find_module(arena, options->module_path));
 
 	/* From here on a signal ends the session in good order, and never strands the module. */
-	block_ending_signals();
+	output_block_signals();
 	signal(SIGPIPE, SIG_IGN);
+	detached_clear_orphans(arena);
 	fine = fine && adapt_to_options(options, &module) &&
 	       command_prepare(&command, options->command) &&
 	       metrics_listen(&metrics, &module, options->metrics) && module_load(&module) &&
-	       metrics_serve(&metrics, &module) && run_loaded(options, &module, &command);
+	       metrics_serve(&metrics, &module) && session_run(options, &module, &command);
 	metrics_stop(&metrics);
 	command_stop(&command);
 	return module_close(&module) && fine;
@@ -94,6 +80,10 @@ int main(int argc, char **argv)
 		printf("Tapwright staprun %s\n", PACKAGE_VERSION);
 	else if (options.info)
 		return !info_print(&arena, host_find_module(&arena, options.module_path));
+	else if (options.output.daemon && !daemon_start())
+		return 1;
+	else if (options.output.attach)
+		return !detached_run(&options, &arena);
 	else
 		return !run(&options, &arena);
 	return 0;

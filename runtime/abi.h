@@ -13,6 +13,8 @@
  * The metadata section holds NUL-terminated keys and values in turn. Unknown keys are ignored.
  *   version, release, arch, build_id, guru, script   once each
  *   format   each printf format, in the order of their numbers
+ *   event    "FORMAT-NUMBER\tNAME", then "\tKIND FIELD" for each field, for each record()
+ *   bulk     present if each CPU's output goes to its own file
  *   global   "long NAME" or "string NAME", for each scalar, in the order of their numbers
  *   probe    each probe point
  *   needs    each kernel module that must be loaded first
@@ -67,6 +69,22 @@ struct tw_status {
 /* Takes the most nanoseconds to wait for a ring to fill up; gives the rings' clock. */
 #define TW_IOC_WAIT _IOWR('t', 0xa5, unsigned long long)
 /* poll() on the control file gives POLLPRI once the script wants to stop. */
+#define TW_IOC_WAKE _IO('t', 0xb0) /* ends the current or the next wait */
+
+/* What one staprun leaves for the next: the metadata, which only the module's file has. */
+struct tw_handover {
+	unsigned long long address, size; /* size 0 asks for the size */
+	unsigned int ring_size, ring_count; /* out */
+};
+
+/* Sets each ring's end. Once the file is closed, probes stay and the oldest output gives way. */
+#define TW_IOC_DETACH _IOW('t', 0xb1, struct tw_handover)
+#define TW_IOC_RECALL _IOWR('t', 0xb2, struct tw_handover) /* changes nothing */
+#define TW_IOC_ATTACH _IO('t', 0xb3) /* undoes a detach */
+
+/* A module's parameter of this name says who looks after it. */
+#define TW_CUSTODY_PARAMETER "tw_custody"
+enum tw_custody { TW_CUSTODY_STAPRUN, TW_CUSTODY_DETACHED, TW_CUSTODY_ORPHANED };
 
 /*
  * Ring N is mapped at offset N * (page + 2 * ring_size): a page with this header, then the data
@@ -75,7 +93,12 @@ struct tw_status {
 struct tw_ring_header {
 	unsigned long long head; /* the end of the last whole unit */
 	unsigned long long open_since; /* a unit no older than this is being written; or 0 */
-	unsigned long long writer_padding[14];
+	unsigned long long end; /* staprun reads no further; set by a detach */
+	unsigned long long
+		message_at; /* past the start of the last unit with a message or command */
+	unsigned long long overwritten; /* records that gave way during the last detach */
+	unsigned long long lost_at_end; /* after the stop: records dropped since the last unit */
+	unsigned long long writer_padding[10];
 	unsigned long long tail; /* written by staprun */
 };
 
@@ -87,6 +110,8 @@ struct tw_ring_header {
  */
 #define TW_SHORT_TIME_LIMIT (1ULL << 23)
 #define TW_VARINT_MAX 10
+#define TW_NAME_SLOTS 64
+#define TW_NAME_SIZE 16
 
 enum tw_record {
 	TW_RECORD_TIME, /* varint: CLOCK_MONOTONIC in nanoseconds */
@@ -96,6 +121,7 @@ enum tw_record {
 	TW_RECORD_WARNING, /* the same, with a message */
 	TW_RECORD_ERROR, /* the same, with a message */
 	TW_RECORD_COMMAND, /* the same, with a shell command to run */
+	TW_RECORD_NAME, /* the same, with the thread's name; kept in slot thread % TW_NAME_SLOTS */
 	TW_RECORD_FORMAT =
 		16 /* plus a format's number; then its numbers and NUL-terminated strings */
 };

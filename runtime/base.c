@@ -25,5 +25,6 @@
 #include "sources/function_return.c"
 #include "sources/timer.c"
 #include "sources/tracepoint.c"
+#include "transport/flight.c"
 #include "transport/output.c"
 #include "transport/ring.c"

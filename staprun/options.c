@@ -15,7 +15,19 @@ static const struct flag flags[] = {
 	{ 'x', NULL, "PID", FLAG_NUMBER, FIELD(target_pid),
 	  "make this process target(), and end when it does" },
 	{ 0, "timeout", "SECONDS", FLAG_NUMBER, FIELD(timeout), "end after this long" },
-	{ 'o', NULL, "FILE", FLAG_TEXT, FIELD(output_path), "write the output to a file" },
+	{ 'o', NULL, "FILE", FLAG_TEXT, FIELD(output.path), "write the output to a file" },
+	{ 0, "record", "FILE", FLAG_TEXT, FIELD(output.record_path),
+	  "store the events unformatted, for stap-convert" },
+	{ 0, "bulk", NULL, FLAG_SWITCH, FIELD(output.bulk), "a file for each CPU, for stap-merge" },
+	{ 'S', NULL, "MEGABYTES[,N]", FLAG_TEXT, FIELD(output.rotation),
+	  "start a new file at this size, and keep the last N" },
+	{ 'T', NULL, "MILLISECONDS", FLAG_NUMBER, FIELD(output.wait_ms),
+	  "the longest that output waits in a buffer (50)" },
+	{ 'L', NULL, NULL, FLAG_SWITCH, FIELD(output.load_only), "start the script, and detach" },
+	{ 'A', NULL, NULL, FLAG_SWITCH, FIELD(output.attach), "attach to a detached module" },
+	{ 'd', NULL, NULL, FLAG_SWITCH, FIELD(output.discard),
+	  "remove a detached module; * for all" },
+	{ 'D', NULL, NULL, FLAG_SWITCH, FIELD(output.daemon), "go on in the background" },
 	{ 'b', NULL, "MEGABYTES", FLAG_NUMBER, FIELD(buffer_mb),
 	  "the size of each CPU's output buffer (1)" },
 	{ 0, "info", NULL, FLAG_SWITCH, FIELD(info),
@@ -55,6 +67,9 @@ bool run_options_parse(struct run_options *options, struct arena *arena, int arg
 		return complain("give a module to run; --help lists the options");
 	options->module_path = words.items[0];
 	options->assignments = (struct strings){ words.items + 1, words.count - 1 };
+	if (!output_options_check(&options->output, options->command,
+				  options->target_pid || options->buffer_mb || words.count > 1))
+		return false;
 	if (options->command && options->target_pid)
 		return complain("-c and -x cannot be used together");
 	if (options->target_pid && kill((pid_t)options->target_pid, 0) && errno == ESRCH)

@@ -3,13 +3,13 @@
 #ifndef TW_STAPRUN_OPTIONS_H
 #define TW_STAPRUN_OPTIONS_H
 
-#include "common/vec.h"
+#include "staprun/output_options.h"
 
 struct run_options {
 	const char *module_path;
 	struct strings assignments;
 	const char *command;
-	const char *output_path;
+	struct output_options output;
 	int64_t target_pid, timeout, buffer_mb;
 	int verbosity;
 	bool hide_warnings;

@@ -1,28 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "staprun/printer.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <sys/wait.h>
 
 #include "common/child.h"
-#include "common/file.h"
 
+static void write_out(struct printer *printer, const char *end)
+{
+	size_t left = printer->sink.at - end;
+
+	output_file_write_lines(printer->file, printer->buffer, end - printer->buffer);
+	memmove(printer->buffer, end, left);
+	printer->sink.at = printer->buffer + left;
+}
+
+/* An unfinished line stays, so that it can start the next file whole. */
 static void drain(struct tw_sink *sink)
 {
 	struct printer *printer = container_of(sink, struct printer, sink);
+	const char *newline = memrchr(printer->buffer, '\n', sink->at - printer->buffer);
 
-	if (!printer->error &&
-	    !fd_write_all(printer->fd, printer->buffer, sink->at - printer->buffer))
-		printer->error = errno;
-	sink->at = printer->buffer;
+	write_out(printer, newline ? newline + 1 : sink->at);
 }
 
-void printer_init(struct printer *printer, int fd, bool hide_warnings)
+void printer_init(struct printer *printer, struct output_file *file, bool hide_warnings)
 {
 	*printer = (struct printer){ { printer->buffer, printer->buffer + sizeof(printer->buffer),
 				       drain },
-				     fd,
+				     file,
 				     hide_warnings };
 }
 
@@ -35,13 +41,13 @@ static void reap_commands(struct printer *printer, int flags)
 
 void printer_flush(struct printer *printer)
 {
-	drain(&printer->sink);
+	write_out(printer, printer->sink.at);
 	reap_commands(printer, WNOHANG);
 }
 
 void printer_finish(struct printer *printer)
 {
-	drain(&printer->sink);
+	write_out(printer, printer->sink.at);
 	reap_commands(printer, 0);
 }
 

@@ -3,18 +3,18 @@
 #ifndef TW_STAPRUN_PRINTER_H
 #define TW_STAPRUN_PRINTER_H
 
+#include "staprun/output_file.h"
 #include "staprun/stream.h"
 
 struct printer {
 	struct tw_sink sink;
-	int fd;
+	struct output_file *file;
 	bool hide_warnings;
-	int error; /* the errno of a failed write, after which output is thrown away */
 	unsigned running_commands;
 	char buffer[65536];
 };
 
-void printer_init(struct printer *printer, int fd, bool hide_warnings);
+void printer_init(struct printer *printer, struct output_file *file, bool hide_warnings);
 void printer_take(struct printer *printer, const struct record *record);
 void printer_flush(struct printer *printer);
 

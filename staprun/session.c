@@ -13,7 +13,8 @@
 
 #include "common/file.h"
 #include "common/signals.h"
-#include "staprun/relay.h"
+#include "staprun/daemon.h"
+#include "staprun/flight.h"
 
 static bool assign_global(struct module *module, const char *text)
 {
@@ -60,10 +61,11 @@ static bool set_up(const struct run_options *options, struct module *module, pid
 	return true;
 }
 
-static void wait_for_end(const struct run_options *options, const struct relay *relay,
+/* Returns whether to detach, and leave the script running. */
+static bool wait_for_end(const struct run_options *options, struct relay *relay,
 			 struct command *command)
 {
-	sigset_t ending = block_ending_signals();
+	sigset_t ending = output_block_signals();
 	int signals CLEANUP(close_fd) = signalfd(-1, &ending, SFD_CLOEXEC);
 	int timer CLEANUP(close_fd) = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
 	int target CLEANUP(close_fd) =
@@ -79,17 +81,23 @@ static void wait_for_end(const struct run_options *options, const struct relay *
 	struct signalfd_siginfo info;
 
 	/* A begin probe may have ended the script already. */
-	if (target_is_gone || poll(watched, 1, 0) > 0)
-		return;
+	if (target_is_gone || poll(watched, 1, 0) > 0 || options->output.discard)
+		return false;
+	if (options->output.load_only)
+		return true;
+	daemon_announce();
 	timerfd_settime(timer, 0, &(struct itimerspec){ .it_value.tv_sec = options->timeout },
 			NULL);
 	command_release(command);
 	while (TEMP_FAILURE_RETRY(poll(watched, ARRAY_SIZE(watched), -1)) == 1 &&
-	       watched[1].revents)
-		if (read(signals, &info, sizeof(info)) != sizeof(info) ||
-		    info.ssi_signo != SIGCHLD || command_has_ended(command))
-			return;
+	       watched[1].revents && read(signals, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo == SIGUSR2)
+			relay_switch_file(relay);
+		else if (info.ssi_signo != SIGCHLD || command_has_ended(command))
+			return info.ssi_signo == SIGQUIT && !options->command;
+	}
 	command_has_ended(command);
+	return false;
 }
 
 static bool report_status(struct module *module)
@@ -119,22 +127,24 @@ static bool report_status(struct module *module)
 	return !status.errors;
 }
 
-bool session_run(const struct run_options *options, struct module *module, struct command *command,
-		 int output)
+bool session_run(const struct run_options *options, struct module *module, struct command *command)
 {
 	struct relay *relay = arena_alloc(module->arena, sizeof(*relay));
 	struct tw_setup setup;
 	bool fine;
 
-	if (!set_up(options, module, command->pid, &setup))
+	if (options->output.attach ? !flight_recall(module, &setup) :
+				     !set_up(options, module, command->pid, &setup))
 		return false;
-	fine = relay_start(relay, module, &setup, output, options->hide_warnings) &&
-	       module_request(module, TW_IOC_START, NULL, "cannot start the script");
+	fine = relay_open(relay, module, &setup, &options->output, options->hide_warnings) &&
+	       flight_start(relay, &options->output);
 	if (fine) {
 		if (options->verbosity)
 			complain("%s is running", module->name);
-		wait_for_end(options, relay, command);
-		fine = module_request(module, TW_IOC_STOP, NULL, "cannot stop the script");
+		if (wait_for_end(options, relay, command))
+			return flight_detach(relay, &options->output);
+		fine = flight_stop_holding(relay) &&
+		       module_request(module, TW_IOC_STOP, NULL, "cannot stop the script");
 	}
 	fine &= relay_finish(relay);
 	return report_status(module) && fine && !command->failed;

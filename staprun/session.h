@@ -8,7 +8,6 @@
 #include "staprun/options.h"
 
 /* The module is loaded, and the ending signals are blocked. Returns whether all went well. */
-bool session_run(const struct run_options *options, struct module *module, struct command *command,
-		 int output);
+bool session_run(const struct run_options *options, struct module *module, struct command *command);
 
 #endif

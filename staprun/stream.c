@@ -1,22 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "staprun/stream.h"
 
-bool record_formats_init(struct record_formats *formats, struct arena *arena,
-			 const struct strings *texts)
-{
-	*formats = (struct record_formats){};
-	vec_for_each(text, texts) {
-		char types[TW_FORMAT_ARGS_MAX];
-		int count = tw_format_signature(text, types);
-
-		if (count < 0)
-			return false;
-		vec_push(arena, formats,
-			 (struct record_format){ text, arena_strndup(arena, types, count) });
-	}
-	return true;
-}
-
 static bool damaged(struct stream *stream)
 {
 	stream->damaged = true;
@@ -81,26 +65,38 @@ static bool read_arguments(struct stream *stream, struct record *record)
 	return !stream->damaged;
 }
 
-bool stream_next_record(struct stream *stream, struct record *record)
+static bool read_bytes(struct stream *stream, struct record *record)
 {
-	for (;;) {
-		if (stream->at == stream->end || *stream->at & 1 ||
-		    *stream->at == TW_RECORD_TIME << 1)
-			return false;
-		record->code = read_varint(stream) >> 1;
-		if (record->code != TW_RECORD_THREAD)
-			break;
-		stream->thread = read_varint(stream);
-		stream->process = read_varint(stream);
-	}
-	if (record->code >= TW_RECORD_FORMAT)
-		return read_arguments(stream, record);
 	record->size = read_varint(stream);
-	if (record->code == TW_RECORD_LOST)
-		return !stream->damaged;
 	if (stream->damaged || record->size > (uint64_t)(stream->end - stream->at))
 		return damaged(stream);
 	record->bytes = (const char *)stream->at;
 	stream->at += record->size;
 	return true;
+}
+
+bool stream_next_record(struct stream *stream, struct record *record)
+{
+	while (stream->at != stream->end && !(*stream->at & 1) &&
+	       *stream->at != TW_RECORD_TIME << 1) {
+		record->code = read_varint(stream) >> 1;
+		if (record->code >= TW_RECORD_FORMAT)
+			return read_arguments(stream, record);
+		if (record->code == TW_RECORD_LOST) {
+			record->size = read_varint(stream);
+			return !stream->damaged;
+		}
+		if (record->code == TW_RECORD_THREAD) {
+			stream->thread = read_varint(stream);
+			stream->process = read_varint(stream);
+		} else if (record->code != TW_RECORD_NAME) {
+			return read_bytes(stream, record);
+		} else if (read_bytes(stream, record)) {
+			struct thread_name *name = &stream->names[stream->thread % TW_NAME_SLOTS];
+
+			*name = (struct thread_name){ stream->thread };
+			memcpy(name->text, record->bytes, MIN(record->size, TW_NAME_SIZE - 1));
+		}
+	}
+	return false;
 }

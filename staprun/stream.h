@@ -3,22 +3,46 @@
 #ifndef TW_STAPRUN_STREAM_H
 #define TW_STAPRUN_STREAM_H
 
-#include "common/vec.h"
+#include "common/module_file.h"
 #include "runtime/abi.h"
 #include "runtime/format.h"
 
+enum field_kind {
+	FIELD_NUMBER = 'd',
+	FIELD_UNSIGNED = 'u',
+	FIELD_ADDRESS = 'x',
+	FIELD_COUNTER = 'c',
+	FIELD_STRING = 's',
+	FIELD_STACK = 'k',
+};
+
+struct field {
+	const char *name;
+	enum field_kind kind;
+};
+
+/* An event: a printf, or a record() with the format of its line. */
 struct record_format {
 	const char *text;
 	const char *types; /* a letter for each argument, from tw_format_signature() */
+	const char *name;
+	struct VEC_OF(struct field) fields;
+	bool is_named, has_stack;
 };
 
 struct record_formats VEC_OF(struct record_format);
+
+struct thread_name {
+	uint64_t thread;
+	char text[TW_NAME_SIZE];
+};
 
 struct stream {
 	const struct record_formats *formats;
 	const unsigned char *at, *end;
 	uint64_t time, thread, process; /* of the current unit */
 	bool damaged;
+	struct thread_name names[TW_NAME_SLOTS];
 };
 
 struct record {
@@ -29,14 +53,22 @@ struct record {
 	union tw_value arguments[TW_FORMAT_ARGS_MAX];
 };
 
-/* False if one is not a valid format. */
+/* False if the metadata is damaged. */
 bool record_formats_init(struct record_formats *formats, struct arena *arena,
-			 const struct strings *texts);
+			 const struct metadata *metadata);
 
 /* Reads the time that starts a unit; false if the stream has no more. */
 bool stream_next_unit(struct stream *stream);
 
 /* False at the unit's end. */
 bool stream_next_record(struct stream *stream, struct record *record);
+
+/* The current thread's name, or "". */
+static inline const char *stream_thread_name(const struct stream *stream)
+{
+	const struct thread_name *name = &stream->names[stream->thread % TW_NAME_SLOTS];
+
+	return name->thread == stream->thread ? name->text : "";
+}
 
 #endif

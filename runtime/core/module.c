@@ -11,6 +11,10 @@
 static struct proc_dir_entry *tw_control_entry;
 static atomic_t tw_control_is_open;
 
+/* TW_CUSTODY_PARAMETER: other stapruns read it, since opening the control file would get in the way. */
+static int tw_custody;
+module_param(tw_custody, int, 0444);
+
 /* One staprun at a time. Its open file keeps the module loaded. */
 static int tw_control_open(struct inode *inode, struct file *file)
 {
@@ -27,7 +31,10 @@ static int tw_control_open(struct inode *inode, struct file *file)
 /* Also when staprun is killed. proc_remove() waits for this, so the module outlives the put. */
 static int tw_control_release(struct inode *inode, struct file *file)
 {
-	tw_session_abandon();
+	if (tw_session_abandon())
+		WRITE_ONCE(tw_custody, TW_CUSTODY_DETACHED);
+	else if (current->flags & PF_EXITING)
+		WRITE_ONCE(tw_custody, TW_CUSTODY_ORPHANED);
 	atomic_set(&tw_control_is_open, 0);
 	module_put(THIS_MODULE);
 	return 0;
@@ -59,6 +66,19 @@ static long tw_control_status(struct tw_status __user *argument)
 	return copy_to_user(argument, &status, sizeof(status)) ? -EFAULT : 0;
 }
 
+static long tw_control_flight(unsigned int request, struct tw_handover __user *argument)
+{
+	struct tw_handover handover;
+	int error;
+
+	if (copy_from_user(&handover, argument, sizeof(handover)))
+		return -EFAULT;
+	if (request == TW_IOC_DETACH)
+		return tw_session_hand_over(&handover);
+	error = tw_session_recall(&handover);
+	return error ?: copy_to_user(argument, &handover, sizeof(handover)) ? -EFAULT : 0;
+}
+
 static long tw_control_wait(u64 __user *argument)
 {
 	u64 timeout;
@@ -68,7 +88,7 @@ static long tw_control_wait(u64 __user *argument)
 	if (timeout)
 		wait_event_interruptible_timeout(
 			tw_state.wake_queue, atomic_read(&tw_state.output_waiting),
-			(long)nsecs_to_jiffies(min_t(u64, timeout, NSEC_PER_SEC)));
+			(long)nsecs_to_jiffies(min_t(u64, timeout, 3600 * NSEC_PER_SEC)));
 	atomic_set(&tw_state.output_waiting, 0);
 	return put_user(ktime_get_mono_fast_ns(), argument);
 }
@@ -98,6 +118,14 @@ static long tw_control_ioctl(struct file *file, unsigned int request, unsigned l
 		return tw_control_status(argument);
 	case TW_IOC_WAIT:
 		return tw_control_wait(argument);
+	case TW_IOC_WAKE:
+		return tw_control_hand_over(0);
+	case TW_IOC_DETACH:
+	case TW_IOC_RECALL:
+		return tw_control_flight(request, argument);
+	case TW_IOC_ATTACH:
+		WRITE_ONCE(tw_custody, TW_CUSTODY_STAPRUN);
+		return tw_session_take_over();
 	default:
 		return -ENOTTY;
 	}

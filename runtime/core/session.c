@@ -4,6 +4,7 @@
 #include <linux/mutex.h>
 #include <linux/tracepoint.h>
 
+#include "../transport/flight.h"
 #include "globals.h"
 #include "phase.h"
 #include "source.h"
@@ -97,11 +98,15 @@ int tw_session_assign(const struct tw_assignment *assignment)
 /* Close, detach, wait: after this no handler runs, and none can start. */
 static void tw_session_detach(void)
 {
+	unsigned int cpu;
+
 	tw_gate_close();
 	while (tw_attached_count)
 		tw_script.bindings[--tw_attached_count].source->detach();
 	/* Handlers run with interrupts off, which RCU counts as a read-side section. */
 	synchronize_rcu_expedited();
+	for_each_possible_cpu(cpu)
+		per_cpu(tw_cpus, cpu).ring.header->lost_at_end = per_cpu(tw_cpus, cpu).ring.lost;
 	tw_stage = TW_STAGE_OVER;
 }
 
@@ -169,17 +174,47 @@ void tw_session_status(struct tw_status *status)
 	mutex_unlock(&tw_session_mutex);
 }
 
-void tw_session_abandon(void)
+int tw_session_hand_over(const struct tw_handover *handover)
 {
-	if (!tw_session_enter(TW_STAGE_RUNNING))
+	int error = tw_session_enter(TW_STAGE_RUNNING);
+
+	/* Before the start too, so that all the output is kept for the next staprun. */
+	if (tw_stage == TW_STAGE_READY) {
+		tw_state.refusal[0] = '\0';
+		error = 0;
+	}
+	return tw_session_leave(error ?: tw_flight_begin(handover));
+}
+
+int tw_session_recall(struct tw_handover *handover)
+{
+	return tw_session_leave(tw_session_enter(TW_STAGE_RUNNING) ?: tw_flight_recall(handover));
+}
+
+int tw_session_take_over(void)
+{
+	mutex_lock(&tw_session_mutex);
+	tw_environment.staprun_pid = current->tgid;
+	tw_flight_end();
+	return tw_session_leave(0);
+}
+
+bool tw_session_abandon(void)
+{
+	bool running = !tw_session_enter(TW_STAGE_RUNNING);
+	bool goes_on = running && tw_flight_take_off();
+
+	if (running && !goes_on)
 		tw_session_detach();
 	tw_session_leave(0);
+	return goes_on;
 }
 
 void tw_session_destroy(void)
 {
 	unsigned int cpu;
 
+	tw_flight_end();
 	tw_session_abandon();
 	irq_work_sync(&tw_state.wake_work);
 	for_each_possible_cpu(cpu)

@@ -14,8 +14,16 @@ void tw_session_status(struct tw_status *status);
 /* Ring @number, once the session is set up; or NULL. Takes no lock. */
 struct tw_ring *tw_session_ring(unsigned long number);
 
-/* Nobody is listening any more: takes the probes down, and runs no end probe. */
-void tw_session_abandon(void);
+/* The flight recorder's requests. */
+int tw_session_hand_over(const struct tw_handover *handover);
+int tw_session_recall(struct tw_handover *handover);
+int tw_session_take_over(void);
+
+/*
+ * Nobody is listening any more. Returns true if the session was handed over, and so goes on;
+ * otherwise takes the probes down, and runs no end probe.
+ */
+bool tw_session_abandon(void);
 
 /* At unload. */
 void tw_session_destroy(void);

@@ -24,6 +24,7 @@ struct tw_context {
 	char *saved; /* @entry values, in probes that have them */
 	char *frames; /* strings, and numbers that would crowd the kernel's stack */
 	unsigned char *out, *out_end; /* the open unit; both NULL when there is none */
+	unsigned long out_count; /* records written so far */
 	unsigned long cpu;
 	long actions; /* statements left, in handlers that count them */
 	long nesting;

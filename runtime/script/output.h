@@ -15,6 +15,7 @@ unsigned char *tw_output_extend(struct tw_context *c, unsigned long size);
  */
 tw_inline unsigned char *tw_output_reserve(struct tw_context *c, unsigned long size)
 {
+	c->out_count++;
 	return (unsigned long)(c->out_end - c->out) >= size ? c->out : tw_output_extend(c, size);
 }
 

@@ -4,8 +4,8 @@
 #include <linux/sched/signal.h>
 #include <linux/timekeeping.h>
 
-/* A time, a thread and a count of losses. */
-#define TW_UNIT_HEADER_MAX (3 + 4 * TW_VARINT_MAX)
+/* A time, a thread, its name and a count of losses. */
+#define TW_UNIT_HEADER_MAX (5 + 4 * TW_VARINT_MAX + TW_NAME_SIZE)
 
 static void tw_output_signal(void)
 {
@@ -13,11 +13,29 @@ static void tw_output_signal(void)
 	tw_wake_staprun();
 }
 
+/* The name may be changing under us; at worst the next unit tells it again. */
+static noinline unsigned char *tw_output_name(struct tw_ring_name *known, unsigned char *at)
+{
+	const char *name = (const char *)known->words;
+	unsigned char *length;
+
+	known->thread = current->pid + 1;
+	known->words[0] = ((const tw_word *)current->comm)[0];
+	known->words[1] = ((const tw_word *)current->comm)[1];
+	length = tw_put_code(at, TW_RECORD_NAME);
+	for (at = length + 1; *name && at < length + TW_NAME_SIZE; name++)
+		*at++ = *name;
+	*length = at - length - 1;
+	return at;
+}
+
 /* The ring has room for a header. */
 static __always_inline void tw_output_open(struct tw_cpu *cpu, unsigned long room)
 {
 	struct tw_ring *ring = &cpu->ring;
 	unsigned char *at = ring->data + (ring->head & (ring->size - 1));
+	const tw_word *name = (const tw_word *)current->comm;
+	struct tw_ring_name *known;
 	u64 elapsed;
 
 	/* Said before the clock is read, so that staprun never passes a time that we go on to use. */
@@ -26,7 +44,7 @@ static __always_inline void tw_output_open(struct tw_cpu *cpu, unsigned long roo
 	ring->unit = at;
 	cpu->context.out_end = at + room;
 	elapsed = ring->unit_time - ring->time;
-	if (likely(elapsed < TW_SHORT_TIME_LIMIT && ring->head)) {
+	if (likely(elapsed < TW_SHORT_TIME_LIMIT && ring->head != ring->mark_at)) {
 		*(tw_word *)at = elapsed << 1 | 1;
 		at += 3;
 	} else {
@@ -37,13 +55,17 @@ static __always_inline void tw_output_open(struct tw_cpu *cpu, unsigned long roo
 		at = tw_put_varint(tw_put_code(at, TW_RECORD_THREAD), current->pid);
 		at = tw_put_varint(at, current->tgid);
 	}
+	known = &ring->names[(unsigned int)ring->unit_thread % TW_NAME_SLOTS];
+	if (unlikely(known->thread != ring->unit_thread + 1 || known->words[0] != name[0] ||
+		     known->words[1] != name[1]))
+		at = tw_output_name(known, at);
 	ring->unit_lost = ring->lost;
 	if (unlikely(ring->lost))
 		at = tw_put_varint(tw_put_code(at, TW_RECORD_LOST), ring->lost);
 	cpu->context.out = at;
 }
 
-void tw_output_discard(struct tw_cpu *cpu)
+static __always_inline void tw_output_close(struct tw_cpu *cpu)
 {
 	cpu->context.out = NULL;
 	cpu->context.out_end = NULL;
@@ -51,6 +73,27 @@ void tw_output_discard(struct tw_cpu *cpu)
 	cpu->dropping = false;
 	/* After the head, for a reader that sees no open unit. */
 	smp_store_release(&cpu->ring.header->open_since, 0);
+}
+
+void tw_output_discard(struct tw_cpu *cpu)
+{
+	cpu->context.out_count = cpu->ring.records;
+	if (cpu->ring.unit)
+		tw_ring_forget_names(&cpu->ring);
+	tw_output_close(cpu);
+}
+
+static noinline void tw_output_pass_threshold(struct tw_cpu *cpu)
+{
+	struct tw_ring *ring = &cpu->ring;
+
+	/* The session's ring is never cut by a detach, so each of its units is a mark. */
+	if (ring->detached || cpu->may_sleep)
+		tw_ring_mark(ring);
+	if (!cpu->may_sleep)
+		ring->wake_at = ring->head + ring->size / (ring->detached ? TW_RING_STEPS : 4);
+	if (!ring->detached)
+		tw_output_signal();
 }
 
 void tw_output_commit(struct tw_cpu *cpu)
@@ -61,15 +104,17 @@ void tw_output_commit(struct tw_cpu *cpu)
 		ring->head += cpu->context.out - ring->unit;
 		ring->time = ring->unit_time;
 		ring->thread = ring->unit_thread;
-		ring->lost -= ring->unit_lost;
+		ring->records = cpu->context.out_count;
+		if (unlikely(ring->unit_lost)) {
+			ring->lost -= ring->unit_lost;
+			ring->told += ring->unit_lost;
+		}
 		/* Pairs with staprun's acquire of the head. */
 		smp_store_release(&ring->header->head, ring->head);
 	}
-	tw_output_discard(cpu);
-	if (unlikely(ring->head >= ring->wake_at)) {
-		ring->wake_at = ring->head + ring->size / 4;
-		tw_output_signal();
-	}
+	tw_output_close(cpu);
+	if (unlikely(ring->head >= ring->wake_at))
+		tw_output_pass_threshold(cpu);
 }
 
 /* Only begin, end and error probes get here. Returns false if the room will never come. */
@@ -88,13 +133,17 @@ static bool tw_output_wait(struct tw_cpu *cpu, unsigned long size)
 	return true;
 }
 
-unsigned char *tw_output_extend(struct tw_context *c, unsigned long size)
+static noinline unsigned char *tw_output_extend_slowly(struct tw_context *c, unsigned long size)
 {
 	struct tw_cpu *cpu = tw_cpu_of(c);
 	struct tw_ring *ring = &cpu->ring;
-	unsigned long room = tw_ring_room(ring);
+	unsigned long room;
 
-	if (likely(!c->out && room >= size + TW_UNIT_HEADER_MAX)) {
+	if (READ_ONCE(ring->overwrites) && !cpu->dropping)
+		tw_ring_overwrite(ring,
+				  size + (ring->unit ? c->out - ring->unit : TW_UNIT_HEADER_MAX));
+	room = tw_ring_room(ring);
+	if (!c->out && room >= size + TW_UNIT_HEADER_MAX) {
 		tw_output_open(cpu, room);
 		return c->out;
 	}
@@ -112,9 +161,20 @@ unsigned char *tw_output_extend(struct tw_context *c, unsigned long size)
 	cpu->dropping = true;
 	c->out = c->out ?: ring->data;
 	c->out_end = c->out;
+	c->out_count--;
 	ring->lost++;
 	ring->lost_total++;
 	return NULL;
+}
+
+unsigned char *tw_output_extend(struct tw_context *c, unsigned long size)
+{
+	unsigned long room = tw_ring_room(&tw_cpu_of(c)->ring);
+
+	if (unlikely(c->out || room < size + TW_UNIT_HEADER_MAX))
+		return tw_output_extend_slowly(c, size);
+	tw_output_open(tw_cpu_of(c), room);
+	return c->out;
 }
 
 void tw_output_bytes(struct tw_context *c, enum tw_record code, const char *bytes,
@@ -124,6 +184,8 @@ void tw_output_bytes(struct tw_context *c, enum tw_record code, const char *byte
 
 	if (!at)
 		return;
+	if (code != TW_RECORD_TEXT)
+		WRITE_ONCE(tw_cpu_of(c)->ring.header->message_at, tw_cpu_of(c)->ring.head + 1);
 	at = tw_put_varint(tw_put_code(at, code), length);
 	memcpy(at, bytes, length);
 	c->out = at + length;

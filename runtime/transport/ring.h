@@ -10,6 +10,20 @@
 
 #include "../abi.h"
 
+/* A detached ring gives up its oldest output in steps of this part of its size. */
+#define TW_RING_STEPS 16
+
+/* A place where reading can start: the unit there has a whole time, a thread and a name. */
+struct tw_ring_mark {
+	u64 position;
+	u64 records; /* written or told as lost before it */
+};
+
+struct tw_ring_name {
+	u64 words[TW_NAME_SIZE / 8];
+	long thread; /* plus 1 */
+};
+
 struct tw_ring {
 	struct tw_ring_header *header;
 	unsigned char *data; /* mapped twice in a row */
@@ -18,6 +32,8 @@ struct tw_ring {
 	u64 time; /* of the last unit that was committed */
 	u64 wake_at; /* staprun is woken when the head passes this */
 	unsigned long lost, lost_total; /* lost: not yet told in the stream */
+	u64 mark_at; /* the last mark's position */
+	u64 records, told; /* committed, and told as lost */
 	int thread;
 
 	/* The open unit. */
@@ -26,6 +42,12 @@ struct tw_ring {
 	int unit_thread;
 	unsigned long unit_lost; /* the losses that it tells of */
 
+	/* From a detach to the next attach, the marks from the tail on are kept. */
+	bool detached, overwrites;
+	unsigned int first_mark, mark_count;
+	struct tw_ring_mark marks[TW_RING_STEPS + 2];
+
+	struct tw_ring_name *names; /* TW_NAME_SLOTS of them, as the reader has them */
 	struct page **pages; /* the header's, then the data's twice */
 };
 
@@ -33,6 +55,15 @@ struct tw_ring {
 int tw_ring_init(struct tw_ring *ring, unsigned long size);
 void tw_ring_deinit(struct tw_ring *ring);
 int tw_ring_map(struct tw_ring *ring, struct vm_area_struct *area);
+
+/* These are for the writer's context, between units unless they say otherwise. */
+void tw_ring_mark(struct tw_ring *ring);
+void tw_ring_detach(struct tw_ring *ring);
+void tw_ring_attach(struct tw_ring *ring);
+void tw_ring_forget_names(struct tw_ring *ring);
+
+/* Gives up the oldest output until @size bytes are free after the head, if it can. At any time. */
+void tw_ring_overwrite(struct tw_ring *ring, unsigned long size);
 
 static inline unsigned long tw_ring_mapped_pages(const struct tw_ring *ring)
 {

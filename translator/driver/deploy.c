@@ -74,7 +74,7 @@ static bool check_combination(const struct options *options)
 	if (deploy->bundle && options->last_pass < PASS_BUILD)
 		return complain("--bundle builds modules, so it cannot stop before pass 4");
 	if (deploy->bundle &&
-	    (options->assignments.count || options->output_path || deploy->metrics))
+	    (options->assignments.count || options->output.path || deploy->metrics))
 		return complain(
 			"--bundle does not run the script; give globals, -o and --metrics to staprun");
 	if ((remote || deploy->bundle) && (options->list_point || options->list_variables_point))

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "common/strbuf.h"
+#include "staprun/output_options.h"
 #include "common/vec.h"
 
 #define NO_RESTRICTED_LANGUAGE \
@@ -47,6 +48,6 @@ bool build_bundle(struct options *options);
 bool run_on_fleet(struct options *options);
 
 /* run.c: staprun's options that follow from stap's, up to the module. */
-struct strings staprun_options(const struct options *options, const char *output_path);
+struct strings staprun_options(const struct options *options, const struct output_options *output);
 
 #endif

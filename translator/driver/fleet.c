@@ -158,7 +158,7 @@ static void connect_host(struct fleet *fleet, const char *name)
 {
 	const struct options *options = fleet->options;
 	struct arena *arena = options->arena;
-	struct strings arguments = staprun_options(options, NULL);
+	struct strings arguments = staprun_options(options, &(struct output_options){});
 	unsigned index = fleet->hosts.count;
 	struct remote *host =
 		arena_new(arena, struct remote, arena, name,
@@ -203,7 +203,7 @@ static void allow_many_descriptors(void)
 
 bool run_on_fleet(struct options *options)
 {
-	const char *path = options->output_path;
+	const char *path = options->output.path;
 	int file CLEANUP(close_fd) =
 		path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
 	sigset_t ending = block_ending_signals();

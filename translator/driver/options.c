@@ -3,6 +3,7 @@
 
 #include "common/flags.h"
 #include "common/module_file.h"
+#include "driver/output_modes.h"
 
 #include "common/file.h"
 #include "common/install.h"
@@ -24,7 +25,14 @@ static const struct flag flags[] = {
 	  "run a command as target(), and end when it does" },
 	{ 'x', NULL, "PID", FLAG_NUMBER, FIELD(target_pid), "make this process target()" },
 	{ 'T', NULL, "SECONDS", FLAG_NUMBER, FIELD(timeout), "end after this long" },
-	{ 'o', NULL, "FILE", FLAG_TEXT, FIELD(output_path), "write the output to a file" },
+	{ 'o', NULL, "FILE", FLAG_TEXT, FIELD(output.path), "write the output to a file" },
+	{ 0, "record", "FILE", FLAG_TEXT, FIELD(output.record_path),
+	  "store the events unformatted, for stap-convert" },
+	{ 'b', NULL, NULL, FLAG_SWITCH, FIELD(output.bulk), "a file for each CPU, for stap-merge" },
+	{ 'S', NULL, "MEGABYTES[,N]", FLAG_TEXT, FIELD(output.rotation),
+	  "start a new file at this size, and keep the last N" },
+	{ 'F', NULL, NULL, FLAG_SWITCH, FIELD(flight_recorder),
+	  "detach; or with a file, go on in the background" },
 	{ 's', NULL, "MEGABYTES", FLAG_NUMBER, FIELD(buffer_mb),
 	  "the size of each CPU's output buffer" },
 	{ 'G', NULL, "NAME=VALUE", FLAG_LIST, FIELD(assignments), "set a global" },
@@ -191,6 +199,8 @@ static bool check_options(struct options *options)
 	if (options->vm && options->target_pid)
 		return complain(
 			"-x names a process on this host, which a guest cannot see; use -c");
+	if (!output_modes_check(options))
+		return false;
 	if (options->hide_warnings && options->warnings_are_errors)
 		return complain("-w and -W cannot be used together");
 	if (options->emit.suppress_time_limits && !options->guru)

@@ -5,6 +5,7 @@
 
 #include "driver/deploy.h"
 #include "emit/emit.h"
+#include "staprun/output_options.h"
 #include "target/kernel.h"
 
 /* The version of SystemTap whose language this is. */
@@ -56,7 +57,8 @@ struct options {
 	struct deploy_options deploy;
 	const char *vm; /* NULL: run here; "": in a guest of the target kernel */
 	const char *command;
-	const char *output_path;
+	struct output_options output;
+	bool flight_recorder;
 	int64_t target_pid, timeout, buffer_mb;
 	struct strings assignments;
 };

@@ -139,6 +139,8 @@ static bool analyse_script(struct compilation *compilation)
 		dump_library(compilation);
 		return true;
 	}
+	if (options->output.bulk)
+		probe_add_metadata(&compilation->probe_context, "bulk", "1");
 	if (listing) {
 		options->last_pass = PASS_ANALYSE;
 		return list_probe_points(compilation);

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The last pass: staprun, here or in a guest. */
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
 #include "common/file.h"
 #include "common/install.h"
 #include "driver/compilation.h"
-#include "launch/guest.h"
+#include "driver/output_modes.h"
 #include "launch/local.h"
 
 static void add_number(struct arena *arena, struct strings *argv, const char *flag, int64_t number)
@@ -17,7 +15,7 @@ static void add_number(struct arena *arena, struct strings *argv, const char *fl
 		strings_add(arena, argv, flag, arena_printf(arena, "%" PRId64, number));
 }
 
-struct strings staprun_options(const struct options *options, const char *output_path)
+struct strings staprun_options(const struct options *options, const struct output_options *output)
 {
 	struct arena *arena = options->arena;
 	struct strings argv = {};
@@ -28,8 +26,7 @@ struct strings staprun_options(const struct options *options, const char *output
 		strings_add(arena, &argv, "-w");
 	if (options->command)
 		strings_add(arena, &argv, "-c", options->command);
-	if (output_path)
-		strings_add(arena, &argv, "-o", output_path);
+	output_modes_add_arguments(arena, output, &argv);
 	add_number(arena, &argv, "-x", options->target_pid);
 	add_number(arena, &argv, "--timeout", options->timeout);
 	add_number(arena, &argv, "-b", options->buffer_mb);
@@ -39,9 +36,9 @@ struct strings staprun_options(const struct options *options, const char *output
 }
 
 static struct strings staprun_command(const struct compilation *compilation,
-				      const char *output_path)
+				      const struct output_options *output)
 {
-	struct strings argv = {}, flags = staprun_options(compilation->options, output_path);
+	struct strings argv = {}, flags = staprun_options(compilation->options, output);
 	struct arena *arena = compilation->arena;
 
 	strings_add(arena, &argv, install_program(arena, "staprun"));
@@ -53,32 +50,29 @@ static struct strings staprun_command(const struct compilation *compilation,
 
 static bool run_in_guest(struct compilation *compilation)
 {
-	const char *path = compilation->options->output_path;
-	int file CLEANUP(close_fd) =
-		path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
+	struct guest_output output;
 	struct guest guest = { compilation->arena,
 			       &compilation->kernel,
 			       compilation->directory,
-			       staprun_command(compilation, NULL),
-			       .output = path ? file : STDOUT_FILENO,
 			       .relays_input = compilation->options->command,
 			       .cpus = 2,
 			       .memory_mb = 2048 };
 
-	if (path && file < 0)
-		return complain("cannot write %s: %s", path, strerror(errno));
 	/* The guest has its own /run and /dev, where the temporary folder may be. */
 	if (starts_with(compilation->directory, "/run/") ||
 	    starts_with(compilation->directory, "/dev/"))
 		return complain("a guest cannot see %s; set TMPDIR to another folder",
 				compilation->directory);
+	if (!guest_output_open(&output, &compilation->options->output, &guest))
+		return false;
+	guest.command = staprun_command(compilation, &output.inside);
 	compilation->status = guest_run(&guest);
-	return true;
+	return guest_output_collect(&output, &guest);
 }
 
 bool run_module(struct compilation *compilation)
 {
-	struct strings argv = staprun_command(compilation, compilation->options->output_path);
+	struct strings argv = staprun_command(compilation, &compilation->options->output);
 
 	if (compilation->options->vm)
 		return run_in_guest(compilation);

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "staprun/output_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "common/file.h"
+
+static void fail(struct output_file *file)
+{
+	if (file->error)
+		return;
+	file->error = errno;
+	if (file->pattern)
+		complain("cannot write %s: %s", file->name, strerror(errno));
+	else if (errno != EPIPE)
+		complain("cannot write the output: %s", strerror(errno));
+}
+
+static char *next_name(const struct output_file *file)
+{
+	struct strbuf name = {};
+	char expanded[PATH_MAX];
+	time_t now = time(NULL);
+	struct tm local;
+
+	localtime_r(&now, &local);
+	strbuf_printf(&name, "%s%s",
+		      strftime(expanded, sizeof(expanded), file->pattern, &local) ? expanded :
+										    file->pattern,
+		      file->suffix);
+	if (file->limit || file->number)
+		strbuf_printf(&name, ".%u", file->number);
+	return name.data;
+}
+
+static void remove_oldest(struct output_file *file)
+{
+	unsigned slot = file->number % file->kept;
+
+	if (file->number < file->kept) {
+		file->names = xrealloc(file->names, (slot + 1) * sizeof(char *));
+	} else {
+		unlink(file->names[slot]);
+		free(file->names[slot]);
+	}
+	file->names[slot] = file->name;
+}
+
+static void open_next(struct output_file *file)
+{
+	if (!file->kept)
+		free(file->name);
+	file->name = next_name(file);
+	file->written = 0;
+	file->fd = open(file->name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	if (file->fd < 0)
+		fail(file);
+	if (file->kept)
+		remove_oldest(file);
+}
+
+bool output_file_open(struct output_file *file, const struct output_options *options,
+		      const char *pattern, const char *suffix)
+{
+	*file = (struct output_file){ pattern, suffix, options->size_limit,
+				      .kept = options->files_kept, .fd = STDOUT_FILENO };
+	if (pattern)
+		open_next(file);
+	return !file->error;
+}
+
+void output_file_write(struct output_file *file, const void *data, size_t size)
+{
+	if (size && !file->error && !fd_write_all(file->fd, data, size))
+		fail(file);
+	file->written += size;
+}
+
+void output_file_write_lines(struct output_file *file, const char *text, size_t size)
+{
+	while (file->limit && !file->error && file->written + size > file->limit) {
+		size_t room = file->limit - file->written;
+		const char *newline = memrchr(text, '\n', room);
+		size_t part = newline ? (size_t)(newline + 1 - text) : file->written ? 0 : room;
+
+		output_file_write(file, text, part);
+		output_file_switch(file);
+		text += part;
+		size -= part;
+	}
+	output_file_write(file, text, size);
+}
+
+void output_file_switch(struct output_file *file)
+{
+	if (!file->pattern || file->error)
+		return;
+	if (close(file->fd))
+		fail(file);
+	file->number++;
+	open_next(file);
+}
+
+void output_file_close(struct output_file *file)
+{
+	if (!file->name)
+		return;
+	if (file->fd >= 0 && close(file->fd))
+		fail(file);
+	for (unsigned i = 0; i < MIN(file->kept, file->number + 1); i++)
+		free(file->names[i]);
+	if (!file->kept)
+		free(file->name);
+	free(file->names);
+	*file = (struct output_file){ .error = file->error };
+}

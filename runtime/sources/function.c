@@ -11,6 +11,8 @@
 #include "../compat/kernel.h"
 #include "../core/source.h"
 
+#define TW_SHARED_KPROBES_MAX 32
+
 struct tw_entry_kprobe {
 	struct kprobe kprobe;
 	const struct tw_probe *probes;
@@ -22,7 +24,8 @@ static size_t tw_entry_hooked;
 
 static int tw_entry_kprobe_hit(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	tw_fire(container_of(kprobe, struct tw_entry_kprobe, kprobe)->probes, regs, NULL, NULL);
+	tw_gate_fire(container_of(kprobe, struct tw_entry_kprobe, kprobe)->probes,
+		     (struct tw_event){ .regs = regs });
 	return 0;
 }
 
@@ -65,7 +68,7 @@ static struct {
 
 static __always_inline struct tw_ftrace_slot *tw_ftrace_slot(unsigned long ip)
 {
-	unsigned long at = ip * GOLDEN_RATIO_64 >> 32;
+	unsigned long at = (u32)ip * GOLDEN_RATIO_32 >> 14;
 	struct tw_ftrace_slot *slot;
 
 	do
@@ -171,6 +174,26 @@ static void tw_ftrace_detach(void)
 
 #endif
 
+/*
+ * A return probe puts a kprobe at the function's entry. Joining that one costs far less than a
+ * second ftrace_ops on the site, for which ftrace walks its whole list on every hit.
+ */
+static bool tw_has_return_probe(const struct tw_address *address)
+{
+	for (size_t i = 0; i < tw_script.binding_count; i++) {
+		const struct tw_binding *binding = &tw_script.bindings[i];
+		const struct tw_return_site *returns = binding->sites;
+
+		/* Kprobes are attached one at a time, which is too slow for a wildcard. */
+		if (binding->source != &tw_return_source || binding->count > TW_SHARED_KPROBES_MAX)
+			continue;
+		for (size_t site = 0; site < binding->count; site++)
+			if (returns[site].address.from_anchor == address->from_anchor)
+				return true;
+	}
+	return false;
+}
+
 static int tw_function_attach(const struct tw_binding *binding)
 {
 	const struct tw_function_site *sites = binding->sites;
@@ -182,7 +205,8 @@ static int tw_function_attach(const struct tw_binding *binding)
 		unsigned long address;
 
 		error = tw_address_resolve(&sites[i].address, &address);
-		if (!error && !tw_ftrace_add(sites[i].site.probes, address))
+		if (!error && (tw_has_return_probe(&sites[i].address) ||
+			       !tw_ftrace_add(sites[i].site.probes, address)))
 			error = tw_entry_use_kprobe(sites[i].site.probes, address);
 		cond_resched();
 	}

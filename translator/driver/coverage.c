@@ -54,6 +54,7 @@ static bool add_library(struct compilation *compilation, sqlite3_stmt *statement
 	struct arena *arena = compilation->arena;
 	bool fine = true;
 
+	library_load_all(&compilation->library);
 	vec_for_each(unit, &compilation->library.units) {
 		if (unit->source->kind == SOURCE_USER || unit->source->name[0] == '<')
 			continue;

@@ -62,6 +62,7 @@ void dump_library(struct compilation *compilation)
 	struct arena *arena = compilation->arena;
 	struct strings lines = {};
 
+	library_load_all(&compilation->library);
 	if (options->dump_probe_types)
 		list_probe_types(arena, &lines);
 	vec_for_each(unit, &compilation->library.units) {

@@ -79,6 +79,15 @@ static void add_timing_report(struct compilation *compilation)
 					    SOURCE_STANDARD)));
 }
 
+static unsigned files_read(const struct library *library)
+{
+	unsigned count = 0;
+
+	vec_for_each(file, &library->files)
+		count += file.loaded && ends_with(file.path, ".stp");
+	return count;
+}
+
 static bool parse(struct compilation *compilation)
 {
 	struct options *options = compilation->options;
@@ -100,7 +109,10 @@ static bool parse(struct compilation *compilation)
 					   &kernel->config },
 					 options->arguments };
 	compilation->library = (struct library){ &compilation->diag, &compilation->parse_settings };
-	library_load(&compilation->library, &path);
+	library_load(&compilation->library, &path, &compilation->kernel);
+	if (compilation->verbosity > 1)
+		fprintf(stderr, "Pass 1: parsed %u of %u tapset files so far\n",
+			files_read(&compilation->library), compilation->library.files.count);
 	unit = library_add(&compilation->library, source);
 	add_extra_scripts(compilation);
 	if (options->check_version)

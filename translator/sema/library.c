@@ -7,7 +7,7 @@
 
 #include "common/file.h"
 #include "probes/syscall_aliases.h"
-#include "target/arch.h"
+#include "sema/tapset_index.h"
 
 #define DIRECTORY_DEPTH_MAX 8
 
@@ -47,44 +47,60 @@ static void *list_for(struct arena *arena, struct table *table, const char *name
 	return table_get(table, name);
 }
 
-static void index_unit(struct library *library, struct unit *unit)
+/* Declarations stay in the order of their files, whichever was read first. */
+#define add_in_order(arena, table, name, list_type, item, unit_of)                   \
+	do {                                                                         \
+		list_type *list = list_for(arena, table, name);                      \
+		unsigned at = list->count;                                           \
+                                                                                     \
+		vec_push(arena, list, item);                                         \
+		for (; at && list->items[at - 1] unit_of->order > unit->order; at--) \
+			list->items[at] = list->items[at - 1];                       \
+		list->items[at] = item;                                              \
+	} while (0)
+
+static void index_unit(struct library *library, struct unit *unit, unsigned order)
 {
 	struct arena *arena = library->diag->arena;
 
+	unit->order = order;
 	vec_push(arena, &library->units, unit);
 	vec_for_each(function, &unit->functions)
-		vec_push(arena,
-			 (struct function_list *)list_for(arena, &library->functions,
-							  function->name),
-			 function);
+		add_in_order(arena, &library->functions, function->name, struct function_list,
+			     function, ->unit);
 	vec_for_each(global, &unit->globals)
-		vec_push(arena,
-			 (struct variable_list *)list_for(arena, &library->globals, global->name),
-			 global);
-	vec_for_each(definition, &unit->aliases)
-		vec_for_each(name, &definition->names)
-			vec_push(arena,
-				 (struct alias_list *)list_for(arena, &library->aliases,
-							       name->components.items[0].name),
-				 (struct alias){ name, definition });
+		add_in_order(arena, &library->globals, global->name, struct variable_list,
+			     global, ->unit);
+	vec_for_each(definition, &unit->aliases) {
+		vec_for_each(name, &definition->names) {
+			struct alias alias = { name, definition };
+
+			add_in_order(arena, &library->aliases, name->components.items[0].name,
+				     struct alias_list, alias, .definition->unit);
+		}
+	}
 }
 
 struct unit *library_add(struct library *library, const struct source *source)
 {
 	struct unit *unit = parse_source(library->diag, library->settings, source);
 
-	index_unit(library, unit);
+	index_unit(library, unit, library->files.count);
 	return unit;
 }
 
-static void load_file(struct library *library, const struct tapset_directory *file)
+/* Gives NULL for macros, and for a file that is broken. */
+static const struct unit *load_file(struct library *library, unsigned number)
 {
+	struct tapset_directory *file = &library->files.items[number];
 	struct diagnostics *diag = library->diag;
 	unsigned mark = diag_mark(diag);
 	const struct source *source = source_of_file(diag, file->path, file->kind);
 	struct unit *unit = NULL;
 	struct diagnostic error;
 
+	file->loaded = true;
+	file->uses_arguments = source && source_uses_arguments(source);
 	if (source && ends_with(file->path, ".stpm"))
 		parse_macro_library(diag, library->settings, source);
 	else if (source)
@@ -93,9 +109,36 @@ static void load_file(struct library *library, const struct tapset_directory *fi
 		error = *diag_error_since(diag, mark);
 		diag_drop_since(diag, mark);
 		diag_warning(diag, error.token, "this tapset is left out: %s", error.message);
-	} else if (unit) {
-		index_unit(library, unit);
+		return NULL;
 	}
+	if (unit)
+		index_unit(library, unit, number);
+	return unit;
+}
+
+static void load_declarers(struct library *library, enum index_kind kind, const char *name)
+{
+	struct arena *arena = library->diag->arena;
+	struct table *asked = &library->asked[kind == INDEX_FUNCTION ? 0 :
+					      kind == INDEX_GLOBAL   ? 1 :
+								       2];
+	struct file_numbers numbers;
+
+	if (!library->index || table_get(asked, name))
+		return;
+	table_put(arena, asked, name, name);
+	numbers = tapset_index_find(arena, library->index, kind, name);
+	vec_for_each(number, &numbers)
+		if (number < library->files.count && !library->files.items[number].loaded)
+			load_file(library, number);
+}
+
+void library_load_all(struct library *library)
+{
+	vec_for_each(file, &library->files)
+		if (!file.loaded)
+			load_file(library, file_at);
+	library->index = NULL;
 }
 
 /* A folder named after an architecture or a kernel version is only for that one. */
@@ -154,19 +197,47 @@ static void add_argv(struct library *library)
 				   strbuf_finish(&text, library->diag->arena), SOURCE_STANDARD));
 }
 
-void library_load(struct library *library, const struct tapset_path *path)
+static void build_index(struct library *library, struct cache *cache, const char *key)
 {
-	struct tapset_path files = {};
+	STRBUF(index);
+
+	vec_for_each(file, &library->files) {
+		const struct unit *unit;
+
+		if (file.loaded)
+			continue;
+		unit = load_file(library, file_at);
+		tapset_index_add(&index, file_at,
+				 library->files.items[file_at].uses_arguments ? NULL : unit);
+	}
+	cache_put(cache, key, strbuf_text(&index), index.length + 1);
+}
+
+void library_load(struct library *library, const struct tapset_path *path, struct kernel *kernel)
+{
+	struct arena *arena = library->diag->arena;
+	struct strings paths = {}, facts = {};
 	struct table seen = {};
+	const char *key;
+	size_t size;
 
 	vec_for_each(directory, path)
-		find_files(library, directory, 0, &seen, &files);
-	vec_for_each(file, &files)
+		find_files(library, directory, 0, &seen, &library->files);
+	strings_add(arena, &facts, kernel->identity);
+	vec_for_each(file, &library->files) {
+		vec_push(arena, &paths, file.path);
 		if (ends_with(file.path, ".stpm"))
-			load_file(library, &file);
-	vec_for_each(file, &files)
-		if (ends_with(file.path, ".stp"))
-			load_file(library, &file);
+			load_file(library, file_at);
+		if (library->files.items[file_at].uses_arguments)
+			vec_extend(arena, &facts, &library->settings->arguments);
+	}
+	key = tapset_index_key(arena, &paths, &library->settings->conditions,
+			       strings_join(arena, &facts, "\n"));
+	library->index = cache_get(kernel->cache, key, &size);
+	if (library->index)
+		load_declarers(library, INDEX_ALWAYS, "");
+	else
+		build_index(library, kernel->cache, key);
 	add_argv(library);
 }
 
@@ -179,11 +250,13 @@ static const void *look_up(const struct table *table, const char *name)
 
 const struct function_list *library_functions(struct library *library, const char *name)
 {
+	load_declarers(library, INDEX_FUNCTION, name);
 	return look_up(&library->functions, name);
 }
 
 const struct variable_list *library_globals(struct library *library, const char *name)
 {
+	load_declarers(library, INDEX_GLOBAL, name);
 	return look_up(&library->globals, name);
 }
 
@@ -207,16 +280,19 @@ static void add_syscall_aliases(struct library *library, const char *root)
 const struct alias_list *library_aliases(struct library *library, const char *first_component)
 {
 	add_syscall_aliases(library, first_component);
+	load_declarers(library, INDEX_ALIAS, first_component);
 	return look_up(&library->aliases, first_component);
 }
 
 struct strings library_function_names(struct library *library)
 {
+	library_load_all(library);
 	return table_keys(library->diag->arena, &library->functions);
 }
 
 struct strings library_alias_roots(struct library *library)
 {
+	library_load_all(library);
 	add_syscall_aliases(library, "syscall");
 	add_syscall_aliases(library, "nd_syscall");
 	return table_keys(library->diag->arena, &library->aliases);

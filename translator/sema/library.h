@@ -4,6 +4,7 @@
 #define TW_SEMA_LIBRARY_H
 
 #include "syntax/parse.h"
+#include "target/kernel.h"
 
 struct unit_list VEC_OF(struct unit *);
 
@@ -14,25 +15,31 @@ struct alias {
 
 struct alias_list VEC_OF(struct alias);
 
+struct tapset_directory {
+	const char *path;
+	enum source_kind kind;
+	bool loaded, uses_arguments; /* of a file */
+};
+
+struct tapset_path VEC_OF(struct tapset_directory);
+
 struct library {
 	struct diagnostics *diag;
 	struct parse_settings *settings;
-	struct unit_list units;
+	struct tapset_path files;
+	const char *index; /* of the files; NULL once all are read */
+	struct table asked
+		[3]; /* the names of functions, globals and aliases that were looked up in it */
+	struct unit_list units; /* those read so far */
 	struct table functions; /* to a struct function_list */
 	struct table globals; /* to a struct variable_list */
 	struct table aliases; /* from a name's first component to a struct alias_list */
 	struct strings syscall_roots; /* whose aliases have been added */
 };
 
-struct tapset_directory {
-	const char *path;
-	enum source_kind kind;
-};
-
-struct tapset_path VEC_OF(struct tapset_directory);
-
-/* Reads the tapsets. One that is broken gets a warning and is left out. */
-void library_load(struct library *library, const struct tapset_path *path);
+/* Finds the tapsets, which are read as their names are asked for. One that is broken gets a warning and is left out. */
+void library_load(struct library *library, const struct tapset_path *path, struct kernel *kernel);
+void library_load_all(struct library *library);
 
 /* Parses a source and adds what it declares. */
 struct unit *library_add(struct library *library, const struct source *source);

@@ -124,6 +124,7 @@ struct unit {
 	struct VEC_OF(struct probe *) probes, aliases;
 	struct node_list embedded;
 
+	unsigned order; /* of its file among the tapsets; scripts come last */
 	bool used;
 	bool hidden_from_wildcards; /* its aliases repeat others */
 };

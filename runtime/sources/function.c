@@ -89,6 +89,13 @@ static void tw_ftrace_hit(unsigned long ip, unsigned long caller, struct ftrace_
 		atomic_long_inc(&tw_state.missed);
 }
 
+/* The same, where there is one site and so nothing to look up. */
+static void tw_ftrace_hit_only_site(unsigned long ip, unsigned long caller,
+				    struct ftrace_ops *operations, struct ftrace_regs *saved)
+{
+	tw_gate_fire(operations->private, (struct tw_event){ .regs = tw_ftrace_registers(saved) });
+}
+
 static int tw_ftrace_prepare(size_t count)
 {
 	tw_ftrace.mask = roundup_pow_of_two(2 * count) - 1;
@@ -149,6 +156,11 @@ static int tw_ftrace_attach(void)
 	/* An empty filter would trace every function. */
 	if (error || !accepted)
 		return error;
+	if (tw_ftrace.count == 1) {
+		tw_ftrace.operations.private =
+			(void *)tw_ftrace_slot(tw_ftrace_site(tw_ftrace.addresses[0]))->probes;
+		tw_ftrace.operations.func = tw_ftrace_hit_only_site;
+	}
 	error = register_ftrace_function(&tw_ftrace.operations);
 	if (error)
 		return tw_refuse(error, "ftrace refused the function probes (error %d)", error);

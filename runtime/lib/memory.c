@@ -182,3 +182,12 @@ void tw_text_or(struct tw_context *c, char *to, long first, const char *text, co
 	tw_string_set(to, c->last_error ? fallback : text);
 	tw_catch(c, NULL);
 }
+
+long tw_divide_unsigned(struct tw_context *c, long dividend, long divisor, long remainder)
+{
+	if (divisor)
+		return (long)(remainder ? (u64)dividend % (u64)divisor :
+					  (u64)dividend / (u64)divisor);
+	tw_error(c, "division by 0");
+	return 0;
+}

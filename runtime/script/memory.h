@@ -38,6 +38,9 @@ tw_inline long tw_insert(struct tw_context *c, long word, long value, long first
 	return (long)((word & ~mask) | ((unsigned long)value << first & mask));
 }
 
+/* The quotient, or with @remainder what is left over. */
+long tw_divide_unsigned(struct tw_context *c, long dividend, long divisor, long remainder);
+
 /* C's comma operator. */
 tw_inline long tw_second(struct tw_context *c, long first, long second)
 {

@@ -20,3 +20,8 @@ int tw_address_resolve(const struct tw_address *place, unsigned long *address)
 			place->symbol);
 	return 0;
 }
+
+long tw_kernel_address(struct tw_context *c, long from_anchor)
+{
+	return (long)schedule + from_anchor;
+}

@@ -3,6 +3,8 @@
 #ifndef TW_SOURCES_ADDRESS_H
 #define TW_SOURCES_ADDRESS_H
 
+#include "../script/context.h"
+
 /* Addresses are given as distances from this exported function, which survive randomisation. */
 #define TW_ANCHOR_SYMBOL "schedule"
 
@@ -13,5 +15,8 @@ struct tw_address {
 
 /* Process context. Returns 0 or tw_refuse()'s error, if the running kernel disagrees. */
 int tw_address_resolve(const struct tw_address *place, unsigned long *address);
+
+/* Any context. Where the kernel has put what was linked so far from the anchor. */
+long tw_kernel_address(struct tw_context *c, long from_anchor);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "common/elf_image.h"
 #include "debuginfo/btf.h"
+#include "debuginfo/dwarf_scope.h"
 #include "debuginfo/module.h"
 
 static struct btf_reader *kernel_btf(struct debuginfo *info)
@@ -39,8 +40,18 @@ void debuginfo_deinit(struct debuginfo *info)
 		btf_reader_close(module->btf);
 		module->btf = NULL;
 	}
+	if (info->dwarf_files.count) {
+		names = table_keys(info->kernel->arena, &info->dwarf_files);
+		vec_for_each(name, &names)
+			dwarf_file_close(table_get(&info->dwarf_files, name));
+	}
 	btf_reader_close(info->btf);
 	info->btf = NULL;
+}
+
+bool debuginfo_allows(const struct debuginfo *info, const char *format)
+{
+	return !info->format || streq(info->format, "auto") || streq(info->format, format);
 }
 
 const char *debuginfo_problem(struct debuginfo *info)

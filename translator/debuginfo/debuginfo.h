@@ -14,12 +14,16 @@ struct debuginfo {
 
 	/* Opened on demand. */
 	struct btf_reader *btf;
+	struct dwarf_search *dwarf;
 	struct table modules; /* by name and by path */
 	struct module_list *installed;
 	struct table dwarf_files; /* by path */
 };
 
 void debuginfo_deinit(struct debuginfo *info);
+
+/* Whether --debuginfo lets the kernel's "btf" or "dwarf" be used. */
+bool debuginfo_allows(const struct debuginfo *info, const char *format);
 
 /* Why nothing is known about the kernel's types; NULL if something is. */
 const char *debuginfo_problem(struct debuginfo *info);

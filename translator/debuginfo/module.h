@@ -26,7 +26,7 @@ struct kernel_module {
 
 	/* Opened on demand. */
 	struct btf_reader *btf;
-	struct dwarf_file *dwarf;
+	struct dwarf_search *dwarf;
 };
 
 struct module_list VEC_OF(struct kernel_module *);

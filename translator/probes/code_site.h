@@ -24,6 +24,10 @@ struct code_file {
 				       const struct site *site, const struct token *at,
 				       uint64_t offset);
 	void *data; /* the family's own */
+
+	/* Optional: the register at @offset in pt_regs, as the function was entered; or NULL. */
+	struct node *(*entry_register)(struct probe_context *context, const struct site *site,
+				       const struct token *at, unsigned offset);
 };
 
 /* The data of a site with the operations below. Its hook passes the code's registers as c->regs. */
@@ -38,6 +42,9 @@ extern const struct site_ops code_site_ops;
 
 /* $return and globals, and the parameters from site->entry, which has code_site_ops. */
 extern const struct site_ops code_return_ops;
+
+/* The data of a site with either; else NULL. */
+const struct code_site *site_code(const struct site *site);
 
 /* Has @cast and @var look in @file, at every site with @site's point. Any site may have one. */
 void site_set_file(struct probe_context *context, const struct site *site,

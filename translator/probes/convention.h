@@ -16,4 +16,12 @@ struct called_function {
 	struct kernel_module *module; /* NULL: the kernel */
 };
 
+/* A parameter, at the first instruction. False if a type before it has rules of its own. */
+bool convention_locate(struct probe_context *context, struct ctype *prototype, const char *name,
+		       const struct token *at, struct place *place);
+
+/* The result, at the return. Records an error if it fails. */
+bool convention_locate_result(struct probe_context *context, struct ctype *type,
+			      const struct token *at, struct place *place);
+
 #endif

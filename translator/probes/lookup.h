@@ -8,4 +8,11 @@
 /* @files is such as "kernel", "ext4:kernel" or "<sys/time.h>"; NULL: the site's own. */
 struct ctype *lookup_type(struct lowering *lowering, const struct node *name, const char *files);
 
+/*
+ * @name is "variable" or "variable@file.c". If there is no such global, an error is recorded only if
+ * it is @required.
+ */
+bool lookup_global(struct lowering *lowering, const struct node *name, const char *files,
+		   bool required, struct place *place);
+
 #endif

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/lower.h"
 
+#include "probes/code_site.h"
+#include "probes/lookup.h"
 #include "probes/operators.h"
 #include "probes/place.h"
 #include "probes/pretty.h"
@@ -25,17 +27,33 @@ const struct site_variable *site_find_variable(const struct site_variables *vari
 	return NULL;
 }
 
+/* What a site that BTF describes would have with DWARF. */
+static void note_missing_dwarf(struct probe_context *context, const struct site *site)
+{
+	const struct code_file *file = site_file(context, site);
+
+	if (file && !file->dwarf && !file->in_user_space && file->why_no_dwarf)
+		diag_note(context->diag, NULL,
+			  "locals, globals and a clone's arguments need DWARF, and %s",
+			  file->why_no_dwarf);
+}
+
 static bool locate_variable(struct lowering *lowering, const struct node *node, struct place *place)
 {
 	struct probe_context *context = lowering->context;
 	struct site_variables variables;
 	const char *why_not = site_list_variables(context, lowering->site, &variables);
 	const struct site_variable *variable = site_find_variable(&variables, node->text);
+	unsigned mark = diag_mark(context->diag);
 	struct strings names = {};
 
 	if (variable)
 		return lowering->site->ops->locate(context, lowering->site, variable, node->token,
 						   place);
+	if (site_file(context, lowering->site) && lookup_global(lowering, node, NULL, false, place))
+		return true;
+	if (diag_error_since(context->diag, mark))
+		return false;
 	vec_for_each(other, &variables)
 		vec_push(context->arena, &names, other.name);
 	diag_error(context->diag, node->token, "there is no $%s here%s%s", node->text,
@@ -43,6 +61,7 @@ static bool locate_variable(struct lowering *lowering, const struct node *node, 
 	if (names.count)
 		diag_note(context->diag, NULL, "%s has $%s", lowering->site->point,
 			  strings_join(context->arena, &names, ", $"));
+	note_missing_dwarf(context, lowering->site);
 	return false;
 }
 
@@ -88,10 +107,15 @@ bool is_from_entry(struct lowering *lowering, struct node *node)
 	const struct site_variable *variable;
 	struct site_variables variables;
 
-	if (root_of(node)->kind != NODE_CONTEXT || !lowering->site || !lowering->site->entry)
+	node = root_of(node);
+	if (node->kind == NODE_OPERATOR && streq(node->text, "@var") && node->list.count == 1)
+		node = node->list.items[0];
+	else if (node->kind != NODE_CONTEXT)
+		return false;
+	if (!node->text || !lowering->site || !lowering->site->entry)
 		return false;
 	site_list_variables(lowering->context, lowering->site, &variables);
-	variable = site_find_variable(&variables, root_of(node)->text);
+	variable = site_find_variable(&variables, node->text);
 	return variable && variable->from_entry;
 }
 

@@ -92,6 +92,19 @@ static bool locate_container(struct lowering *lowering, struct node *node, struc
 	return true;
 }
 
+static bool locate_var(struct lowering *lowering, struct node *node, struct place *place)
+{
+	const struct site_variable *variable;
+	struct site_variables variables;
+
+	site_list_variables(lowering->context, lowering->site, &variables);
+	variable = site_find_variable(&variables, node->list.items[0]->text);
+	if (variable && node->list.count == 1)
+		return lowering->site->ops->locate(lowering->context, lowering->site, variable,
+						   node->token, place);
+	return lookup_global(lowering, node->list.items[0], optional_text(node, 1), true, place);
+}
+
 static struct node *evaluate_sizeof(struct lowering *lowering, struct node *node)
 {
 	bool has_module = node->list.count > 1 && starts_with(node->text, "@cast_module");
@@ -205,6 +218,7 @@ static const struct at_operator operators[] = {
 	{ "@offsetof", "se", .evaluate = evaluate_offsetof },
 	{ "@uderef", "ne", .locate = locate_memory },
 	{ "@uregister", "n", .locate = locate_register },
+	{ "@var", "sS", .locate = locate_var },
 };
 
 const struct at_operator *at_operator_find(const char *name)

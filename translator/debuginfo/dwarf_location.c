@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Location expressions, copied out of libdw with their references followed. */
+#include <stdlib.h>
+
+#include "debuginfo/dwarf_reader.h"
+
+#define NESTING_MAX 8
+
+struct copier {
+	struct dwarf_file *file;
+	const struct dwarf_function *function; /* NULL for a global */
+	uint64_t address;
+	int depth;
+};
+
+static struct dwarf_expression copy_location(struct copier copier, Dwarf_Attribute *attribute);
+static struct dwarf_expression copy_operations(struct copier copier, Dwarf_Attribute *attribute,
+					       Dwarf_Op *operations, size_t count);
+
+static struct dwarf_expression frame_base(struct copier copier)
+{
+	const struct dwarf_function *outer = copier.function;
+	Dwarf_Attribute base;
+	Dwarf_Die die;
+
+	while (outer && outer->inlined_in)
+		outer = outer->inlined_in;
+	if (!outer)
+		return (struct dwarf_expression){};
+	die = outer->die;
+	return copy_location(copier, dwarf_attr(&die, DW_AT_frame_base, &base));
+}
+
+struct dwarf_expression dwarf_frame_address(struct dwarf_file *file, uint64_t address)
+{
+	struct dwarf_expression expression = {};
+
+	for (int i = 0; i < 2 && !expression.count; i++) {
+		Dwarf_Addr bias = 0;
+		Dwarf_CFI *table =
+			(i ? dwfl_module_eh_cfi : dwfl_module_dwarf_cfi)(file->module, &bias);
+		Dwarf_Op *operations;
+		Dwarf_Frame *frame;
+		size_t count;
+
+		if (!table || dwarf_cfi_addrframe(table, address + file->bias - bias, &frame))
+			continue;
+		if (dwarf_frame_cfa(frame, &operations, &count) == 0)
+			expression =
+				copy_operations((struct copier){ file, .depth = NESTING_MAX - 1 },
+						NULL, operations, count);
+		free(frame);
+	}
+	return expression;
+}
+
+/* A conversion to the type that @raw names. */
+static struct dwarf_operation conversion(Dwarf_Attribute *attribute, Dwarf_Op *raw)
+{
+	uint64_t encoding, size;
+	Dwarf_Die type;
+
+	if (!raw->number && (raw->atom == DW_OP_convert || raw->atom == DW_OP_GNU_convert))
+		return (struct dwarf_operation){ DW_OP_convert };
+	if (dwarf_getlocation_die(attribute, raw, &type))
+		return (struct dwarf_operation){};
+	encoding = die_number(&type, DW_AT_encoding, 0);
+	size = die_number(&type, DW_AT_byte_size, 0);
+	if (encoding == DW_ATE_float || !size || size > 8)
+		return (struct dwarf_operation){};
+	return (struct dwarf_operation){
+		DW_OP_convert, size, encoding == DW_ATE_signed || encoding == DW_ATE_signed_char
+	};
+}
+
+static struct dwarf_operation typed(struct copier copier, Dwarf_Attribute *attribute, Dwarf_Op *raw,
+				    struct dwarf_operation untyped)
+{
+	struct dwarf_operation operation = conversion(attribute, raw);
+
+	vec_push(copier.file->arena, &operation.inner, untyped);
+	return operation;
+}
+
+static struct dwarf_operation copy_indirect(struct copier copier, Dwarf_Attribute *attribute,
+					    Dwarf_Op *raw)
+{
+	Dwarf_Attribute other;
+	Dwarf_Word number = 0;
+	Dwarf_Block block;
+
+	if (dwarf_getlocation_attr(attribute, raw, &other))
+		return (struct dwarf_operation){};
+	switch (raw->atom) {
+	case DW_OP_addrx:
+	case DW_OP_GNU_addr_index:
+		return (struct dwarf_operation){ dwarf_formaddr(&other, &number) ? 0 : DW_OP_addr,
+						 number };
+	case DW_OP_constx:
+	case DW_OP_GNU_const_index:
+		return (struct dwarf_operation){ dwarf_formudata(&other, &number) ? 0 :
+										    DW_OP_consts,
+						 number };
+	case DW_OP_entry_value:
+	case DW_OP_GNU_entry_value:
+		return (struct dwarf_operation){ DW_OP_entry_value,
+						 .inner = copy_location(copier, &other) };
+	case DW_OP_implicit_value:
+		if (dwarf_formblock(&other, &block))
+			return (struct dwarf_operation){};
+		return (struct dwarf_operation){ DW_OP_implicit_value, block.length,
+						 .bytes = block.data };
+	default:
+		if (dwarf_formblock(&other, &block))
+			return (struct dwarf_operation){};
+		memcpy(&number, block.data, MIN(block.length, sizeof(number)));
+		return typed(copier, attribute, raw,
+			     (struct dwarf_operation){ DW_OP_consts, number });
+	}
+}
+
+static struct dwarf_operation copy_operation(struct copier copier, Dwarf_Attribute *attribute,
+					     Dwarf_Op *raw)
+{
+	switch (raw->atom) {
+	case DW_OP_lit0 ... DW_OP_lit31:
+		return (struct dwarf_operation){ DW_OP_consts, raw->atom - DW_OP_lit0 };
+	case DW_OP_const1u ... DW_OP_consts:
+		return (struct dwarf_operation){ DW_OP_consts, raw->number };
+	case DW_OP_reg0 ... DW_OP_reg31:
+		return (struct dwarf_operation){ DW_OP_regx, raw->atom - DW_OP_reg0 };
+	case DW_OP_breg0 ... DW_OP_breg31:
+		return (struct dwarf_operation){ DW_OP_bregx, raw->atom - DW_OP_breg0,
+						 raw->number };
+	case DW_OP_fbreg:
+		return (struct dwarf_operation){ DW_OP_fbreg, raw->number,
+						 .inner = frame_base(copier) };
+	case DW_OP_call_frame_cfa:
+		return (struct dwarf_operation){
+			DW_OP_fbreg,
+			.inner = copier.function ?
+					 dwarf_frame_address(copier.file, copier.address) :
+					 (struct dwarf_expression){}
+		};
+	case DW_OP_GNU_push_tls_address:
+		return (struct dwarf_operation){ DW_OP_form_tls_address };
+	case DW_OP_GNU_uninit:
+		return (struct dwarf_operation){ DW_OP_nop };
+	case DW_OP_convert:
+	case DW_OP_GNU_convert:
+	case DW_OP_reinterpret:
+	case DW_OP_GNU_reinterpret:
+		return conversion(attribute, raw);
+	case DW_OP_regval_type:
+	case DW_OP_GNU_regval_type:
+		return typed(copier, attribute, raw,
+			     (struct dwarf_operation){ DW_OP_bregx, raw->number });
+	case DW_OP_deref_type:
+	case DW_OP_GNU_deref_type:
+		return typed(copier, attribute, raw,
+			     (struct dwarf_operation){ DW_OP_deref_size, raw->number });
+	case DW_OP_addrx:
+	case DW_OP_GNU_addr_index:
+	case DW_OP_constx:
+	case DW_OP_GNU_const_index:
+	case DW_OP_entry_value:
+	case DW_OP_GNU_entry_value:
+	case DW_OP_implicit_value:
+	case DW_OP_const_type:
+	case DW_OP_GNU_const_type:
+		return copy_indirect(copier, attribute, raw);
+	default:
+		return (struct dwarf_operation){ raw->atom, raw->number, raw->number2 };
+	}
+}
+
+static struct dwarf_expression copy_operations(struct copier copier, Dwarf_Attribute *attribute,
+					       Dwarf_Op *operations, size_t count)
+{
+	struct dwarf_expression expression = {};
+
+	if (++copier.depth > NESTING_MAX)
+		return expression;
+	for (Dwarf_Op *raw = operations; raw < operations + count; raw++) {
+		struct dwarf_operation operation = copy_operation(copier, attribute, raw);
+
+		if (raw->atom == DW_OP_bra || raw->atom == DW_OP_skip) {
+			/* The distance is from the end of the branch, which takes three bytes. */
+			uint64_t target = raw->offset + 3 + (int16_t)raw->number;
+
+			for (operation.first = 0; operation.first < count &&
+						  operations[operation.first].offset < target;)
+				operation.first++;
+		}
+		vec_push(copier.file->arena, &expression, operation);
+	}
+	return expression;
+}
+
+static struct dwarf_expression copy_location(struct copier copier, Dwarf_Attribute *attribute)
+{
+	Dwarf_Op *operations;
+	size_t count;
+
+	if (dwarf_getlocation_addr(attribute, copier.address, &operations, &count, 1) != 1)
+		return (struct dwarf_expression){};
+	return copy_operations(copier, attribute, operations, count);
+}
+
+static struct dwarf_expression constant(struct arena *arena, Dwarf_Attribute *attribute)
+{
+	struct dwarf_expression expression = {};
+	const char *text = dwarf_formstring(attribute);
+	Dwarf_Block block = { text ? strlen(text) + 1 : 0, (unsigned char *)text };
+	Dwarf_Word number;
+
+	/* Producers write negative numbers in a signed form, so the others need no sign extension. */
+	if (text || dwarf_formblock(attribute, &block) == 0)
+		vec_push(arena, &expression,
+			 (struct dwarf_operation){ DW_OP_implicit_value, block.length,
+						   .bytes = block.data });
+	else if (dwarf_formudata(attribute, &number) == 0)
+		vec_push(arena, &expression,
+			 (struct dwarf_operation){
+				 DW_OP_implicit_value, sizeof(number),
+				 .bytes = arena_copy(arena, &number, sizeof(number)) });
+	return expression;
+}
+
+struct dwarf_expression dwarf_location(const struct dwarf_variable *variable, uint64_t address)
+{
+	const struct dwarf_function *function = variable->function;
+	Dwarf_Die die = *(const Dwarf_Die *)variable->die;
+	Dwarf_Attribute attribute;
+
+	if (function && !function->inlined_in && address == function->entry &&
+	    dwarf_is_frame_slot(function, &die))
+		return (struct dwarf_expression){};
+	if (dwarf_attr_integrate(&die, DW_AT_location, &attribute))
+		return copy_location((struct copier){ variable->file, function, address },
+				     &attribute);
+	if (dwarf_attr_integrate(&die, DW_AT_const_value, &attribute))
+		return constant(variable->file->arena, &attribute);
+	return (struct dwarf_expression){};
+}

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Types from header files, which the compiler turns into DWARF. */
+#include <ctype.h>
+
+#include "common/child.h"
+#include "common/file.h"
+#include "debuginfo/dwarf_reader.h"
+#include "debuginfo/kernel_dwarf.h"
+
+#define ALL_TYPES "-fno-eliminate-unused-debug-types"
+
+static bool write_includes(const char *headers, struct strbuf *source)
+{
+	while (*headers == '<') {
+		int length = (int)strcspn(headers + 1, "<>\n\r\"\\");
+
+		if (!length || headers[1 + length] != '>')
+			return false;
+		strbuf_printf(source, "#include <%.*s>\n", length, headers + 1);
+		headers += length + 2;
+	}
+	return !*headers;
+}
+
+static struct strings compile_command(struct kernel *kernel, const char *folder, bool for_kernel)
+{
+	struct arena *arena = kernel->arena;
+	struct strings argv = {};
+
+	if (for_kernel)
+		strings_add(arena, &argv, "env", "-u", "MAKEFLAGS", "make", "-s", "-C",
+			    kernel->build_directory, arena_printf(arena, "M=%s", folder),
+			    arena_printf(arena, "ARCH=%s", kernel->arch->kbuild_name), "types.o");
+	else
+		strings_add(arena, &argv, "gcc", "-g", ALL_TYPES, "-I.", "-c",
+			    path_join(arena, folder, "types.c"), "-o",
+			    path_join(arena, folder, "types.o"));
+	return argv;
+}
+
+static const char *first_error(struct arena *arena, const char *log)
+{
+	const char *text = file_read_text(arena, log) ?: "",
+		   *error = strstr(text, "error: ") ?: text;
+
+	return arena_strndup(arena, error, strcspn(error, "\n"));
+}
+
+struct dwarf_file *header_dwarf(struct debuginfo *info, const char *headers, const char **why_not)
+{
+	struct arena *arena = info->kernel->arena;
+	struct dwarf_file *file = table_get(&info->dwarf_files, headers);
+	bool for_kernel = starts_with(headers, "kernel");
+	const char *folder, *log;
+	STRBUF(source);
+
+	if (file) {
+		*why_not = file->problem;
+		return file->problem ? NULL : file;
+	}
+	*why_not = NULL;
+	if (!write_includes(strchr(headers, '<'), &source) || !(for_kernel || *headers == '<'))
+		*why_not = "headers are named as in \"<a.h><b.h>\" or \"kernel<linux/a.h>\"";
+	else if (for_kernel && !info->kernel->build_directory)
+		*why_not = kernel_missing_headers(info->kernel);
+	else if (!(folder = make_temporary_directory(arena)))
+		*why_not = "cannot make a temporary folder";
+	if (*why_not)
+		return NULL;
+	log = path_join(arena, folder, "log");
+	if (file_write_text(path_join(arena, folder, "types.c"), source.data) &&
+	    file_write_text(
+		    path_join(arena, folder, "Kbuild"),
+		    "obj-m := types.o\nccflags-y := -g -w -femit-struct-debug-detailed=any " ALL_TYPES
+		    "\n") &&
+	    child_run(&(struct child){ compile_command(info->kernel, folder, for_kernel).items,
+				       .log = log }) == 0)
+		file = dwarf_file_open_exactly(info, path_join(arena, folder, "types.o"),
+					       !for_kernel, why_not);
+	else
+		*why_not = arena_printf(arena, "%s does not compile: %s", headers,
+					first_error(arena, log));
+	remove_tree(folder);
+	/* Only one name owns the session. */
+	table_put(arena, &info->dwarf_files, path_join(arena, folder, "types.o"),
+		  arena_alloc(arena, sizeof(*file)));
+	table_put(arena, &info->dwarf_files, headers,
+		  file ?: arena_new(arena, struct dwarf_file, .problem = *why_not));
+	return file;
+}

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "driver/compilation.h"
+#include "probes/events.h"
 
 /* Trees are walked by recursion, and both their depth and that of calls are limited to fit this. */
 #define STACK_WANTED ((rlim_t)64 << 20)
@@ -32,6 +33,9 @@ int main(int argc UNUSED, char **argv)
 	else if (options.show_version)
 		printf("Tapwright stap %s (SystemTap language version %s)\n", PACKAGE_VERSION,
 		       LANGUAGE_VERSION);
+	else if (options.list_events)
+		status = !events_list(&arena, options.list_events, options.kernel.arch,
+				      options.pmu_model);
 	else if (options.interactive && !options.interactive_script)
 		status = run_interactively(&options);
 	else

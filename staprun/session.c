@@ -15,6 +15,7 @@
 #include "common/signals.h"
 #include "staprun/daemon.h"
 #include "staprun/flight.h"
+#include "staprun/pmu_events.h"
 
 static bool assign_global(struct module *module, const char *text)
 {
@@ -53,7 +54,8 @@ static bool set_up(const struct run_options *options, struct module *module, pid
 	strncpy(setup->timezone_name, local.tm_zone, sizeof(setup->timezone_name) - 1);
 	while (setup->ring_size < options->buffer_mb << 20)
 		setup->ring_size *= 2;
-	if (!module_request(module, TW_IOC_SETUP, setup, "cannot start the script"))
+	if (!pmu_events_supply(module) ||
+	    !module_request(module, TW_IOC_SETUP, setup, "cannot start the script"))
 		return false;
 	vec_for_each(assignment, &options->assignments)
 		if (!assign_global(module, assignment))

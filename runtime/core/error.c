@@ -28,6 +28,7 @@ void tw_catch(struct tw_context *c, char *message)
 		tw_string_set(message, c->last_error);
 	c->last_error = NULL;
 	c->where = NULL;
+	tw_cpu_of(c)->abandoned = false;
 }
 
 void tw_out_of_actions(struct tw_context *c)

@@ -80,6 +80,8 @@ class Tools:
 
     def compile(self, source, *flags, name=None, compiler="gcc"):
         """Builds a C workload, and returns its path."""
+        if compiler in ("gcc", "g++") and self.kernel.endswith("arm64"):
+            compiler = "aarch64-linux-gnu-" + compiler
         program = self.folder / (name or pathlib.Path(source).stem)
         expect(self.run(compiler, "-O2", "-g", "-pthread", source, "-o", program, *flags))
         return program

@@ -14,7 +14,8 @@
 #define MAKEFILE                                                                                        \
 	"obj-m := " MODULE_PLACEHOLDER ".o\n"                                                           \
 	"ccflags-remove-y := $(CC_FLAGS_FTRACE)\n"                                                      \
-	"ccflags-y := -iquote $(src)/runtime -fmacro-prefix-map=$(src)/= -pipe -w\n" MODULE_PLACEHOLDER \
+	"ccflags-$(CONFIG_ARM64) += -mno-outline-atomics\n"                                             \
+	"ccflags-y += -iquote $(src)/runtime -fmacro-prefix-map=$(src)/= -pipe -w\n" MODULE_PLACEHOLDER \
 	"-y :="
 
 const char *kbuild_settings(void)
@@ -73,6 +74,11 @@ bool kbuild_run(struct build *build)
 		    arena_printf(arena, "ARCH=%s", build->kernel->arch->kbuild_name),
 		    "CONFIG_DEBUG_INFO_BTF_MODULES=", "KCFLAGS=-g0",
 		    arena_printf(arena, "-j%ld", sysconf(_SC_NPROCESSORS_ONLN)), "modules");
+	/* A later -B CROSS_COMPILE wins. */
+	if (build->kernel->arch != arch_of_host())
+		strings_add(arena, &argv,
+			    arena_printf(arena, "CROSS_COMPILE=%s-linux-gnu-",
+					 build->kernel->arch->machine));
 	vec_extend(arena, &argv, &build->make_arguments);
 	if (build->verbosity > 1)
 		fprintf(stderr, "Running %s\n", strings_join(arena, &argv, " "));

@@ -86,6 +86,9 @@ static const struct flag flags[] = {
 	{ 'a', NULL, "ARCH", FLAG_TEXT, FIELD(kernel.arch), "build for this architecture" },
 	{ 0, "sysroot", "FOLDER", FLAG_TEXT, FIELD(kernel.sysroot),
 	  "look for the target's files under this folder" },
+	{ 0, "pmu", "MODEL", FLAG_TEXT, FIELD(pmu_model), "encode events for this model of CPU" },
+	{ 0, "list-events", "[PATTERN]", FLAG_TEXT, FIELD(list_events),
+	  "list the performance events that match" },
 	{ 'B', NULL, "NAME=VALUE", FLAG_LIST, FIELD(make_arguments), "pass this to kbuild",
 	  take_make_argument },
 	{ 'm', NULL, "NAME", FLAG_TEXT, FIELD(module_name),
@@ -176,7 +179,7 @@ static bool choose_script(struct options *options)
 			return complain("the --dump options take no script");
 		options->script_text = "probe never {}";
 	}
-	if (options->script_text ||
+	if (options->script_text || options->list_events ||
 	    (!words->count && (options->interactive || options->clean_cache)))
 		return true;
 	if (!words->count)

@@ -41,6 +41,7 @@ struct options {
 	struct strings target_environment;
 
 	struct kernel_choice kernel;
+	const char *pmu_model, *list_events;
 	bool guru;
 	bool unoptimised;
 	bool skip_bad_variables;

@@ -144,6 +144,7 @@ static bool analyse_script(struct compilation *compilation)
 				  &compilation->library, &compilation->probe_context,
 				  options->unoptimised,	 options->skip_bad_variables };
 	compilation->program.hides_unread_globals = options->no_global_display;
+	compilation->probe_context.pmu_model = options->pmu_model;
 	compilation->probe_context.prologue_searching = options->prologue_searching ?: "auto";
 	compilation->probe_context.target_environment = options->target_environment;
 	if (options->dump_probe_types || options->dump_aliases || options->dump_functions) {

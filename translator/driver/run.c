@@ -51,11 +51,10 @@ static struct strings staprun_command(const struct compilation *compilation,
 static bool run_in_guest(struct compilation *compilation)
 {
 	struct guest_output output;
-	struct guest guest = { compilation->arena,
-			       &compilation->kernel,
-			       compilation->directory,
+	struct guest guest = { compilation->arena, &compilation->kernel, compilation->directory,
 			       .relays_input = compilation->options->command,
-			       .cpus = 2,
+			       /* An emulated PMU needs a CPU to itself. */
+			       .cpus = compilation->kernel.arch == arch_of_host() ? 2 : 1,
 			       .memory_mb = 2048 };
 
 	/* The guest has its own /run and /dev, where the temporary folder may be. */

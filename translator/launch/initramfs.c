@@ -108,21 +108,64 @@ static void add_job(struct builder *builder)
 	add_file(builder, "share.path", AE_IFREG, share, strlen(share));
 }
 
+/* A guest of another architecture has its programs from @root, and a staprun in place of ours. */
+static bool add_foreign_programs(struct builder *builder, const char *root)
+{
+	struct arena *arena = builder->guest->arena;
+	const char *arch = builder->guest->kernel->arch->name,
+		   *ours = install_program(arena, "staprun");
+	const char *built = install_program(arena, arena_printf(arena, "../%s/bin/staprun", arch));
+	const char *staprun =
+		file_exists(built) ? built : path_join(arena, root, "usr/bin/staprun");
+
+	if (!file_exists(staprun))
+		return complain(
+			"a guest needs a staprun for %s, as %s or %s; scripts/prepare-arm64 builds one for arm64",
+			arch, built, staprun);
+	add_file(builder, "foreign.path", AE_IFREG, root, strlen(root));
+	add_file(builder, "staprun.path", AE_IFREG, ours, strlen(ours));
+	return copy_file(builder, "staprun", staprun);
+}
+
+static bool add_programs(struct builder *builder)
+{
+	struct arena *arena = builder->guest->arena;
+	const struct arch *arch = builder->guest->kernel->arch;
+	const char *busybox = find_program(arena, "busybox");
+	struct elf_section interpreter;
+	STRBUF(program);
+
+	if (arch != arch_of_host()) {
+		const char *wanted =
+			arena_printf(arena, "%s/%s-root", cache_kernels_root(arena), arch->name);
+		const char *root = path_resolve(arena, wanted);
+
+		if (!root)
+			return complain(
+				"a guest needs programs for %s in %s; scripts/prepare-arm64 unpacks those for arm64",
+				arch->name, wanted);
+		if (!add_foreign_programs(builder, root))
+			return false;
+		busybox = path_join(arena, root, "usr/bin/busybox");
+	}
+	if (!busybox || !file_read(busybox, &program) ||
+	    elf_image_section(program.data, program.length, ".interp", &interpreter))
+		return complain(
+			"a guest needs a statically linked busybox (on Debian, busybox-static)");
+	add_file(builder, "busybox", AE_IFREG, program.data, program.length);
+	return true;
+}
+
 static bool add_contents(struct builder *builder)
 {
 	static const char *const drivers[] = { "virtio_pci", "virtio_console", "virtiofs",
 					       "overlay" };
 	struct arena *arena = builder->guest->arena;
 	const struct kernel *kernel = builder->guest->kernel;
-	const char *busybox = find_program(arena, "busybox"), *data = install_data_directory(arena);
-	struct elf_section interpreter;
-	STRBUF(program);
+	const char *data = install_data_directory(arena);
 
-	if (!busybox || !file_read(busybox, &program) ||
-	    elf_image_section(program.data, program.length, ".interp", &interpreter))
-		return complain(
-			"a guest needs a statically linked busybox (on Debian, busybox-static)");
-	add_file(builder, "busybox", AE_IFREG, program.data, program.length);
+	if (!add_programs(builder))
+		return false;
 	add_file(builder, "drivers", AE_IFDIR, NULL, 0);
 	find_modules(builder, kernel_file(kernel, "/lib/modules/%s/kernel", kernel->release) ?: "");
 	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)

@@ -123,35 +123,51 @@ static bool has_kvm(struct arena *arena)
 	const char *processor = file_read_text(arena, "/proc/cpuinfo") ?: "";
 
 	return !access("/dev/kvm", R_OK | W_OK) &&
-	       (strstr(processor, " vmx") || strstr(processor, " svm"));
+	       (arch_of_host() == arch_find("arm64") || strstr(processor, " vmx") ||
+		strstr(processor, " svm"));
+}
+
+static void describe_processor(struct launch *launch)
+{
+	const struct guest *guest = launch->guest;
+	const struct arch *arch = guest->kernel->arch;
+	struct arena *arena = guest->arena;
+	bool is_arm = streq(arch->name, "arm64");
+	bool kvm = !guest->count_instructions && arch == arch_of_host() && has_kvm(arena);
+	/* Emulated CPUs that run at once crash when one patches code that another is running. */
+	const char *emulation = guest->parallel ? "tcg,thread=multi" : "tcg,thread=single";
+
+	strings_add(arena, &launch->argv, arena_printf(arena, "qemu-system-%s", arch->machine),
+		    "-M", is_arm ? "virt,gic-version=max" : "q35", "-cpu",
+		    is_arm && !kvm ? "cortex-a57" : "max", "-accel", kvm ? "kvm" : emulation);
+	/* The emulated PMU has an instruction counter only with -icount, and all CPUs would share it. */
+	if (guest->count_instructions)
+		strings_add(arena, &launch->argv, "-icount", "shift=0,sleep=off");
+	else if (is_arm && !kvm && guest->cpus == 1 && !guest->parallel)
+		strings_add(arena, &launch->argv, "-icount", "shift=0");
 }
 
 static void describe_machine(struct launch *launch, const char *initramfs)
 {
 	const struct guest *guest = launch->guest;
 	struct arena *arena = guest->arena;
-	/* Emulated CPUs that run at once crash when one patches code that another is running. */
-	const char *emulation = guest->parallel ? "tcg,thread=multi" : "tcg,thread=single";
+	const char *console = streq(guest->kernel->arch->name, "arm64") ? "console=ttyAMA0" :
+									  "console=ttyS0 no5lvl";
 
-	strings_add(
-		arena, &launch->argv, "qemu-system-x86_64", "-M", "q35", "-cpu", "max", "-accel",
-		!guest->count_instructions && has_kvm(arena) ? "kvm" : emulation, "-nodefaults",
-		"-display", "none", "-no-reboot", "-nic", "none", "-smp",
-		arena_printf(arena, "%d", guest->cpus), "-m",
-		arena_printf(arena, "%dM", guest->memory_mb), "-object",
-		arena_printf(arena, "memory-backend-memfd,id=memory,size=%dM,share=on",
-			     guest->memory_mb),
-		"-numa", "node,memdev=memory", "-chardev",
-		arena_printf(arena, "file,id=console,path=%s",
-			     option_value(arena, launch->machine->console)),
-		"-serial", "chardev:console", "-kernel", guest->kernel->image_path, "-initrd",
-		initramfs, "-append",
-		arena_printf(
-			arena,
-			"console=ttyS0 loglevel=5 panic=-1 mitigations=off no5lvl cryptomgr.notests %s",
-			guest->kernel_arguments ?: ""));
-	if (guest->count_instructions)
-		strings_add(arena, &launch->argv, "-icount", "shift=0,sleep=off");
+	describe_processor(launch);
+	strings_add(arena, &launch->argv, "-nodefaults", "-display", "none", "-no-reboot", "-nic",
+		    "none", "-smp", arena_printf(arena, "%d", guest->cpus), "-m",
+		    arena_printf(arena, "%dM", guest->memory_mb), "-object",
+		    arena_printf(arena, "memory-backend-memfd,id=memory,size=%dM,share=on",
+				 guest->memory_mb),
+		    "-numa", "node,memdev=memory", "-chardev",
+		    arena_printf(arena, "file,id=console,path=%s",
+				 option_value(arena, launch->machine->console)),
+		    "-serial", "chardev:console", "-kernel", guest->kernel->image_path, "-initrd",
+		    initramfs, "-append",
+		    arena_printf(arena,
+				 "%s loglevel=5 panic=-1 mitigations=off cryptomgr.notests %s",
+				 console, guest->kernel_arguments ?: ""));
 	vec_extend(arena, &launch->argv, &guest->qemu_arguments);
 }
 
@@ -174,8 +190,6 @@ bool machine_start(struct machine *machine, const struct guest *guest)
 				  .log = path_join(guest->arena, guest->directory, "qemu.log") };
 	if (!kernel->build_directory)
 		return complain("%s", kernel_missing_headers(kernel));
-	if (!streq(kernel->arch->name, "x86_64"))
-		return complain("guests of %s kernels are not supported", kernel->arch->name);
 	if (!kernel->image_path || access(kernel->image_path, R_OK))
 		return complain(
 			"a guest needs a readable image of kernel %s, such as /boot/vmlinuz-%s",

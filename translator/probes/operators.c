@@ -5,6 +5,7 @@
 
 #include "debuginfo/module.h"
 #include "probes/lookup.h"
+#include "probes/perf.h"
 #include "probes/place.h"
 #include "probes/registers.h"
 
@@ -216,6 +217,7 @@ static const struct at_operator operators[] = {
 	{ "@module_container_of", "esse", .locate = locate_container },
 	{ "@module_offsetof", "sse", .evaluate = evaluate_offsetof },
 	{ "@offsetof", "se", .evaluate = evaluate_offsetof },
+	{ "@perf", "s", .evaluate = evaluate_perf },
 	{ "@uderef", "ne", .locate = locate_memory },
 	{ "@uregister", "n", .locate = locate_register },
 	{ "@var", "sS", .locate = locate_var },

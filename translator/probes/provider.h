@@ -19,6 +19,7 @@ struct probe_context {
 	bool listing; /* for -l and -L: nothing will be built */
 	const char *command; /* -c, or NULL */
 	int64_t target_pid; /* -x, or 0 */
+	const char *pmu_model; /* --pmu, or NULL */
 	const char *prologue_searching; /* "never", "always" or "auto" */
 	struct strings target_environment; /* --sysenv: "NAME=VALUE" */
 	struct table

@@ -3,6 +3,7 @@
 
 /* Each is an array that ends with an empty row. */
 extern const struct probe_family session_families[];
+extern const struct probe_family perf_families[];
 extern const struct probe_family timer_families[];
 extern const struct probe_family kernel_function_families[];
 extern const struct probe_family tracepoint_families[];
@@ -11,6 +12,7 @@ extern const struct probe_family syscall_families[];
 // clang-format off
 static const struct probe_family *const registry[] = {
 	session_families,
+	perf_families,
 	timer_families,
 	kernel_function_families,
 	tracepoint_families,

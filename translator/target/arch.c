@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "target/arch.h"
 
+#include <sys/utsname.h>
+
 static const struct arch architectures[] = {
 	{ "x86_64", "x86_64", "x86", "CONFIG_X86_64", { 112, 104, 96, 88, 72, 64 }, 6, 80, 152, 8 },
 	{ "arm64",
@@ -25,4 +27,12 @@ const struct arch *arch_find(const char *name)
 		if (streq(arch_at(i)->name, name) || streq(arch_at(i)->machine, name))
 			return arch_at(i);
 	return NULL;
+}
+
+const struct arch *arch_of_host(void)
+{
+	struct utsname host;
+
+	uname(&host);
+	return arch_find(host.machine);
 }

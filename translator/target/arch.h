@@ -23,5 +23,6 @@ struct arch {
 /* Takes any of its names; NULL if it is not supported. */
 const struct arch *arch_find(const char *name);
 const struct arch *arch_at(size_t index);
+const struct arch *arch_of_host(void);
 
 #endif

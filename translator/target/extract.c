@@ -7,6 +7,7 @@
 #include "common/elf_image.h"
 #include "common/file.h"
 #include "common/unpack.h"
+#include "target/flat_image.h"
 #include "target/kallsyms.h"
 
 /* In the x86 boot protocol's header. */
@@ -57,24 +58,20 @@ static struct kernel_image sorted_symbols(struct extraction *found)
 	return image;
 }
 
-/* A decompressed kernel: an ELF file, or a flat copy of memory that starts at _text. */
+/* A decompressed kernel: an ELF file, or else a flat image. */
 struct loaded {
 	struct strbuf bytes;
 	struct kernel_image symbols;
+	struct flat_image flat;
+	struct table trace_systems; /* of a flat image */
 };
 
 static const char *bytes_at(const struct loaded *kernel, uint64_t address, size_t size)
 {
-	const struct kernel_symbol *start = image_find_symbol(&kernel->symbols, "_text", NULL);
 	size_t available = 0;
-	const char *data = NULL;
+	const char *data =
+		elf_image_at(kernel->bytes.data, kernel->bytes.length, address, &available);
 
-	if (!memcmp(kernel->bytes.data, ELFMAG, SELFMAG)) {
-		data = elf_image_at(kernel->bytes.data, kernel->bytes.length, address, &available);
-	} else if (start && address - start->address < kernel->bytes.length) {
-		data = kernel->bytes.data + (address - start->address);
-		available = kernel->bytes.length - (address - start->address);
-	}
 	return size <= available ? data : NULL;
 }
 
@@ -102,7 +99,7 @@ static int compare_near(const void *key, const void *item)
 {
 	uint64_t function = *(const uint64_t *)key, site = *(const uint64_t *)item;
 
-	/* A landing pad, and on arm64 another instruction, may come before the site. */
+	/* A landing pad may come before the site. */
 	return function > site ? 1 : function + 8 < site ? -1 : 0;
 }
 
@@ -119,8 +116,7 @@ static void mark_traceable(struct extraction *found, const struct loaded *kernel
 	const char *table = bytes_between(kernel, "__start_mcount_loc", "__stop_mcount_loc", &size);
 	uint64_t *sites = table ? arena_copy(found->kernel->arena, table, size) : NULL;
 
-	/* A relocatable image has zeros there. */
-	if (!sites || size < sizeof(*sites) || !sites[size / sizeof(*sites) / 2])
+	if (!sites || size < sizeof(*sites))
 		return;
 	qsort(sites, size / sizeof(*sites), sizeof(*sites), compare_words);
 	for (size_t i = 0; i < kernel->symbols.symbol_count; i++)
@@ -135,6 +131,7 @@ static const char *tracepoint_system(struct arena *arena, const struct loaded *k
 	const struct kernel_symbol *event =
 		image_find_symbol(&kernel->symbols, arena_printf(arena, "event_%s", name), NULL);
 	const char *system =
+		kernel->flat.data ? table_get(&kernel->trace_systems, name) :
 		event ? bytes_at(kernel, word_at(kernel, word_at(kernel, event->address + 16)), 1) :
 			NULL;
 
@@ -173,25 +170,62 @@ static void decompress(const struct strbuf *file, struct strbuf *out)
 	unpack(file->data + payload[0], payload[1], out);
 }
 
+static void read_elf_image(struct extraction *found, const struct loaded *kernel)
+{
+	const char *data;
+	size_t size;
+
+	if ((data = bytes_between(kernel, "__start_BTF", "__stop_BTF", &size)))
+		strbuf_add(&found->btf, data, size);
+	if ((data = bytes_between(kernel, "__start_notes", "__stop_notes", &size)))
+		found->build_id = elf_notes_build_id(found->kernel->arena, data, size);
+	mark_traceable(found, kernel);
+}
+
+static void read_flat_image(struct extraction *found, struct loaded *kernel)
+{
+	const struct kernel_symbol *text = image_find_symbol(&kernel->symbols, "_stext", NULL);
+	const struct kernel_symbol *registrar =
+		image_find_symbol(&kernel->symbols, "trace_event_reg", NULL);
+	struct kernel_symbol *symbols = (void *)found->symbols.data;
+	struct arena *arena = found->kernel->arena;
+	size_t size;
+	const char *btf = flat_image_btf(&kernel->flat, &size);
+
+	kernel->flat.start = flat_image_start(text ? text->address : 0);
+	if (btf)
+		strbuf_add(&found->btf, btf, size);
+	found->build_id = flat_image_build_id(arena, &kernel->flat);
+	if (registrar)
+		kernel->trace_systems =
+			flat_image_trace_systems(arena, &kernel->flat, registrar->address);
+	if (!kernel_has_option(found->kernel, "CONFIG_FTRACE_MCOUNT_USE_PATCHABLE_FUNCTION_ENTRY"))
+		return;
+	for (size_t i = 0; i < kernel->symbols.symbol_count; i++)
+		symbols[i].traceable =
+			flat_image_has_ftrace_site(&kernel->flat, symbols[i].address);
+}
+
 static bool from_image(struct extraction *found, const char *path)
 {
 	struct loaded kernel = {};
-	const char *data;
 	STRBUF(file);
-	size_t size;
 
 	if (file_read(path, &file))
 		decompress(&file, &kernel.bytes);
+	if (flat_image_detect(kernel.bytes.data, kernel.bytes.length)) {
+		kernel.flat = (struct flat_image){ kernel.bytes.data, kernel.bytes.length };
+		flat_image_relocate(&kernel.flat);
+	}
 	if (!kallsyms_decode(kernel.bytes.data, kernel.bytes.length, add_symbol, found)) {
 		strbuf_deinit(&kernel.bytes);
 		return false;
 	}
 	kernel.symbols = sorted_symbols(found);
-	if ((data = bytes_between(&kernel, "__start_BTF", "__stop_BTF", &size)))
-		strbuf_add(&found->btf, data, size);
-	if ((data = bytes_between(&kernel, "__start_notes", "__stop_notes", &size)))
-		found->build_id = elf_notes_build_id(found->kernel->arena, data, size);
-	mark_traceable(found, &kernel);
+	if (kernel.flat.data)
+		read_flat_image(found, &kernel);
+	else
+		read_elf_image(found, &kernel);
 	list_tracepoints(found, &kernel.symbols, &kernel);
 	strbuf_deinit(&kernel.bytes);
 	return true;

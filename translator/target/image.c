@@ -9,7 +9,7 @@ struct packed_header {
 	char build_id[96];
 };
 
-#define PACKED_KEY "image-1-%s"
+#define PACKED_KEY "image-2-%s"
 
 static void pack(const struct extraction *found, struct strbuf *packed)
 {

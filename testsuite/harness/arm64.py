@@ -1,0 +1,12 @@
+"""The arm64 kernels that scripts/prepare-arm64 unpacks."""
+import os
+import pathlib
+
+CACHE = pathlib.Path(os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / ".cache")
+KERNELS = pathlib.Path(os.environ.get("TAPWRIGHT_KERNELS") or CACHE / "tapwright/kernels")
+
+
+def release(series="6.1"):
+    """If there is none, a name that stap will say it cannot find."""
+    found = sorted(KERNELS.glob(f"lib/modules/{series}.*-arm64"), key=lambda path: (len(path.name), path.name))
+    return found[-1].name if found else f"{series}-arm64"

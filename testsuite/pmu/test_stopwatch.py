@@ -1,0 +1,84 @@
+"""The stopwatch, with software events."""
+import pathlib
+import re
+
+from harness.tools import expect, quote
+
+DATA = pathlib.Path(__file__).parent / "data"
+
+
+def marked(start, stop):
+    return f'''probe kernel.trace("sys_enter") {{ if ($id == 1000) {{ {start} }} else if ($id == 1001) {{ {stop} }} }}'''
+
+
+def test_faults_follow_the_thread(t):
+    program = t.compile(DATA / "faults.c", "-Wl,-z,now")
+    module = t.module("-e", '''
+        global before
+        probe pmc.watch("w").events("page-faults,cpu-migrations,PERF_COUNT_SW_PAGE_FAULTS") { println("ready") }
+        probe perf.sw.page_faults.counter("faults") {}
+        ''' + marked('before = @perf("faults"); pmc_startwatch("w")', '''
+        pmc_stopwatch("w")
+        printdln(" ", pmc_elapsed("w", "page-faults"), pmc_net("w", "page-faults"), @perf("faults") - before,
+                 pmc_elapsed("w", "PERF_COUNT_SW_PAGE_FAULTS"), pmc_elapsed("w", "cpu-migrations"))'''))
+    expect((yield quote("staprun", "-c", f"{program} 2000", module)), "ready\n2000 2000 2000 2000 20\n")
+
+
+def test_nesting_and_its_limits(t):
+    program = t.compile(DATA / "nested.c", "-Wl,-z,now")
+    module = t.module("-e", '''
+        global quiet
+        probe pmc.watch("w").events("page-faults").depth(3).threads(4) {}
+        probe end { if (quiet) println(pmc_calls("w")) else pmc_report("w") }
+        ''' + marked('pmc_startwatch("w")', '''
+        pmc_stopwatch("w")
+        if (!quiet) printdln(" ", pmc_depth("w"), pmc_elapsed("w", "page-faults"))'''))
+    result = yield "; ".join(quote("staprun", "-c", f"{program} {words}", module, f"quiet={quiet}") + "; echo = $?"
+                             for words, quiet in [("3 1", 0), ("1 20", 1), ("4 1", 1), ("1 5 together", 1)])
+    assert re.sub(" +", " ", result.stdout) == (
+        "2 1\n1 2\n0 3\nw: 3 calls\nevent minimum mean maximum probe cost net mean\npage-faults 1 2 3 0 2\n= 0\n"
+        "20\n= 0\n= 1\n= 1\n"), result
+    expect(result, stderr=["nested more than 3 deep", "more than 4 threads have counters"])
+
+
+def test_stops_with_nothing_to_measure(t):
+    program = t.compile(DATA / "faults.c", "-Wl,-z,now")
+    module = t.module("-e", '''
+        probe pmc.watch("never").events("page-faults"), pmc.watch("cpu").events("page-faults").percpu {}
+        probe kernel.trace("sys_enter") { if ($id == 1001) println(pmc_stopwatch("never") + pmc_elapsed("never", "page-faults")) }
+        probe end { println(pmc_calls("never") + pmc_calls("cpu"), pmc_read("cpu", "page-faults") >= 200) }
+        ''' + marked('pmc_startwatch("cpu")', 'pmc_stopwatch("cpu"); println(pmc_elapsed("cpu", "page-faults"))'))
+    expect((yield quote("staprun", "-c", f"{program} 100", module)), "01\n",
+           stderr=["1 handler run.*'never' was stopped without", "1 handler run.*'cpu' was started on one CPU"])
+
+
+def test_misuse_and_ratios(t):
+    module = t.module("-e", '''
+        probe pmc.watch("w").events("cpu-clock") {}
+        probe oneshot {
+            try { pmc_startwatch("x") } catch (message) { println(message) }
+            try { pmc_read("w", "cycles") } catch (message) { println(message) }
+            try { pmc_elapsed("w", "cpu-clock") } catch (message) { println(message) }
+            try { pmc_min("w", "cpu-clock") } catch (message) { println(message) }
+            println(pmc_cost("w", "cpu-clock") > 0)
+            printdln(" ", pmc_ratio(2, 3), pmc_ratio(1, 0), pmc_ratio(-3, 2), pmc_ratio(19999, 10000),
+                     pmc_ratio(3 << 60, 4 << 60))
+        }''')
+    expect((yield quote("staprun", module)),
+           "no pmc.watch probe declares 'x'\nwatch 'w' counts cpu-clock, not 'cycles'\n"
+           "watch 'w' has no finished measurement in this thread\nwatch 'w' has measured nothing\n"
+           "1\n0.667 - -1.500 2.000 0.750\n")
+
+
+def test_a_counter_that_is_taken_away(t):
+    module = t.module("-e", 'probe pmc.watch("w").events("page-faults").percpu {}' +
+                      marked('println(pmc_read("w", "page-faults"))', ""))
+    program = t.compile(DATA / "faults.c")
+    online = "/sys/devices/system/cpu/cpu1/online"
+    (t.folder / "unplug").write_text(f"echo 0 >{online}; echo 1 >{online}; exec {program} 1")
+    expect((yield quote("staprun", "-c", "sh unplug", module)), "", 1, "'page-faults' on CPU 1 was taken away")
+
+
+def test_an_event_that_the_cpu_lacks(t):
+    module = t.module("-e", 'probe pmc.watch("w").events("cpu-clock,node-prefetch-misses") {} probe begin { println(1) }')
+    expect((yield quote("staprun", "--timeout", 1, module)), "", 1, "cannot count 'node-prefetch-misses': it has no PMU")

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * An arm64 Image: a flat copy of the kernel's memory. Its symbol table may have only functions, so
+ * its data are found by their shape.
+ */
+#ifndef TW_TARGET_FLAT_IMAGE_H
+#define TW_TARGET_FLAT_IMAGE_H
+
+#include "common/table.h"
+
+struct flat_image {
+	char *data;
+	size_t size;
+	uint64_t start; /* the address of its first byte */
+};
+
+bool flat_image_detect(const char *data, size_t size);
+
+/* The start of the image that has @address. */
+uint64_t flat_image_start(uint64_t address);
+
+/* Fills in the pointers, which a relocatable image leaves as zeros. */
+void flat_image_relocate(struct flat_image *image);
+
+/* These give NULL if there is none. */
+const char *flat_image_at(const struct flat_image *image, uint64_t address, size_t size);
+const char *flat_image_btf(const struct flat_image *image, size_t *size);
+const char *flat_image_build_id(struct arena *arena, const struct flat_image *image);
+
+bool flat_image_has_ftrace_site(const struct flat_image *image, uint64_t function);
+
+/* From each tracepoint's name to its system's. @registrar is the address of trace_event_reg(). */
+struct table flat_image_trace_systems(struct arena *arena, const struct flat_image *image,
+				      uint64_t registrar);
+
+#endif

@@ -25,6 +25,7 @@ static size_t tw_thread_size;
 /* Who is being counted here: a little ahead of current during a switch. NULL: current. */
 static DEFINE_PER_CPU(struct task_struct *, tw_thread_counted);
 static struct tracepoint *tw_thread_switch_point, *tw_thread_exec_point;
+static bool tw_thread_frozen;
 
 static struct tw_thread *tw_thread_record(unsigned long number)
 {
@@ -120,6 +121,8 @@ static void tw_thread_hand_over(struct task_struct *previous, struct task_struct
 
 	WRITE_ONCE(cpu->busy, 1);
 	barrier();
+	if (READ_ONCE(tw_thread_frozen))
+		next = NULL;
 	slot = previous ? tw_thread_find(previous) : NULL;
 	tw_thread_set_running(slot, false);
 	if (slot && tw_thread_is_dead(previous))
@@ -150,12 +153,34 @@ static void tw_thread_executed(void *data, struct task_struct *task, pid_t old_p
 	local_irq_restore(flags);
 }
 
+struct tw_thread_search {
+	const char *name;
+	struct tracepoint *found;
+};
+
 static void tw_thread_consider_point(struct tracepoint *point, void *data)
 {
-	if (strcmp(point->name, "sched_switch") == 0)
-		tw_thread_switch_point = point;
-	else if (strcmp(point->name, "sched_process_exec") == 0 && tw_thread_counts.is_wanted)
-		tw_thread_exec_point = point;
+	struct tw_thread_search *search = data;
+
+	if (strcmp(point->name, search->name) == 0)
+		search->found = point;
+}
+
+/* At the lowest priority: the script's own probes of a switch belong to the outgoing thread. */
+static int tw_thread_hook(struct tracepoint **hooked, const char *name, void *callback)
+{
+	struct tw_thread_search search = { name };
+	int error;
+
+	for_each_kernel_tracepoint(tw_thread_consider_point, &search);
+	error = search.found ? tracepoint_probe_register_prio(search.found, callback, NULL, 0) :
+			       -ENOENT;
+	if (error)
+		return tw_refuse(error,
+				 "counting for each thread needs the tracepoint %s (error %d)",
+				 name, error);
+	*hooked = search.found;
+	return 0;
 }
 
 static int tw_thread_allocate(void)
@@ -180,23 +205,16 @@ int tw_thread_counts_start(void)
 		error = error ?: tw_counter_open(&tw_thread_counts.counters[i], NULL, NULL);
 	if (error)
 		return error;
-	for_each_kernel_tracepoint(tw_thread_consider_point, NULL);
-	/* After the script's own probes there, which belong to the outgoing thread. */
-	error = tw_thread_switch_point ?
-			tracepoint_probe_register_prio(tw_thread_switch_point, tw_thread_switched,
-						       NULL, 0) :
-			-ENOENT;
-	if (!error && tw_thread_exec_point)
-		error = tracepoint_probe_register(tw_thread_exec_point, tw_thread_executed, NULL);
-	return error ? tw_refuse(error, "cannot follow context switches (error %d)", error) : 0;
+	error = tw_thread_hook(&tw_thread_switch_point, "sched_switch", tw_thread_switched);
+	if (error || !tw_thread_counts.is_wanted)
+		return error;
+	return tw_thread_hook(&tw_thread_exec_point, "sched_process_exec", tw_thread_executed);
 }
 
-/* Interrupts off. With no switches to follow, threads' counts stay as they are now. */
+/* Interrupts off. */
 static void tw_thread_freeze(void *data)
 {
-	struct task_struct *counted = this_cpu_read(tw_thread_counted) ?: current;
-
-	tw_thread_hand_over(counted, NULL);
+	tw_thread_hand_over(current, NULL);
 }
 
 void tw_thread_counts_stop(void)
@@ -204,10 +222,12 @@ void tw_thread_counts_stop(void)
 	if (tw_thread_exec_point)
 		tracepoint_probe_unregister(tw_thread_exec_point, tw_thread_executed, NULL);
 	if (tw_thread_switch_point) {
+		/* With no switches to follow, threads' counts must stay as they are now. */
+		WRITE_ONCE(tw_thread_frozen, true);
+		on_each_cpu(tw_thread_freeze, NULL, true);
 		tracepoint_probe_unregister(tw_thread_switch_point, tw_thread_switched, NULL);
 		/* This waits for handlers too, which may be reading the counters. */
 		tracepoint_synchronize_unregister();
-		on_each_cpu(tw_thread_freeze, NULL, true);
 	}
 	for (unsigned int i = 0; i < tw_thread_counts.counter_count; i++)
 		tw_counter_close(&tw_thread_counts.counters[i]);

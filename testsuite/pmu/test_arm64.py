@@ -44,14 +44,11 @@ def test_beside_a_rival(t):
     assert 100000000 <= own <= 101000000 and switches >= 3 and everything > 1.7 * own, (own, switches, everything)
 
 
-@on_the_pmu
+@options(kernels=[arm64.release()], guest=["-i"], slow=True)
 def test_counts_past_32_bits(t):
     module = t.module("-e", 'probe pmc.watch("w").events("instructions") {}' + MARKS)
     (count,), = table((yield quote("staprun", "-c", quote(t.compile(DATA / "loop.c"), 2200000000), module)))
     assert 4400000000 <= count <= 4444000000, count
-
-
-test_counts_past_32_bits.options = {**test_counts_past_32_bits.options, "slow": True}
 
 
 @on_the_pmu
@@ -64,13 +61,14 @@ def test_too_many_counters(t):
 
 @on_the_pmu
 def test_sampling(t):
+    """QEMU may miss an overflow until the next tick, except the cycle counter's, so one period is longer."""
     module = t.module("-e", '''
         global named, generic
-        probe pmc.sample("INST_RETIRED:u").period(1000000) { if (pid() == target()) named++ }
+        probe pmc.sample("INST_RETIRED:u").period(10000000) { if (pid() == target()) named++ }
         probe perf.hw.cpu_cycles.sample(2000000) { if (pid() == target()) generic++ }
         probe end { printdln(" ", named, generic) }''')
     (named, generic), = table((yield quote("staprun", "-c", quote(t.compile(DATA / "loop.c"), 50000000), module)))
-    assert 99 <= named <= 102 and 49 <= generic <= 56, (named, generic)
+    assert 9 <= named <= 10 and 49 <= generic <= 56, (named, generic)
 
 
 @on_the_pmu
@@ -93,7 +91,7 @@ def test_example_tracepoint(t):
 
 @on_the_pmu
 def test_example_profile(t):
-    module = t.module(SOURCE / "examples/pmc-profile.stp", "instructions", 1000000)
+    module = t.module(SOURCE / "examples/pmc-profile.stp", "cycles", 1000000)
     text = expect((yield quote("staprun", "-c", quote(t.compile(DATA / "loop.c"), 50000000), module))).stdout
     samples, program, place = text.splitlines()[1].split()[1:4]
     assert 98 <= int(samples) <= 102 and (program, place) == ("loop", "[user]"), text

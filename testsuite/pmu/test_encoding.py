@@ -28,10 +28,9 @@ def test_vendors_codes(t):
 
 
 def test_generic_names_and_raw_codes(t):
-    for event, wanted in {"instructions": (0, 1), "cs": (1, 3), "LLC-store-misses": (3, 0x10102),
+    for event, wanted in {"instructions": (0, 1), "context-switches": (1, 3), "LLC-store-misses": (3, 0x10102),
                           "r1a8:u": (4, 0x1a8)}.items():
-        if event != "cs":
-            assert code(t, f"--list-events={event}") == wanted, event
+        assert code(t, f"--list-events={event}") == wanted, event
         text = expect(t.stap("-p3", "-a", "arm64", "-e", f'probe pmc.sample("{event}") {{ exit() }}')).stdout
         assert '.code = "%x %x 0 0 ' % wanted in text, event
     assert "\tInstructions retired\n" in expect(t.stap("--list-events")).stdout

@@ -2,7 +2,7 @@
 import pathlib
 import re
 
-from harness.tools import expect, quote
+from harness.tools import expect, options, quote
 
 DATA = pathlib.Path(__file__).parent / "data"
 
@@ -82,3 +82,31 @@ def test_a_counter_that_is_taken_away(t):
 def test_an_event_that_the_cpu_lacks(t):
     module = t.module("-e", 'probe pmc.watch("w").events("cpu-clock,node-prefetch-misses") {} probe begin { println(1) }')
     expect((yield quote("staprun", "--timeout", 1, module)), "", 1, "cannot count 'node-prefetch-misses': it has no PMU")
+
+
+@options(kernels=["6.1"])
+def test_too_many_events(t):
+    def watches(groups):
+        return t.module("-e", " ".join(f'probe pmc.watch("w{i}").events("{",".join(events)}") {{ println("ran") }}'
+                                       for i, events in enumerate(groups)))
+
+    name = "PERF_COUNT_SW_PAGE_FAULTS"
+    spellings = [[name[:i].lower() + name[i:] + suffix for i in range(6, 22)]
+                 for suffix in ["", ":u", ":k", ":u:k", ":k:u", ":u=1", ":k=1", ":u=1:k=1", ":k=1:u=1"]]
+    different = [[cache + kind + mode for cache in ["LLC-", "dTLB-"] for kind in ["loads", "stores", "prefetches"]]
+                 for mode in ["", ":u", ":k"]]
+    different += [[event.replace("LLC", "node").replace("dTLB", "iTLB") for event in group] for group in different]
+    expect((yield "; ".join(quote("staprun", "--timeout", 1, watches(groups)) for groups in [spellings, different])),
+           "", 1, ["take more than 4095 bytes", "at most 32 different events"])
+
+
+def test_a_function_and_its_return(t):
+    """Reading /dev/zero into a fresh buffer of 256 pages takes a fault for each."""
+    module = t.module("-e", '''
+        probe pmc.watch("read").events("page-faults") {}
+        probe kernel.function("vfs_read") { pmc_startwatch("read") }
+        probe kernel.function("vfs_read").return {
+            pmc_stopwatch("read")
+            if (pid() == target() && $return == 1048576) println(pmc_elapsed("read", "page-faults"))
+        }''')
+    expect((yield quote("staprun", "-c", "dd if=/dev/zero of=/dev/null bs=1M count=2", module)), "256\n0\n")

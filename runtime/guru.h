@@ -14,18 +14,60 @@
 #include <linux/uaccess.h>
 #include <linux/version.h>
 
+#include "lib/running.h"
 #include "script.h"
 
-#define TW_GURU_READ(reader, pointer)                                           \
-	({                                                                      \
-		long tw_value = reader(c, (long)(pointer), sizeof(*(pointer))); \
-		if (c->last_error)                                              \
-			goto out;                                               \
-		(typeof(*(pointer)))tw_value;                                   \
+#define TW_CHECKED(access)                \
+	({                                \
+		long tw_value = (access); \
+		if (c->last_error)        \
+			goto out;         \
+		tw_value;                 \
 	})
 
-#define kread(pointer) TW_GURU_READ(tw_read_kernel, pointer)
-#define uread(pointer) TW_GURU_READ(tw_read_user, pointer)
+#define kderef(size, address) TW_CHECKED(tw_read_kernel(c, (long)(address), size))
+#define uderef(size, address) TW_CHECKED(tw_read_user(c, (long)(address), size))
+#define store_kderef(size, address, value) \
+	((void)TW_CHECKED(tw_read_kernel_set(c, (long)(address), size, (long)(value))))
+#define store_uderef(size, address, value) \
+	((void)TW_CHECKED(tw_read_user_set(c, (long)(address), size, (long)(value))))
+#define deref kderef
+#define store_deref store_kderef
+
+#define kread(pointer) ((typeof(*(pointer)))kderef(sizeof(*(pointer)), pointer))
+#define uread(pointer) ((typeof(*(pointer)))uderef(sizeof(*(pointer)), pointer))
+#define kwrite(pointer, value) store_kderef(sizeof(*(pointer)), pointer, value)
+#define uwrite(pointer, value) store_uderef(sizeof(*(pointer)), pointer, value)
+
+#define TW_CHECKED_COPY(copy, to, address, size)                           \
+	({                                                                 \
+		long tw_from = (long)(address);                            \
+		if (!copy(to, tw_from, size))                              \
+			STAP_ERROR("kernel read fault at 0x%lx", tw_from); \
+		(to);                                                      \
+	})
+
+#define kderef_buffer(to, address, size) TW_CHECKED_COPY(tw_copy_kernel, to, address, size)
+#define kderef_string(to, address, size) \
+	TW_CHECKED_COPY(tw_copy_kernel_string, to, address, (size)-1)
+
+#define _stp_printf(...) tw_output_printf(tw_running_context(), TW_RECORD_TEXT, __VA_ARGS__)
+#define _stp_print(text) _stp_printf("%s", text)
+#define _stp_print_char(byte) _stp_printf("%c", byte)
+#define _stp_warn(...) tw_output_printf(tw_running_context(), TW_RECORD_WARNING, __VA_ARGS__)
+#define _stp_error(...) tw_error(tw_running_context(), __VA_ARGS__)
+#define _stp_exit tw_exit
+#define _stp_snprintf snprintf
+#define _stp_target (tw_environment.target)
+
+/* Scripts fill STAP_RETVALUE with strlcpy(), which newer kernels lack. */
+static inline size_t tw_strlcpy(char *to, const char *from, size_t size)
+{
+	return snprintf(to, size, "%s", from);
+}
+
+#undef strlcpy
+#define strlcpy tw_strlcpy
 
 /* A fault leaves the function by itself, so there is nothing to catch. */
 #define CATCH_DEREF_FAULT() ((void)0)

@@ -96,6 +96,32 @@ void emit_prototype(struct emitter *emitter, const struct function *function, st
 	strbuf_putc(out, ')');
 }
 
+/* Before version 1.8, C reached its arguments and its result through THIS. */
+static bool uses_this(const struct coder *coder)
+{
+	const struct node *code = coder->function->body.code;
+
+	return code->kind == NODE_EMBEDDED && strstr(code->text, "THIS") &&
+	       (embedded_has_tag(code, "unmangled") ||
+		strverscmp(coder->emitter->program->library->settings->conditions.language_version,
+			   "1.8") < 0);
+}
+
+static void declare_this(struct coder *coder)
+{
+	const struct function *function = coder->function;
+
+	open_block(coder, "struct ");
+	line(coder, "%s__retvalue;", function->type == TYPE_STRING ? "char *" : "long long ");
+	vec_for_each(parameter, &function->body.locals)
+		line(coder, "typeof(STAP_ARG_%s) %s;", parameter->name, parameter->name);
+	coder->indent--;
+	line(coder, "} THIS[1] = { { %s,", function->type == TYPE_STRING ? "tw_result" : "0");
+	vec_for_each(parameter, &function->body.locals)
+		line(coder, "\tSTAP_ARG_%s,", parameter->name);
+	line(coder, "} };");
+}
+
 static void emit_embedded_body(struct coder *coder)
 {
 	const struct function *function = coder->function;
@@ -122,6 +148,9 @@ static void emit_embedded_body(struct coder *coder)
 		      function->type == TYPE_LONG   ? "LONG" :
 		      function->type == TYPE_STRING ? "STRING" :
 						      "NOTHING");
+	define_global_accessors(coder, code);
+	if (uses_this(coder))
+		declare_this(coder);
 	line(coder, "{%s}", embedded_code(coder->arena, code));
 	coder->may_fail |= !is_ours || !embedded_has_tag(code, "infallible");
 }
@@ -147,6 +176,8 @@ void emit_function(struct emitter *emitter, const struct function *function, str
 		emit_statement(&coder, function->body.code);
 	}
 	strbuf_puts(&coder.code, "out:\n");
+	if (function->type == TYPE_LONG && uses_this(&coder))
+		line(&coder, "tw_result = tw_result ?: THIS->__retvalue;");
 	if (function_is_embedded(function) && function->type == TYPE_STRING &&
 	    function->unit->source->kind != SOURCE_STANDARD)
 		line(&coder, "tw_result[MAXSTRINGLEN - 1] = 0;");

@@ -39,7 +39,7 @@ const char *emit_call(struct coder *coder, struct node *call)
 	bool unstable = false;
 	struct strings values;
 	const char *result, *arguments;
-	int nested = 0;
+	unsigned nested = 0;
 
 	vec_for_each(function, call->overloads)
 		unstable |= writes_globals(function);
@@ -59,7 +59,7 @@ const char *emit_call(struct coder *coder, struct node *call)
 		line(coder, "c->try_next = 0;");
 		nested++;
 	}
-	if (vec_last(call->overloads)->may_defer) {
+	if (nested == call->overloads->count) {
 		line(coder, "tw_error(c, \"all functions exhausted: every %%s() said next\", %s);",
 		     quoted(coder->arena, call->text));
 		check_error(coder, call);
@@ -96,6 +96,7 @@ const char *emit_embedded_expression(struct coder *coder, struct node *node)
 
 	if (!is_ours)
 		line(coder, "c->probe_point = c->probe->point;");
+	define_global_accessors(coder, node);
 	if (node->type == TYPE_STRING) {
 		result = new_string(coder);
 		line(coder, "tw_string_set(%s, (%s));", result, code);

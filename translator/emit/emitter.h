@@ -104,6 +104,9 @@ const char *emit_match(struct coder *coder, struct node *node);
 /* Must come first in the frame of a handler. */
 void reserve_recall(struct coder *coder);
 
+/* pragma.c */
+void define_global_accessors(struct coder *coder, const struct node *embedded);
+
 /* print.c */
 const char *emit_print(struct coder *coder, struct node *print);
 

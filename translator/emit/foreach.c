@@ -28,7 +28,7 @@ static void open_array_loop(struct coder *coder, struct node *loop, const char *
 					 slice_mask(&loop->array->list));
 
 	if (loop->flags) {
-		unsigned level = sort_level(loop);
+		unsigned level = sort_level(coder->arena, loop);
 		const char *count = new_number(
 			coder, "tw_map_sort(c, &%s, (struct tw_order){ %u, %d, %d, %s }, %s, %s)",
 			array, level, (int)loop->number, loop->flags & SORT_ASCENDING ? 1 : -1,

@@ -24,9 +24,6 @@ static void expand_new_units(struct program *program)
 			expand_probe(program, probe);
 		for (unsigned i = first; i < program->handlers.count; i++)
 			bind_body(program, &program->handlers.items[i]->body);
-		if (unit->source->kind == SOURCE_USER)
-			vec_for_each(function, &unit->functions)
-				bind_function(program, function);
 	}
 }
 
@@ -37,6 +34,12 @@ static void resolve_new_units(struct program *program)
 		if (failed(program))
 			return;
 		simplify(program);
+		if (!failed(program))
+			infer_early_types(program);
+		if (failed(program))
+			return;
+		if (!program->unoptimised && fold_constants(program))
+			simplify(program);
 		instantiate_handlers(program);
 	} while (!failed(program) && program->units_expanded < program->units.count);
 	if (!failed(program))

@@ -2,8 +2,6 @@
 #include "sema/passes.h"
 #include "sema/regex.h"
 
-#define SORT_LEVELS_MAX 16
-
 static bool same_histogram(const struct node *a, const struct node *b)
 {
 	if (a->op != b->op)
@@ -40,6 +38,8 @@ static void check_unchanged(struct program *program, struct node *node,
 	bool changes = (node->kind == NODE_ASSIGN || node->kind == NODE_DELETE) &&
 		       node_base(node->left)->variable == array;
 
+	if (node->flags & PRAGMA_WRITES)
+		changes = node->variable == array;
 	if (node->kind == NODE_CALL)
 		vec_for_each(function, node->overloads)
 			changes |= accesses(function, array, ACCESS_WRITE | ACCESS_AGGREGATE);
@@ -56,36 +56,55 @@ static bool is_sorting(struct node *node, const struct variable *array)
 	       node_base(node->array)->variable == array;
 }
 
-/* How many sorted loops over @array can be in progress at once, from @node inward. */
-static unsigned sort_depth(struct node *node, const struct variable *array,
-			   struct function_list *path)
+/* The functions that one search has measured. One in progress counts as 0. */
+struct sort_search {
+	const struct variable *array;
+	struct arena *arena;
+	struct function_list functions;
+	struct VEC_OF(unsigned) depths;
+};
+
+static unsigned sort_depth(struct sort_search *search, struct node *node);
+
+static unsigned function_sort_depth(struct sort_search *search, struct function *function)
+{
+	unsigned at = search->functions.count, depth;
+
+	if (!accesses(function, search->array, ACCESS_SORT))
+		return 0;
+	vec_for_each(known, &search->functions)
+		if (known == function)
+			return search->depths.items[known_at];
+	vec_push(search->arena, &search->functions, function);
+	vec_push(search->arena, &search->depths, 0);
+	depth = sort_depth(search, function->body.code);
+	search->depths.items[at] = depth;
+	return depth;
+}
+
+/* How many sorted loops over the array can be in progress at once, from @node inward. */
+static unsigned sort_depth(struct sort_search *search, struct node *node)
 {
 	unsigned deepest = 0, depth;
 
 	node_for_each_slot(slot, node) {
-		depth = sort_depth(*slot, array, path);
+		depth = sort_depth(search, *slot);
 		deepest = MAX(deepest, depth);
 	}
 	if (node->kind != NODE_CALL)
-		return deepest + is_sorting(node, array);
+		return deepest + is_sorting(node, search->array);
 	vec_for_each(function, node->overloads) {
-		if (!accesses(function, array, ACCESS_SORT) || vec_contains(path, function) ||
-		    path->count == path->room)
-			continue;
-		path->items[path->count++] = function;
-		depth = sort_depth(function->body.code, array, path);
+		depth = function_sort_depth(search, function);
 		deepest = MAX(deepest, depth);
-		path->count--;
 	}
 	return deepest;
 }
 
-unsigned sort_level(struct node *loop)
+unsigned sort_level(struct arena *arena, struct node *loop)
 {
-	struct function *functions[SORT_LEVELS_MAX];
-	struct function_list path = { functions, 0, SORT_LEVELS_MAX };
+	struct sort_search search = { node_base(loop->array)->variable, arena };
 
-	return sort_depth(loop->body, node_base(loop->array)->variable, &path);
+	return sort_depth(&search, loop->body);
 }
 
 static void check_foreach(struct program *program, struct node *loop)
@@ -95,10 +114,12 @@ static void check_foreach(struct program *program, struct node *loop)
 	if (loop->array->kind == NODE_HISTOGRAM && !array->arity)
 		return;
 	check_unchanged(program, loop->body, array);
+	if (loop->limit)
+		check_unchanged(program, loop->limit, array);
 	if (loop->op != OP_NONE)
 		array->extractors |= 1U << (loop->op - OP_COUNT);
-	if (loop->flags)
-		array->sort_levels = MAX(array->sort_levels, sort_level(loop) + 1);
+	if (loop->flags && loop->array->kind != NODE_HISTOGRAM)
+		array->sort_levels = MAX(array->sort_levels, sort_level(program->arena, loop) + 1);
 }
 
 static void check_match(struct program *program, struct node *match)
@@ -110,6 +131,14 @@ static void check_match(struct program *program, struct node *match)
 	program->regex_steps = MAX(program->regex_steps, match->regex->steps.count);
 }
 
+static void check_pragma_types(struct program *program, const struct node *embedded)
+{
+	vec_for_each(use, &embedded->list)
+		if (use->variable->type == TYPE_STATS)
+			diag_error(program->diag, embedded->token,
+				   "embedded C cannot use the statistics in '%s'", use->text);
+}
+
 static void check_node(struct program *program, struct node *node)
 {
 	if (node->kind == NODE_HISTOGRAM)
@@ -118,6 +147,8 @@ static void check_node(struct program *program, struct node *node)
 		node_base(node->operand)->variable->extractors |= 1U << (node->op - OP_COUNT);
 	else if (node->kind == NODE_FOREACH)
 		check_foreach(program, node);
+	else if (node->kind == NODE_EMBEDDED)
+		check_pragma_types(program, node);
 	else if (op_is_match(node->op))
 		check_match(program, node);
 	node_for_each_slot(slot, node)
@@ -142,8 +173,23 @@ static void warn_unassigned(struct program *program, const struct body *body)
 	}
 }
 
+static void warn_unused(struct program *program, const struct unit *unit)
+{
+	vec_for_each(function, &unit->functions)
+		if (!function->bound)
+			diag_warning(program->diag, function->token,
+				     "function '%s' is never called", function->name);
+	vec_for_each(global, &unit->globals)
+		if (!global->mentioned)
+			diag_warning(program->diag, global->token, "global '%s' is never used",
+				     global->name);
+}
+
 void check_program(struct program *program)
 {
+	vec_for_each(unit, &program->units)
+		if (unit->source->kind == SOURCE_USER)
+			warn_unused(program, unit);
 	vec_for_each(body, &program->bodies) {
 		check_node(program, body->code);
 		warn_unassigned(program, body);

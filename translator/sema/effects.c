@@ -121,7 +121,8 @@ static void find_in(struct finder *finder, struct node *node, unsigned access)
 	effects->statements += node->kind == NODE_EVALUATE || node->kind == NODE_DELETE ||
 			       node->kind == NODE_RETURN;
 	if (node->kind == NODE_VARIABLE)
-		add_access(finder, node->variable, access);
+		add_access(finder, node->variable,
+			   node->flags & PRAGMA_WRITES ? ACCESS_WRITE : access);
 	if (node->kind == NODE_CALL && node->overloads)
 		vec_for_each(function, node->overloads)
 			add_callee(finder, function);

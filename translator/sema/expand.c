@@ -7,7 +7,7 @@
 #include "syntax/printer.h"
 
 #define ALIAS_DEPTH_MAX 64
-#define HANDLERS_MAX 200000
+#define EXPANSIONS_MAX 200000
 
 /* One alias on the way from a probe to its sites, or the probe itself. */
 struct step {
@@ -124,7 +124,8 @@ static struct node *guard(struct arena *arena, const struct node *condition)
 {
 	const struct token *at = condition->token;
 
-	return node_new(arena, NODE_IF, at, .then = node_new(arena, NODE_NEXT, at),
+	return node_new(arena, NODE_IF, at, .flags = IF_IS_PROBE_CONDITION,
+			.then = node_new(arena, NODE_NEXT, at),
 			.condition = node_new(arena, NODE_UNARY, at, .op = OP_NOT,
 					      .operand = node_clone(arena, condition)));
 }
@@ -174,6 +175,7 @@ static struct handler *add_handler(struct program *program, const struct step *i
 		add_code(arena, block, step->definition->code);
 	add_epilogues(arena, block, innermost);
 	handler->body.code = node_clone(arena, block);
+	answer_probewrite(arena, handler->body.code, handler->probe->code);
 	vec_push(arena, &program->handlers, handler);
 	return handler;
 }
@@ -252,6 +254,11 @@ static unsigned expand_aliases(struct program *program, const struct step *step,
 	return count;
 }
 
+static bool is_overgrown(const struct program *program)
+{
+	return MAX(program->handlers.count, program->points_expanded) > EXPANSIONS_MAX;
+}
+
 static unsigned expand_point(struct program *program, const struct step *step,
 			     const struct probe_point *point)
 {
@@ -259,10 +266,11 @@ static unsigned expand_point(struct program *program, const struct step *step,
 	struct strings roots = { &first, 1 };
 	unsigned count = 0, mark = diag_mark(program->diag);
 
-	if (program->handlers.count > HANDLERS_MAX)
+	if (is_overgrown(program))
 		return diag_error(program->diag, point->token,
-				  "the script's probes expand to more than %d handlers",
-				  HANDLERS_MAX);
+				  "the script's probes expand to more than %d probe points",
+				  EXPANSIONS_MAX);
+	program->points_expanded++;
 	vec_for_each(known, all_forms(program)) {
 		const struct probe_point *filled =
 			match_point(program->arena, point, known.form, NULL);
@@ -275,7 +283,8 @@ static unsigned expand_point(struct program *program, const struct step *step,
 	vec_for_each(root, &roots)
 		count += expand_aliases(program, step, point, root);
 	/* One way to read the point is enough, unless it is an alias's own name that failed. */
-	if (count && diag_error_since(program->diag, mark) && !names_alias_exactly(program, point))
+	if (count && diag_error_since(program->diag, mark) && !is_overgrown(program) &&
+	    !names_alias_exactly(program, point))
 		diag_drop_since(program->diag, mark);
 	return count;
 }
@@ -320,11 +329,12 @@ static unsigned expand_points(struct program *program, struct step step,
 		step.point = written;
 		count = expand_point(program, &step, &point);
 		total += count;
-		if (point.optional && program->handlers.count <= HANDLERS_MAX)
+		if (point.optional && !is_overgrown(program))
 			diag_drop_since(program->diag, mark);
 		else if (!count && !diag_error_since(program->diag, mark))
 			report_no_match(program, &point);
-		if (count && written->sufficient)
+		if ((count && written->sufficient) ||
+		    (is_overgrown(program) && diag_error_since(program->diag, mark)))
 			break;
 	}
 	return total;

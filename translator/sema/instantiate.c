@@ -24,13 +24,17 @@ static struct instance *instance_of(struct lowering *lowering)
 static struct body copy_body(struct program *program, const struct body *body,
 			     unsigned parameter_count)
 {
-	struct body copy = { node_clone(program->arena, body->code) };
+	struct body copy = { node_clone(program->arena, body->code), .bound = true };
 
 	for (unsigned i = 0; i < parameter_count; i++)
 		vec_push(
 			program->arena, &copy.locals,
 			arena_copy(program->arena, body->locals.items[i], sizeof(struct variable)));
 	bind_body(program, &copy);
+	vec_for_each(local, &copy.locals)
+		vec_for_each(original, &body->locals)
+			if (streq(local->name, original->name))
+				local->type = original->type;
 	return copy;
 }
 
@@ -109,24 +113,13 @@ static void follow_ctype(struct instance *instance, struct node *node)
 	}
 }
 
-static bool mentions_defined(struct node *node)
-{
-	if (node->kind == NODE_OPERATOR)
-		return true;
-	node_for_each_slot(slot, node)
-		if (mentions_defined(*slot))
-			return true;
-	return false;
-}
-
 static struct node *lower_node(struct lowering *lowering, struct node *node)
 {
 	struct instance *instance = instance_of(lowering);
-	bool branches = node->kind == NODE_IF || node->kind == NODE_TERNARY || node->op == OP_AND ||
-			node->op == OP_OR || node->op == OP_NOT;
 	/* A branch that @defined rules out may name what does not exist, so it goes even with -u. */
-	bool may_fold =
-		branches && (!instance->program->unoptimised || mentions_defined(node->child[0]));
+	bool may_fold = node->kind == NODE_IF || node->kind == NODE_TERNARY ||
+			node->kind == NODE_FOR || node->op == OP_AND || node->op == OP_OR ||
+			node->op == OP_NOT || op_is_comparison(node->op);
 	bool fine = true;
 
 	if (node_needs_lowering(node))
@@ -138,6 +131,10 @@ static struct node *lower_node(struct lowering *lowering, struct node *node)
 
 		fine &= lowered != NULL;
 		*slot = lowered ?: *slot;
+		if (node->kind == NODE_BLOCK && never_completes(*slot)) {
+			node->list.count = slot - node->list.items + 1;
+			break;
+		}
 		lowered = may_fold && fine ? fold_constant(lowering->context->arena, node) : node;
 		if (lowered != node)
 			return lower_node(lowering, lowered);

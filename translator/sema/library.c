@@ -85,6 +85,8 @@ struct unit *library_add(struct library *library, const struct source *source)
 {
 	struct unit *unit = parse_source(library->diag, library->settings, source);
 
+	if (source->kind == SOURCE_USER)
+		check_operator_uses(library, unit);
 	index_unit(library, unit, library->files.count);
 	return unit;
 }

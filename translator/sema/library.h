@@ -44,6 +44,9 @@ void library_load_all(struct library *library);
 /* Parses a source and adds what it declares. */
 struct unit *library_add(struct library *library, const struct source *source);
 
+/* operator_uses.c */
+void check_operator_uses(struct library *library, const struct unit *unit);
+
 /* Text that the translator made up, as a source. */
 const struct source *source_of_text(struct arena *arena, const char *name, const char *text,
 				    enum source_kind kind);

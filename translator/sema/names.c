@@ -53,6 +53,7 @@ static void bind_variable(struct binder *binder, struct node *node, bool is_coll
 	}
 	node->variable = global ?: local;
 	if (global) {
+		global->mentioned = true;
 		use_unit(program, global->unit);
 	} else if (is_collection) {
 		struct strings names = table_keys(program->arena, &program->library->globals);
@@ -134,6 +135,7 @@ static void queue_function(struct program *program, struct function *function)
 	function->bound = true;
 	function->may_defer = says_next(function->body.code);
 	use_unit(program, function->unit);
+	answer_probewrite(program->arena, function->body.code, NULL);
 	vec_push(program->arena, &program->unbound, function);
 }
 
@@ -149,11 +151,36 @@ static void queue_call(struct program *program, struct node *call)
 	vec_for_each(function, &found) {
 		check_guru(program, call, function);
 		queue_function(program, function);
-		/* Those after one that never says `next` cannot be reached. */
-		if (!function->may_defer)
+		/* Those after one that never says `next` cannot be reached; the script's are still checked. */
+		if (!function->may_defer &&
+		    (function_at + 1 == found.count ||
+		     found.items[function_at + 1]->unit->source->kind != SOURCE_USER))
 			found.count = function_at + 1;
 	}
 	call->overloads = arena_copy(program->arena, &found, sizeof(found));
+}
+
+static void check_pragmas(struct program *program, const struct node *embedded)
+{
+	vec_for_each(use, &embedded->list)
+		if (use->variable->storage != STORAGE_GLOBAL)
+			diag_error(program->diag, embedded->token,
+				   "a pragma names '%s', which is not a global", use->text);
+}
+
+/* A local first seen in a delete is most likely a misspelt global. */
+static void check_deleted(struct binder *binder, const struct node *target)
+{
+	struct program *program = binder->program;
+	struct strings names;
+
+	if (target->kind != NODE_VARIABLE || target->variable->storage != STORAGE_LOCAL ||
+	    target->variable->token != target->token || binder->body->bound)
+		return;
+	names = table_keys(program->arena, &program->library->globals);
+	diag_error(program->diag, target->token, "there is no variable '%s' to delete",
+		   target->text);
+	diag_suggest(program->diag, target->text, &names);
 }
 
 static void bind_node(struct binder *binder, struct node *node, bool is_collection)
@@ -168,6 +195,12 @@ static void bind_node(struct binder *binder, struct node *node, bool is_collecti
 		queue_call(binder->program, node);
 	node_for_each_slot(slot, node)
 		bind_node(binder, *slot, first_is_collection && slot == node->child);
+	if (node->flags & IF_IS_PROBE_CONDITION)
+		check_condition(binder->program->diag, node->condition);
+	else if (node->kind == NODE_EMBEDDED)
+		check_pragmas(binder->program, node);
+	else if (node->kind == NODE_DELETE)
+		check_deleted(binder, node->operand);
 }
 
 static void bind_one(struct program *program, struct body *body)
@@ -176,7 +209,10 @@ static void bind_one(struct program *program, struct body *body)
 
 	vec_for_each(local, &body->locals)
 		table_put(program->arena, &binder.locals, local->name, local);
+	if (!body->bound && !check_forms(program->diag, body->code))
+		body->code = node_new(program->arena, NODE_BLOCK, body->code->token);
 	bind_node(&binder, body->code, false);
+	body->bound = true;
 }
 
 static void bind_queued(struct program *program)
@@ -197,22 +233,26 @@ void bind_call(struct program *program, struct node *call)
 	bind_queued(program);
 }
 
-void bind_function(struct program *program, struct function *function)
+static void check_alias_names(struct program *program, const struct probe *alias)
 {
-	queue_function(program, function);
-	bind_queued(program);
+	vec_for_each(name, &alias->names)
+		vec_for_each(component, &name->components)
+			if (component.argument)
+				diag_error(program->diag, component.argument->token,
+					   "an alias's name cannot have an argument");
 }
 
 void check_declarations(struct program *program)
 {
 	vec_for_each(unit, &program->units) {
+		vec_for_each(alias, &unit->aliases)
+			check_alias_names(program, alias);
 		vec_for_each(global, &unit->globals) {
 			vec_for_each(other, library_globals(program->library, global->name)) {
 				if (other == global)
 					break;
-				if (other->unit != unit &&
-				    (other->unit->source->kind != SOURCE_USER ||
-				     other->is_private || global->is_private))
+				if (other->unit->source->kind != SOURCE_USER || other->is_private ||
+				    global->is_private)
 					continue;
 				diag_error(program->diag, global->token,
 					   "global '%s' is already declared", global->name);

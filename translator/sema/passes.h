@@ -11,10 +11,16 @@ void use_unit(struct program *program, struct unit *unit);
 /* expand.c: adds a handler for each way from a probe's points, through aliases, to sites. */
 void expand_probe(struct program *program, const struct probe *probe);
 
+/* probewrite.c: @users_code may be NULL. */
+void answer_probewrite(struct arena *arena, struct node *node, struct node *users_code);
+
+/* forms.c: a condition is checked once its names are bound, the rest before. */
+bool check_forms(struct diagnostics *diag, struct node *code);
+void check_condition(struct diagnostics *diag, struct node *condition);
+
 /* names.c: ties variables and calls to what they name, here and in all that is called. */
 void bind_body(struct program *program, struct body *body);
 void bind_call(struct program *program, struct node *call);
-void bind_function(struct program *program, struct function *function);
 void check_declarations(struct program *program);
 
 /* usage.c: works out the functions, globals and bodies in use, and counts reads and writes. */
@@ -27,13 +33,18 @@ bool has_effect(const struct node *node);
 /* simplify.c: removes what cannot be seen, and leaves usage and effects up to date. */
 void simplify(struct program *program);
 
-/* Gives a constant expression's value, or the branch that a constant condition takes; else @node. */
+/* fold.c: gives a constant expression's value, or the branch that a constant condition takes; else @node. */
 struct node *fold_constant(struct arena *arena, struct node *node);
+
+/* Folds every body. Returns whether any changed. */
+bool fold_constants(struct program *program);
+bool never_completes(const struct node *statement);
 
 /* instantiate.c: lowers the $variables of the handlers not yet lowered, for each of their sites. */
 void instantiate_handlers(struct program *program);
 
-/* types.c */
+/* types.c: the first is for code that is yet to be folded and lowered, which may drop some. */
+void infer_early_types(struct program *program);
 void infer_types(struct program *program, bool report);
 
 /* display.c: globals that the script writes and never reads are printed when it ends. */

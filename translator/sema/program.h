@@ -36,7 +36,7 @@ struct program {
 	bool hides_unread_globals;
 
 	struct unit_list units; /* those in use */
-	unsigned units_expanded;
+	unsigned units_expanded, points_expanded;
 	struct handler_list handlers; /* in script order */
 	struct function_list
 		functions; /* those that can be called; callees first, unless they recurse */
@@ -63,7 +63,7 @@ static inline bool handler_is_exclusive(const struct handler *handler)
 }
 
 /* How many sorted loops over the same array can be in progress inside this one. */
-unsigned sort_level(struct node *loop);
+unsigned sort_level(struct arena *arena, struct node *loop);
 
 /* How a body must lock a global. */
 enum lock_mode { LOCKS_NONE, LOCKS_READ, LOCKS_WRITE, LOCKS_OWN_CPU, LOCKS_ALL_CPUS };

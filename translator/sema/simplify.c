@@ -2,36 +2,13 @@
 /* Removes assignments that nothing reads, and code that has no effect. A possible error is no effect. */
 #include "sema/passes.h"
 
+/* Each round takes one link from a chain of unread assignments. What is left does no harm. */
+#define ROUNDS_MAX 100
+
 struct simplifier {
 	struct program *program;
 	bool changed;
 };
-
-static bool decides(const struct node *node, int64_t *value)
-{
-	*value = node->number;
-	return node->kind == NODE_NUMBER;
-}
-
-struct node *fold_constant(struct arena *arena, struct node *node)
-{
-	int64_t value, other;
-
-	if (node->kind == NODE_UNARY && node->op == OP_NOT && decides(node->operand, &value))
-		return node_number(arena, node->token, !value);
-	if (node->kind == NODE_BINARY && (node->op == OP_AND || node->op == OP_OR) &&
-	    decides(node->left, &value)) {
-		if (!value == (node->op == OP_AND))
-			return node_number(arena, node->token, !!value);
-		if (decides(node->right, &other))
-			return node_number(arena, node->token, !!other);
-	}
-	if ((node->kind == NODE_TERNARY || node->kind == NODE_IF) &&
-	    decides(node->condition, &value))
-		return (value ? node->then : node->otherwise) ?:
-			       node_new(arena, NODE_BLOCK, node->token);
-	return node;
-}
 
 static bool is_unread(struct node *target)
 {
@@ -118,12 +95,13 @@ static void simplify_slot(struct simplifier *simplifier, struct node **place)
 void simplify(struct program *program)
 {
 	struct simplifier simplifier = { program };
+	unsigned rounds = 0;
 
 	do {
 		simplifier.changed = false;
 		find_usage(program);
 		find_effects(program);
-		if (program->unoptimised || program->diag->errors)
+		if (program->unoptimised || program->diag->errors || rounds++ == ROUNDS_MAX)
 			return;
 		vec_for_each(body, &program->bodies)
 			simplify_slot(&simplifier, &body->code);

@@ -6,6 +6,8 @@
 #include "runtime/format.h"
 #include "sema/passes.h"
 
+#define ROUNDS_MAX 1000
+
 enum stage { STAGE_LEARN, STAGE_CONFLICTS, STAGE_UNKNOWNS };
 
 struct typer {
@@ -55,16 +57,22 @@ static enum type infer_plain(struct typer *typer, struct node *node, enum type w
 	enum type type = infer(
 		typer, node, wanted == TYPE_LONG || wanted == TYPE_STRING ? wanted : TYPE_UNKNOWN);
 
-	if (type == TYPE_STATS || type == TYPE_NONE) {
+	if (type == TYPE_STATS) {
 		refuse(typer, node,
-		       type == TYPE_STATS ?
-			       "statistics can be used only with '<<<', delete, and @count and the like" :
-			       "this gives no value");
+		       "statistics can be used only with '<<<', delete, and @count and the like");
 		return wanted;
 	}
 	if (wanted == TYPE_STATS)
 		refuse(typer, node, "statistics cannot be copied to a variable");
 	return wanted ?: type;
+}
+
+/* For a place that takes either type, and has to know which. */
+static void need_type(struct typer *typer, const struct node *node)
+{
+	if (typer->stage == STAGE_UNKNOWNS && node->kind == NODE_CALL && node->type == TYPE_UNKNOWN)
+		diag_error(typer->program->diag, node->token, "'%s' gives no value of a known type",
+			   node->text);
 }
 
 static void infer_value(struct typer *typer, struct node *node, enum type *known)
@@ -148,7 +156,9 @@ static enum type infer_assignment(struct typer *typer, struct node *node, enum t
 	}
 	if (node->op != OP_NONE)
 		wanted = node->op == OP_CONCAT ? TYPE_STRING : TYPE_LONG;
-	return infer_alike(typer, node->left, node->right, wanted);
+	wanted = infer_alike(typer, node->left, node->right, wanted);
+	need_type(typer, node->right);
+	return wanted;
 }
 
 static enum type infer_call(struct typer *typer, struct node *call, enum type wanted)
@@ -164,11 +174,8 @@ static enum type infer_call(struct typer *typer, struct node *call, enum type wa
 		type = type ?: function->type;
 	}
 	vec_for_each(function, call->overloads)
-		if (function->type != TYPE_NONE || !function->may_defer)
-			type = learn(typer, call, &function->type,
-				     wanted		       ?:
-					     type == TYPE_NONE ? TYPE_UNKNOWN :
-								 type);
+		if (function->type != TYPE_NONE)
+			type = learn(typer, call, &function->type, wanted ?: type);
 	return type;
 }
 
@@ -188,8 +195,9 @@ static enum type infer_print(struct typer *typer, struct node *print)
 			infer_histogram(typer, argument);
 		else
 			infer_plain(typer, argument, type);
+		need_type(typer, argument);
 	}
-	return print->flags & PRINT_TO_STRING ? TYPE_STRING : TYPE_NONE;
+	return print->flags & PRINT_TO_STRING ? TYPE_STRING : TYPE_LONG;
 }
 
 static enum type infer_expression(struct typer *typer, struct node *node, enum type wanted)
@@ -228,10 +236,7 @@ static enum type infer_expression(struct typer *typer, struct node *node, enum t
 			infer(typer, argument,
 			      argument->type == TYPE_STRING ? TYPE_STRING : TYPE_LONG);
 		return node->type;
-	case NODE_HISTOGRAM:
-		refuse(typer, node,
-		       "a histogram can only be printed by itself, indexed, or looped over");
-		return wanted;
+
 	case NODE_WILDCARD:
 		refuse(typer, node, "'*' can be a key only with in, delete and foreach");
 		return wanted;
@@ -264,9 +269,10 @@ static void infer_foreach(struct typer *typer, struct node *loop)
 		infer(typer, loop->limit, TYPE_LONG);
 	if (loop->array->kind == NODE_HISTOGRAM) {
 		infer_histogram(typer, loop->array);
-		if (loop->list.count != 1 || loop->flags)
+		if (loop->list.count != 1 ||
+		    (loop->flags && (loop->flags != SORT_ASCENDING || loop->number)))
 			refuse(typer, loop,
-			       "a loop over a histogram takes one index, and is not sorted");
+			       "a loop over a histogram takes one index, and always goes up");
 		infer(typer, loop->list.items[0], TYPE_LONG);
 	} else {
 		infer_keys(typer, array, &loop->list, false);
@@ -296,9 +302,9 @@ static void infer_statement(struct typer *typer, struct node *node)
 	case NODE_RETURN:
 		if (node->operand)
 			infer_value(typer, node->operand, &typer->function->type);
-		else if (typer->function->type != TYPE_NONE)
-			refuse(typer, node,
-			       "this function returns a value elsewhere, so it needs one here");
+		else if (typer->function->type != TYPE_UNKNOWN &&
+			 typer->function->type != TYPE_NONE)
+			refuse(typer, node, "this function gives a value, so it needs one here");
 		return;
 	default:
 		node_for_each_slot(slot, node) {
@@ -314,7 +320,7 @@ static void infer_statement(struct typer *typer, struct node *node)
 static bool returns_value(struct node *node)
 {
 	if (node->kind == NODE_EMBEDDED)
-		return strstr(node->text, "STAP_RETVALUE") ||
+		return strstr(node->text, "STAP_RETVALUE") || strstr(node->text, "__retvalue") ||
 		       (strstr(node->text, "STAP_RETURN") && !strstr(node->text, "STAP_RETURN()"));
 	node_for_each_slot(slot, node)
 		if (node->kind == NODE_RETURN ||
@@ -345,18 +351,29 @@ static void pass(struct typer *typer)
 
 static void settle(struct typer *typer)
 {
+	unsigned rounds = 0;
+
 	do {
 		typer->changed = false;
 		pass(typer);
-	} while (typer->changed);
+	} while (typer->changed && ++rounds < ROUNDS_MAX);
+	if (typer->changed)
+		diag_error(
+			typer->program->diag, NULL,
+			"a type is passed along more than %d variables; give some of them values or annotations",
+			ROUNDS_MAX);
 }
 
 static void check_known(struct program *program, struct variable *variable)
 {
 	bool known = variable->type != TYPE_UNKNOWN;
+	/* A tapset's array may be filled by code that this script does not use. */
+	bool may_guess = variable->storage != STORAGE_GLOBAL ?
+				 !variable->reads :
+				 variable->unit->source->kind != SOURCE_USER &&
+					 (!variable->reads || variable->arity > 0);
 
-	/* Nothing ever looks at its value, so any type will do. */
-	if (!known && (!variable->reads || variable->arity > 0))
+	if (!known && may_guess)
 		known = (variable->type = TYPE_LONG);
 	if (variable->arity == ARITY_UNKNOWN && !variable->wraps && !variable->capacity)
 		variable->arity = 0;
@@ -367,13 +384,26 @@ static void check_known(struct program *program, struct variable *variable)
 			   "the type of '%s' cannot be worked out from its uses", variable->name);
 }
 
+void infer_early_types(struct program *program)
+{
+	struct typer typer = { program };
+	const struct diagnostic *error;
+	unsigned mark;
+
+	settle(&typer);
+	mark = diag_mark(program->diag);
+	typer.stage = STAGE_CONFLICTS;
+	pass(&typer);
+	/* A tapset may disagree with itself in branches that exclude each other. */
+	error = diag_error_since(program->diag, mark);
+	if (error && !token_is_users(error->token))
+		diag_drop_since(program->diag, mark);
+}
+
 void infer_types(struct program *program, bool report)
 {
 	struct typer typer = { program };
 
-	vec_for_each(function, &program->functions)
-		if (function->type == TYPE_UNKNOWN && !returns_value(function->body.code))
-			function->type = TYPE_NONE;
 	settle(&typer);
 	if (!report)
 		return;
@@ -388,7 +418,11 @@ void infer_types(struct program *program, bool report)
 		vec_for_each(local, &body->locals)
 			check_known(program, local);
 	vec_for_each(function, &program->functions)
-		function->type = function->type ?: TYPE_LONG;
+		if (function->type == TYPE_UNKNOWN && returns_value(function->body.code))
+			function->type = TYPE_LONG;
 	typer.stage = STAGE_LEARN;
 	settle(&typer);
+
+	vec_for_each(function, &program->functions)
+		function->type = function->type ?: TYPE_NONE;
 }

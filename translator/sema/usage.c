@@ -3,10 +3,12 @@
 #include "sema/passes.h"
 
 #define CALL_CHAIN_MAX 500
+/* Passes recurse into the functions called, so the nesting along a chain of calls adds up. */
+#define CHAIN_NESTING_MAX 8000
 
 struct counter {
 	struct program *program;
-	unsigned depth;
+	unsigned depth, nesting;
 };
 
 static void count_body(struct counter *counter, struct body *body);
@@ -42,9 +44,11 @@ static void count_function(struct counter *counter, struct function *function)
 	if (function->visited == program->walk)
 		return;
 	function->visited = program->walk;
-	if (++counter->depth > CALL_CHAIN_MAX)
-		diag_error(program->diag, function->token,
-			   "functions call each other more than %d deep", CALL_CHAIN_MAX);
+	if (++counter->depth > CALL_CHAIN_MAX || counter->nesting > CHAIN_NESTING_MAX)
+		diag_error(
+			program->diag, function->token,
+			"functions call each other more than %d deep, or with more than %d levels of nesting in all",
+			CALL_CHAIN_MAX, CHAIN_NESTING_MAX);
 	else
 		count_body(counter, &function->body);
 	counter->depth--;
@@ -52,11 +56,11 @@ static void count_function(struct counter *counter, struct function *function)
 	vec_push(program->arena, &program->functions, function);
 }
 
-static void count_node(struct counter *counter, struct node *node, bool value_used)
+static void count_parts(struct counter *counter, struct node *node, bool value_used)
 {
 	switch (node->kind) {
 	case NODE_VARIABLE:
-		return count_variable(counter, node, true, false);
+		return count_variable(counter, node, true, node->flags & PRAGMA_WRITES);
 	case NODE_ASSIGN:
 		count_target(counter, node->left,
 			     value_used && node->op != OP_NONE && node->op != OP_AGGREGATE, true);
@@ -81,6 +85,13 @@ static void count_node(struct counter *counter, struct node *node, bool value_us
 		else
 			count_node(counter, *slot, node->kind != NODE_EVALUATE);
 	}
+}
+
+static void count_node(struct counter *counter, struct node *node, bool value_used)
+{
+	counter->nesting++;
+	count_parts(counter, node, value_used);
+	counter->nesting--;
 }
 
 static void reset(const struct variable_list *variables)

@@ -15,7 +15,14 @@ struct decider {
 	bool failed;
 };
 
-enum operand_kind { OPERAND_NUMBER, OPERAND_STRING, OPERAND_VERSION, OPERAND_NAME, OPERAND_CONFIG };
+enum operand_kind {
+	OPERAND_NUMBER,
+	OPERAND_STRING,
+	OPERAND_VERSION,
+	OPERAND_NAME,
+	OPERAND_CONFIG,
+	OPERAND_FLAG
+};
 
 struct operand {
 	enum operand_kind kind;
@@ -57,7 +64,7 @@ static struct operand named_operand(struct decider *decider, const struct token 
 	if (streq(name, "runtime"))
 		return (struct operand){ OPERAND_NAME, "kernel" };
 	if (streq(name, "guru_mode"))
-		return (struct operand){ OPERAND_NUMBER, "", known->guru };
+		return (struct operand){ OPERAND_FLAG, "", known->guru };
 	if (starts_with(name, "CONFIG_")) {
 		const char *value = table_get(known->config, name) ?: "";
 
@@ -91,6 +98,15 @@ static int compare(struct decider *decider, const struct token *at, struct opera
 {
 	bool pattern = left.kind != OPERAND_STRING && strpbrk(right.text, "*?[");
 
+	if (left.kind == OPERAND_FLAG) {
+		if (ordered || right.kind != OPERAND_NUMBER || (uint64_t)right.number > 1)
+			return fail(decider, at,
+				    "guru_mode can be compared only with == or !=, and 0 or 1");
+		return left.number != right.number;
+	}
+	if (left.kind == OPERAND_CONFIG && right.kind == OPERAND_NUMBER && *left.text &&
+	    !parse_number(left.text + (*left.text == '-'), &(int64_t){ 0 }))
+		return fail(decider, at, "this option's value is not a number");
 	if ((left.kind == OPERAND_NUMBER || left.kind == OPERAND_CONFIG) &&
 	    right.kind == OPERAND_NUMBER)
 		return (left.number > right.number) - (left.number < right.number);
@@ -149,6 +165,17 @@ static bool read_condition(struct decider *decider)
 		any |= all;
 	} while (accept(decider, "||"));
 	return any;
+}
+
+bool condition_holds(struct diagnostics *diag, const struct token *const *tokens,
+		     const struct conditions *conditions)
+{
+	struct decider decider = { diag, conditions, tokens };
+	unsigned mark = diag_mark(diag);
+	bool holds = read_condition(&decider);
+
+	diag_drop_since(diag, mark);
+	return holds;
 }
 
 static bool ends_branch(const struct token *token)

@@ -17,6 +17,10 @@ struct conditions {
 	const struct table *config; /* "CONFIG_X" to its value */
 };
 
+/* @tokens end with %?. A faulty condition is left for decide_conditionals() to report. */
+bool condition_holds(struct diagnostics *diag, const struct token *const *tokens,
+		     const struct conditions *conditions);
+
 /* After an error the result is only its TOKEN_END. */
 struct token_list decide_conditionals(struct diagnostics *diag, const struct token_list *tokens,
 				      const struct conditions *conditions);

@@ -12,6 +12,7 @@ struct expander {
 	struct diagnostics *diag;
 	struct table *defined;
 	const struct table *library;
+	const struct conditions *conditions;
 	unsigned depth;
 	size_t produced;
 };
@@ -22,6 +23,7 @@ struct frame {
 	const struct macro *macro; /* whose parameters are in scope */
 	const struct token_list *arguments; /* already expanded */
 	const struct token *use;
+	bool took_else; /* the next token is the %: of a condition that failed */
 };
 
 static bool next_is(const struct frame *frame, const char *text)
@@ -36,8 +38,7 @@ static bool accept(struct frame *frame, const char *text)
 
 static bool next_is_name(const struct frame *frame)
 {
-	return frame->at < frame->end &&
-	       ((*frame->at)->kind == TOKEN_NAME || (*frame->at)->kind == TOKEN_KEYWORD) &&
+	return frame->at < frame->end && (*frame->at)->kind == TOKEN_NAME &&
 	       (*frame->at)->text[0] != '@';
 }
 
@@ -50,7 +51,7 @@ static bool define(struct expander *expander, struct frame *frame, const struct 
 	if (!next_is_name(frame))
 		return diag_error(diag, keyword, "@define needs the macro's name");
 	macro->name = *frame->at++;
-	if (accept(frame, "(") && !accept(frame, ")")) {
+	if (accept(frame, "(")) {
 		do {
 			if (!next_is_name(frame))
 				return diag_error(diag, frame->at[-1],
@@ -143,9 +144,6 @@ static bool expand_use(struct expander *expander, struct frame *frame, const str
 		return diag_error(expander->diag, use, "macro %s uses itself", use->text);
 	if (macro->parameters.count && !read_arguments(expander, frame, use, macro, arguments))
 		return false;
-	if (!macro->parameters.count && next_is(frame, "(") && frame->at + 1 < frame->end &&
-	    token_is(frame->at[1], ")"))
-		frame->at += 2;
 	macro->expanding = true;
 	fine = expand_nested(expander, body, use, out);
 	macro->expanding = false;
@@ -161,9 +159,40 @@ static const struct token_list *find_argument(const struct frame *frame, const c
 	return NULL;
 }
 
+static void skip_branch(struct frame *frame)
+{
+	for (int depth = 0;
+	     frame->at < frame->end && (depth || !(next_is(frame, "%:") || next_is(frame, "%)")));
+	     frame->at++)
+		depth += next_is(frame, "%(") - next_is(frame, "%)");
+}
+
+/* After each token that goes out. @condition is where the open one starts in @out, or 0. */
+static void follow_conditional(struct expander *expander, struct frame *frame,
+			       const struct token_list *out, unsigned *condition)
+{
+	const struct token *token = vec_last(out);
+
+	if (token_is(token, "%(")) {
+		*condition = out->count;
+	} else if (token_is(token, "%?") && *condition) {
+		if (!condition_holds(expander->diag, out->items + *condition,
+				     expander->conditions)) {
+			skip_branch(frame);
+			frame->took_else = next_is(frame, "%:");
+		}
+		*condition = 0;
+	} else if (token_is(token, "%:")) {
+		if (!frame->took_else)
+			skip_branch(frame);
+		frame->took_else = false;
+	}
+}
+
 static bool expand(struct expander *expander, struct frame frame, struct token_list *out)
 {
 	struct arena *arena = expander->diag->arena;
+	unsigned condition = 0;
 
 	while (frame.at < frame.end) {
 		const struct token *token = *frame.at++;
@@ -197,15 +226,17 @@ static bool expand(struct expander *expander, struct frame frame, struct token_l
 				return false;
 		} else {
 			vec_push(arena, out, token);
+			follow_conditional(expander, &frame, out, &condition);
 		}
 	}
 	return true;
 }
 
 struct token_list expand_macros(struct diagnostics *diag, const struct token_list *tokens,
-				struct table *defined, const struct table *library)
+				struct table *defined, const struct table *library,
+				const struct conditions *conditions)
 {
-	struct expander expander = { diag, defined, library };
+	struct expander expander = { diag, defined, library, conditions };
 	struct token_list out = {};
 
 	if (!expand(&expander, (struct frame){ tokens->items, &vec_last(tokens) }, &out))

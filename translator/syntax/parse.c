@@ -31,11 +31,17 @@ static int64_t parse_count(struct parser *parser, const char *what, int64_t most
 /* global: identifier ["%"] ["[" number "]"] | identifier "=" literal */
 static void parse_global(struct parser *parser, bool is_private)
 {
-	const struct token *name = expect_identifier(parser, "a global's name");
+	const struct token *name = expect_identifier(parser, "a global's name"), *earlier;
 	struct variable *global =
 		arena_new(parser->arena, struct variable, name->text, name, STORAGE_GLOBAL,
 			  .unit = parser->unit, .is_private = is_private, .arity = ARITY_UNKNOWN);
 
+	earlier = table_get(&parser->globals, name->text);
+	if (earlier) {
+		diag_error(parser->diag, name, "global '%s' is already declared", name->text);
+		diag_note(parser->diag, earlier, "here");
+	}
+	table_put(parser->arena, &parser->globals, name->text, name);
 	global->wraps = accept(parser, "%");
 	if (accept(parser, "[")) {
 		global->capacity = parse_count(parser, "an array's size", ARRAY_CAPACITY_MAX);
@@ -69,7 +75,9 @@ static void parse_parameter(struct parser *parser, struct function *function)
 /* function: "function" identifier type "(" [parameter {"," parameter}] ")" [":" number] (block | embedded) */
 static void parse_function(struct parser *parser, bool is_private)
 {
-	const struct token *name = expect_identifier(parser, "a function's name");
+	const struct token *name = next_is(parser, "long") || next_is(parser, "string") ?
+					   take(parser) :
+					   expect_identifier(parser, "a function's name");
 	struct function *function = arena_new(
 		parser->arena, struct function, name->text, name, parser->unit,
 		.is_private = is_private, .priority = parser->unit->source->kind != SOURCE_USER);
@@ -79,7 +87,7 @@ static void parse_function(struct parser *parser, bool is_private)
 	if (!accept(parser, ")")) {
 		do
 			parse_parameter(parser, function);
-		while (accept(parser, ","));
+		while (accept(parser, ",") && !next_is(parser, ")"));
 		if (!accept(parser, ")"))
 			parse_expected(parser, "',' or ')'");
 	}
@@ -91,39 +99,35 @@ static void parse_function(struct parser *parser, bool is_private)
 	vec_push(parser->arena, &parser->unit->functions, function);
 }
 
-static void check_alias_names(struct parser *parser, const struct point_list *names)
+static void add_alias_names(struct parser *parser, struct probe *alias)
 {
-	vec_for_each(name, names) {
-		if (name->optional || name->condition)
-			parse_fail(parser, name->token,
-				   "an alias's name cannot have '?', '!' or a condition");
-		vec_for_each(component, &name->components)
-			if (strchr(component.name, '*'))
-				parse_fail(parser, name->token,
-					   "an alias's name cannot have a wildcard");
-	}
+	if (alias->points.count > 1 && parser->unit->source->kind == SOURCE_USER)
+		parse_fail(parser, alias->points.items[1]->token,
+			   "an alias has one name before each '='");
+	vec_for_each(name, &alias->points)
+		if (name->optional)
+			parse_fail(parser, name->token, "an alias's name cannot have '?' or '!'");
+	vec_extend(parser->arena, &alias->names, &alias->points);
 }
 
-/* probe: "probe" points block | "probe" points "=" points block ["," block] | "probe" points "+=" points block */
+/* probe: "probe" points block | "probe" {point "="} points block ["," block] | "probe" point "+=" points block */
 static void parse_probe(struct parser *parser, const struct token *keyword)
 {
 	struct probe *probe = arena_new(parser->arena, struct probe, keyword, parser->unit,
 					.points = parse_probe_points(parser));
-	bool is_epilogue = accept(parser, "+=");
+	bool is_epilogue = false;
 
-	if (!is_epilogue && !accept(parser, "=")) {
-		probe->code = parse_block(parser);
-		vec_push(parser->arena, &parser->unit->probes, probe);
-		return;
+	while (next_is(parser, "=") || next_is(parser, "+=")) {
+		add_alias_names(parser, probe);
+		is_epilogue |= token_is(take(parser), "+=");
+		probe->points = parse_probe_points(parser);
 	}
-	probe->names = probe->points;
-	check_alias_names(parser, &probe->names);
-	probe->points = parse_probe_points(parser);
 	if (!is_epilogue)
 		probe->code = parse_block(parser);
-	if (is_epilogue || accept(parser, ","))
+	if (is_epilogue || (probe->names.count && accept(parser, ",")))
 		probe->epilogue = parse_block(parser);
-	vec_push(parser->arena, &parser->unit->aliases, probe);
+	vec_push(parser->arena, probe->names.count ? &parser->unit->aliases : &parser->unit->probes,
+		 probe);
 }
 
 /* declaration: probe | ["private"] function | ("global" | "private" ["global"]) global {"," global} | embedded */
@@ -137,11 +141,12 @@ static void parse_declaration(struct parser *parser)
 		do
 			parse_global(parser, is_private);
 		while (accept(parser, ","));
+		accept(parser, ";");
 	} else if (next_is(parser, "probe")) {
 		parse_probe(parser, take(parser));
 	} else if (peek(parser)->kind == TOKEN_EMBEDDED) {
 		vec_push(parser->arena, &parser->unit->embedded, parse_embedded(parser));
-	} else if (!accept(parser, ";")) {
+	} else {
 		parse_expected(parser, "'probe', 'global', 'private', 'function' or '%{'");
 	}
 }
@@ -163,23 +168,47 @@ static void parse_declarations(struct parser *parser)
 	}
 	while (peek(parser)->kind != TOKEN_END) {
 		parser->depth = 0;
-		parser->loops = 0;
+
 		parser->in_function = false;
 		parse_declaration(parser);
+	}
+}
+
+static struct token_list preprocess(struct diagnostics *diag, const struct parse_settings *settings,
+				    const struct source *source, struct table *macros)
+{
+	struct token_list tokens = lex(diag->arena, source, &settings->arguments);
+
+	tokens = expand_macros(diag, &tokens, macros, &settings->library_macros,
+			       &settings->conditions);
+	return decide_conditionals(diag, &tokens, &settings->conditions);
+}
+
+/* Before version 3.0, `private` was a name like any other. */
+static void release_private(struct arena *arena, struct token_list *tokens)
+{
+	vec_for_each(token, tokens) {
+		struct token *name;
+
+		if (!token_is(token, "private"))
+			continue;
+		name = arena_copy(arena, token, sizeof(*token));
+		name->kind = TOKEN_NAME;
+		tokens->items[token_at] = name;
 	}
 }
 
 struct unit *parse_source(struct diagnostics *diag, const struct parse_settings *settings,
 			  const struct source *source)
 {
-	struct token_list tokens = lex(diag->arena, source, &settings->arguments);
+	struct token_list tokens = preprocess(diag, settings, source, &(struct table){});
 	struct parser parser = { diag->arena, diag,
 				 .unit = arena_new(diag->arena, struct unit, source),
 				 .allows_embedded = settings->conditions.guru };
-	struct table macros = {};
 
-	tokens = expand_macros(diag, &tokens, &macros, &settings->library_macros);
-	tokens = decide_conditionals(diag, &tokens, &settings->conditions);
+	if (source->kind == SOURCE_USER &&
+	    strverscmp(settings->conditions.language_version, "3.0") < 0)
+		release_private(diag->arena, &tokens);
 	parser.at = tokens.items;
 	parse_declarations(&parser);
 	return parser.unit;
@@ -188,11 +217,10 @@ struct unit *parse_source(struct diagnostics *diag, const struct parse_settings 
 void parse_macro_library(struct diagnostics *diag, struct parse_settings *settings,
 			 const struct source *source)
 {
-	struct token_list tokens = lex(diag->arena, source, &settings->arguments);
 	struct table macros = {};
+	struct token_list tokens = preprocess(diag, settings, source, &macros);
 	struct strings names;
 
-	tokens = expand_macros(diag, &tokens, &macros, &settings->library_macros);
 	if (tokens.count > 1) {
 		diag_error(diag, tokens.items[0], "a .stpm file can hold only @define");
 		return;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Operators, by precedence. */
+#include <stdlib.h>
+
 #include "syntax/parser.h"
 
 enum { LEVEL_LOWEST = 1, LEVEL_IN = 6 };
@@ -33,11 +35,6 @@ static enum op spelt_op(const struct token *token, const char *suffix)
 static struct node *assignment(struct parser *parser, const struct token *at, enum op op,
 			       struct node *target, struct node *value)
 {
-	bool is_element = target->kind == NODE_INDEX && target->left->kind == NODE_VARIABLE;
-
-	if (target->kind != NODE_VARIABLE && !is_element && !node_needs_lowering(target))
-		parse_fail(parser, at, "'%s' needs a variable or an array element to change",
-			   at->text);
 	return node_new(parser->arena, NODE_ASSIGN, at, .op = op, .left = target, .right = value);
 }
 
@@ -59,7 +56,8 @@ static struct node *parse_unary(struct parser *parser)
 	struct node *node;
 
 	if (op == OP_SUBTRACT && parser->at[1]->kind == TOKEN_NUMBER &&
-	    parser->at[1]->text[0] != '0')
+	    parser->at[1]->text[0] != '0' &&
+	    strtoull(parser->at[1]->text, NULL, 10) <= (uint64_t)INT64_MIN)
 		return parse_literal(parser);
 	if (op == OP_ADD || op == OP_SUBTRACT || op == OP_NOT || op == OP_COMPLEMENT) {
 		take(parser);
@@ -83,7 +81,7 @@ static struct node *parse_membership(struct parser *parser, struct node_list key
 {
 	struct node *node = node_new(parser->arena, NODE_IN, expect(parser, "in"), .list = keys);
 
-	node->left = parse_variable(parser, "an array's name");
+	node->left = parse_collection(parser);
 	return node;
 }
 
@@ -97,18 +95,21 @@ static struct node *parse_binary(struct parser *parser, unsigned level)
 
 	for (;;) {
 		enum op op = spelt_op(peek(parser), "");
+		/* Only looser operators can follow a membership test that has no parentheses. */
+		bool follows_in = left->kind == NODE_IN && !token_is(parser->at[-1], ")");
 
-		if (level <= LEVEL_IN && next_is(parser, "in")) {
+		if (level <= LEVEL_IN && !follows_in && next_is(parser, "in")) {
 			parse_deeper(parser);
 			left = parse_membership(parser, nodes(parser->arena, left));
 			continue;
 		}
-		if (levels[op] < level)
+		if (levels[op] < level || (follows_in && levels[op] > LEVEL_IN))
 			break;
 		parse_deeper(parser);
 		left = node_new(parser->arena, NODE_BINARY, take(parser), .op = op, .left = left);
 		left->right = parse_binary(parser, levels[op] + 1);
-		if ((op == OP_MATCH || op == OP_NOT_MATCH) && left->right->kind != NODE_STRING)
+		if (op_is_match(op) &&
+		    (left->right->kind != NODE_STRING || token_is(parser->at[-1], ")")))
 			parse_fail(parser, left->right->token,
 				   "a regular expression must be a string literal");
 	}

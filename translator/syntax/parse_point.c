@@ -8,8 +8,7 @@
 static bool is_name_part(const struct token *token)
 {
 	return token_is(token, "*") || token->kind == TOKEN_KEYWORD ||
-	       token->kind == TOKEN_NUMBER ||
-	       (token->kind == TOKEN_NAME && !strchr("$@", token->text[0]));
+	       token->kind == TOKEN_NUMBER || (token->kind == TOKEN_NAME && token->text[0] != '@');
 }
 
 /* component: name ["(" literal ")"], where a name is words and stars with no space between */

@@ -4,7 +4,6 @@
 #include "syntax/parser.h"
 
 #define PRINT_ARGUMENTS_MAX 128
-#define LINEAR_BUCKETS_MAX 1024
 
 static const struct {
 	const char *name;
@@ -23,8 +22,6 @@ struct node_list parse_keys(struct parser *parser)
 	struct node_list keys = {};
 
 	do {
-		if (keys.count == KEYS_MAX)
-			parse_fail(parser, peek(parser), "an array has at most %d keys", KEYS_MAX);
 		vec_push(parser->arena, &keys,
 			 next_is(parser, "*") ?
 				 node_new(parser->arena, NODE_WILDCARD, take(parser)) :
@@ -54,22 +51,21 @@ static void check_format(struct parser *parser, const struct node *print,
 			 const struct token *format)
 {
 	char types[TW_FORMAT_ARGS_MAX];
-	int count = tw_format_signature(print->text, types);
 
-	if (count == -1)
+	if (tw_format_signature(print->text, types) == -1)
 		parse_fail(parser, format,
 			   "this format has an unknown or unfinished %% conversion");
-	if (count != (int)print->list.count)
-		parse_fail(parser, format, "this format takes %d argument(s), not %u",
-			   count < 0 ? TW_FORMAT_ARGS_MAX : count, print->list.count);
 }
 
 /* print: ["s"] ("print" | "println" | "printd" | "printdln" | "printf") arguments */
 static struct node *parse_print(struct parser *parser, const struct token *name, unsigned flags)
 {
 	struct node *print = node_new(parser->arena, NODE_PRINT, name, .flags = flags, .text = "");
+	const struct token *const *open = parser->at;
 	const struct node *first;
 
+	if (next_is(parser, "(") && !(flags & (PRINT_FORMATTED | PRINT_DELIMITED)))
+		parser->printed_first = open[1];
 	print->list = parse_arguments(parser);
 	first = print->list.count ? print->list.items[0] : NULL;
 	if (print->list.count > PRINT_ARGUMENTS_MAX)
@@ -80,7 +76,7 @@ static struct node *parse_print(struct parser *parser, const struct token *name,
 			parse_fail(parser, name, "%s needs something to print", name->text);
 		return print;
 	}
-	if (!first || first->kind != NODE_STRING)
+	if (!first || first->kind != NODE_STRING || first->token != open[1])
 		parse_fail(parser, first ? first->token : name,
 			   "the first argument of %s must be a string literal", name->text);
 	print->text = first->text;
@@ -91,18 +87,6 @@ static struct node *parse_print(struct parser *parser, const struct token *name,
 		parse_fail(parser, name, "%s needs a delimiter and at least two values",
 			   name->text);
 	return print;
-}
-
-/* aggregate: identifier ["[" keys] */
-static struct node *parse_aggregate(struct parser *parser)
-{
-	struct node *node = parse_expression(parser);
-
-	if (node->kind != NODE_VARIABLE &&
-	    (node->kind != NODE_INDEX || node->left->kind != NODE_VARIABLE))
-		parse_fail(parser, node->token,
-			   "expected a variable or an array element that holds statistics");
-	return node;
 }
 
 static struct node *parse_parameter(struct parser *parser)
@@ -116,31 +100,26 @@ static struct node *parse_parameter(struct parser *parser)
 	return number;
 }
 
-/* histogram: "@hist_log" "(" aggregate ")" | "@hist_linear" "(" aggregate "," low "," high "," step ")" */
+/* histogram: "@hist_log" "(" expression ")" | "@hist_linear" "(" expression "," low "," high "," step ")" */
 struct node *parse_histogram(struct parser *parser)
 {
 	enum op op = parse_extractor_name(peek(parser));
 	struct node *node = node_new(parser->arena, NODE_HISTOGRAM, take(parser), .op = op);
 
 	expect(parser, "(");
-	node->operand = parse_aggregate(parser);
-	if (op == OP_HIST_LINEAR) {
-		int64_t low, high, step;
-
-		for (int i = 0; i < 3; i++)
-			vec_push(parser->arena, &node->list, parse_parameter(parser));
-		low = node->list.items[0]->number;
-		high = node->list.items[1]->number;
-		step = node->list.items[2]->number;
-		if (step <= 0 || high < low)
-			parse_fail(parser, node->token,
-				   "a linear histogram needs low <= high, and a step above 0");
-		if (((uint64_t)high - low) / step >= LINEAR_BUCKETS_MAX)
-			parse_fail(parser, node->token, "a linear histogram has at most %d buckets",
-				   LINEAR_BUCKETS_MAX);
-	}
+	node->operand = parse_expression(parser);
+	for (int i = 0; op == OP_HIST_LINEAR && i < 3; i++)
+		vec_push(parser->arena, &node->list, parse_parameter(parser));
 	expect(parser, ")");
 	return node;
+}
+
+/* collection: identifier | histogram */
+struct node *parse_collection(struct parser *parser)
+{
+	return parse_extractor_name(peek(parser)) >= OP_HIST_LOG ?
+		       parse_histogram(parser) :
+		       parse_variable(parser, "an array's name");
 }
 
 enum op parse_extractor_name(const struct token *token)
@@ -151,16 +130,16 @@ enum op parse_extractor_name(const struct token *token)
 	return OP_NONE;
 }
 
-/* extraction: extractor "(" aggregate ")" | "@variance" "(" aggregate "," number ")" */
+/* extraction: extractor "(" expression ")" | "@variance" "(" expression "," number ")" */
 static struct node *parse_extraction(struct parser *parser, enum op op)
 {
 	struct node *node = node_new(parser->arena, NODE_EXTRACT, take(parser), .op = op);
 
 	expect(parser, "(");
-	node->operand = parse_aggregate(parser);
+	node->operand = parse_expression(parser);
 	/* The number asks for more precision, and the result is exact without it. */
 	if (op == OP_VARIANCE && next_is(parser, ","))
-		parse_parameter(parser);
+		node->number = parse_parameter(parser)->number;
 	expect(parser, ")");
 	return node;
 }
@@ -179,6 +158,17 @@ static struct node *parse_constant(struct parser *parser, const struct token *na
 		.text = arena_printf(parser->arena, "/* pure */ %s", arguments.items[0]->text));
 }
 
+/* probewrite: "@probewrite" "(" (identifier | "$" identifier) ")" */
+static struct node *parse_probewrite(struct parser *parser, const struct token *name)
+{
+	struct node_list arguments = parse_arguments(parser);
+
+	if (arguments.count != 1 ||
+	    (arguments.items[0]->kind != NODE_VARIABLE && arguments.items[0]->kind != NODE_CONTEXT))
+		parse_fail(parser, name, "@probewrite takes one variable");
+	return node_new(parser->arena, NODE_OPERATOR, name, .text = name->text, .list = arguments);
+}
+
 /* at-form: extraction | histogram | constant | "@" identifier arguments */
 static struct node *parse_at_form(struct parser *parser)
 {
@@ -192,6 +182,8 @@ static struct node *parse_at_form(struct parser *parser)
 		parse_fail(parser, name, "%s is not a macro or an operator", name->text);
 	if (streq(name->text, "@const"))
 		return parse_constant(parser, name);
+	if (streq(name->text, "@probewrite"))
+		return parse_probewrite(parser, name);
 	return node_new(parser->arena, NODE_OPERATOR, name, .text = name->text,
 			.list = parse_arguments(parser));
 }
@@ -203,9 +195,7 @@ static struct node *with_dollars(struct parser *parser, struct node *node)
 
 	while (bare && node->text[bare - 1] == '$')
 		bare--;
-	if (!bare)
-		parse_fail(parser, node->token, "expected a name with the '$'");
-	if (bare == length)
+	if (!bare || bare == length)
 		return node;
 	node->text = arena_strndup(parser->arena, node->text, bare);
 	return node_new(parser->arena, NODE_PRETTY, node->token, .operand = node,
@@ -221,11 +211,14 @@ static struct node *parse_named(struct parser *parser)
 	if (name->text[0] == '$')
 		return with_dollars(parser, node_new(parser->arena, NODE_CONTEXT, name,
 						     .text = name->text + 1));
-	if (!next_is(parser, "("))
-		return node_new(parser->arena, NODE_VARIABLE, name, .text = name->text);
 	for (size_t i = 0; i < ARRAY_SIZE(print_functions); i++)
 		if (streq(name->text + !!to_string, print_functions[i].name))
 			return parse_print(parser, name, print_functions[i].flags | to_string);
+	if (!next_is(parser, "("))
+		return node_new(parser->arena, NODE_VARIABLE, name, .text = name->text);
+	if (streq(name->text, "print_char"))
+		return node_new(parser->arena, NODE_PRINT, name, .flags = PRINT_FORMATTED,
+				.text = "%c", .list = parse_arguments(parser));
 	return node_new(parser->arena, NODE_CALL, name, .text = name->text,
 			.list = parse_arguments(parser));
 }
@@ -271,8 +264,13 @@ struct node *parse_postfix(struct parser *parser)
 {
 	unsigned depth = parser->depth;
 	bool parenthesised = next_is(parser, "(");
+	bool is_printed = peek(parser) == parser->printed_first;
 	struct node *node = parse_primary(parser);
 
+	if (node->kind == NODE_HISTOGRAM && !next_is(parser, "[") &&
+	    !(is_printed && next_is(parser, ")")))
+		parse_fail(parser, node->token,
+			   "a histogram can only be printed by itself, indexed, or looped over");
 	if (!parenthesised && (node->kind == NODE_VARIABLE || node->kind == NODE_HISTOGRAM) &&
 	    accept(parser, "["))
 		node = node_new(parser->arena, NODE_INDEX, node->token, .left = node,
@@ -281,8 +279,9 @@ struct node *parse_postfix(struct parser *parser)
 		parse_deeper(parser);
 		if (accept(parser, "->")) {
 			node = parse_member(parser, node);
-		} else if (next_is(parser, "[") && (node_needs_lowering(node) || parenthesised ||
-						    node->kind == NODE_CALL)) {
+		} else if (next_is(parser, "[") &&
+			   (node_needs_lowering(node) || parenthesised || node->kind == NODE_CALL ||
+			    node->kind == NODE_INDEX)) {
 			node = node_new(parser->arena, NODE_ELEMENT, take(parser), .left = node);
 			node->right = parse_expression(parser);
 			expect(parser, "]");

@@ -37,18 +37,11 @@ static void parse_if(struct parser *parser, struct node *node)
 		node->otherwise = parse_statement(parser);
 }
 
-static void parse_loop_body(struct parser *parser, struct node *node)
-{
-	parser->loops++;
-	node->body = parse_statement(parser);
-	parser->loops--;
-}
-
 /* while: "while" "(" expression ")" statement */
 static void parse_while(struct parser *parser, struct node *node)
 {
 	node->test = parse_condition(parser);
-	parse_loop_body(parser, node);
+	node->body = parse_statement(parser);
 }
 
 static struct node *parse_evaluation(struct parser *parser)
@@ -68,7 +61,7 @@ static void parse_for(struct parser *parser, struct node *node)
 	expect(parser, ";");
 	node->step = next_is(parser, ")") ? NULL : parse_evaluation(parser);
 	expect(parser, ")");
-	parse_loop_body(parser, node);
+	node->body = parse_statement(parser);
 }
 
 /* sort: ["+" | "-"] */
@@ -89,8 +82,6 @@ static void parse_loop_keys(struct parser *parser, struct node *loop)
 	bool bracketed = accept(parser, "[");
 
 	do {
-		if (loop->list.count == KEYS_MAX)
-			parse_fail(parser, peek(parser), "an array has at most %d keys", KEYS_MAX);
 		vec_push(parser->arena, &loop->list,
 			 parse_variable(parser, "a variable for the key"));
 		parse_sort(parser, loop, (int)loop->list.count - 1);
@@ -129,9 +120,7 @@ static void parse_foreach(struct parser *parser, struct node *loop)
 	parse_loop_value(parser, loop);
 	parse_loop_keys(parser, loop);
 	expect(parser, "in");
-	loop->array = parse_extractor_name(peek(parser)) >= OP_HIST_LOG ?
-			      parse_histogram(parser) :
-			      parse_variable(parser, "an array's name");
+	loop->array = parse_collection(parser);
 	if (loop->array->kind == NODE_VARIABLE && accept(parser, "["))
 		loop->array = node_new(parser->arena, NODE_INDEX, loop->array->token,
 				       .left = loop->array, .list = parse_keys(parser));
@@ -145,7 +134,7 @@ static void parse_foreach(struct parser *parser, struct node *loop)
 	if (accept(parser, "limit"))
 		loop->limit = parse_expression(parser);
 	expect(parser, ")");
-	parse_loop_body(parser, loop);
+	loop->body = parse_statement(parser);
 }
 
 /* try: "try" block "catch" ["(" identifier ")"] block */
@@ -160,15 +149,10 @@ static void parse_try(struct parser *parser, struct node *node)
 	node->recovery = parse_block(parser);
 }
 
-/* delete: "delete" identifier ["[" keys] */
+/* delete: "delete" expression */
 static void parse_delete(struct parser *parser, struct node *node)
 {
-	struct node *target = parse_expression(parser);
-
-	if (target->kind != NODE_VARIABLE &&
-	    (target->kind != NODE_INDEX || target->left->kind != NODE_VARIABLE))
-		parse_fail(parser, target->token, "delete needs a variable or array elements");
-	node->operand = target;
+	node->operand = parse_expression(parser);
 }
 
 /* return: "return" [expression] */
@@ -179,12 +163,6 @@ static void parse_return(struct parser *parser, struct node *node)
 			   "'return' is for functions; a probe leaves with 'next'");
 	if (!next_is(parser, ";") && !next_is(parser, "}"))
 		node->operand = parse_expression(parser);
-}
-
-static void parse_loop_jump(struct parser *parser, struct node *node)
-{
-	if (!parser->loops)
-		parse_fail(parser, node->token, "'%s' is outside any loop", node->token->text);
 }
 
 static const struct {
@@ -201,8 +179,8 @@ static const struct {
 	{ "delete", NODE_DELETE, parse_delete, true },
 	{ "return", NODE_RETURN, parse_return, true },
 	{ "next", NODE_NEXT, NULL, true },
-	{ "break", NODE_BREAK, parse_loop_jump, true },
-	{ "continue", NODE_CONTINUE, parse_loop_jump, true },
+	{ "break", NODE_BREAK, NULL, true },
+	{ "continue", NODE_CONTINUE, NULL, true },
 };
 
 static struct node *parse_bare_statement(struct parser *parser)

@@ -40,7 +40,7 @@ const struct token *expect(struct parser *parser, const char *text)
 
 const struct token *expect_identifier(struct parser *parser, const char *what)
 {
-	if (peek(parser)->kind != TOKEN_NAME || strchr("$@", peek(parser)->text[0]))
+	if (peek(parser)->kind != TOKEN_NAME || peek(parser)->text[0] == '@')
 		parse_expected(parser, what);
 	return take(parser);
 }
@@ -71,13 +71,30 @@ struct node *parse_literal(struct parser *parser)
 	return node_number(parser->arena, first, negative ? (int64_t) - (uint64_t)number : number);
 }
 
+static void add_pragmas(struct parser *parser, struct node *embedded, const char *start,
+			unsigned flags)
+{
+	for (const char *at = embedded->text; (at = strstr(at, start));) {
+		const char *name;
+
+		at += strlen(start);
+		name = arena_strndup(parser->arena, at, strcspn(at, " */\n"));
+		vec_push(parser->arena, &embedded->list,
+			 node_new(parser->arena, NODE_VARIABLE, embedded->token, .text = name,
+				  .flags = flags));
+	}
+}
+
 struct node *parse_embedded(struct parser *parser)
 {
 	const struct token *token = take(parser);
+	struct node *node = node_new(parser->arena, NODE_EMBEDDED, token, .text = token->text);
 
 	if (!parser->allows_embedded && token->source->kind == SOURCE_USER)
 		parse_fail(parser, token, "embedded C needs guru mode (-g)");
-	return node_new(parser->arena, NODE_EMBEDDED, token, .text = token->text);
+	add_pragmas(parser, node, "/* pragma:read:", 0);
+	add_pragmas(parser, node, "/* pragma:write:", PRAGMA_WRITES);
+	return node;
 }
 
 struct node *parse_variable(struct parser *parser, const char *what)

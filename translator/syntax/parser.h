@@ -12,9 +12,11 @@ struct parser {
 	struct diagnostics *diag;
 	const struct token *const *at; /* never passes the TOKEN_END */
 	struct unit *unit;
+	struct table globals; /* the names so far, and their tokens */
 	bool allows_embedded;
+
 	unsigned depth;
-	unsigned loops;
+	const struct token *printed_first; /* where a whole histogram may stand */
 	bool in_function;
 	jmp_buf recover;
 };
@@ -54,6 +56,7 @@ struct node *parse_literal(struct parser *parser);
 struct node *parse_embedded(struct parser *parser);
 struct node *parse_variable(struct parser *parser, const char *what);
 struct node *parse_histogram(struct parser *parser);
+struct node *parse_collection(struct parser *parser);
 struct node_list parse_keys(struct parser *parser);
 enum op parse_extractor_name(const struct token *token);
 struct node *parse_postfix(struct parser *parser);

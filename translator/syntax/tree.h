@@ -60,7 +60,7 @@ enum node_kind {
 	NODE_PRINT, /* text is the format or the delimiter; list */
 	NODE_EXTRACT, /* op(operand) */
 	NODE_HISTOGRAM, /* op(operand, list) */
-	NODE_EMBEDDED, /* text */
+	NODE_EMBEDDED, /* text; list has the globals that its pragmas name */
 	NODE_INTRINSIC, /* the runtime's text(c, list); a string result's buffer comes after c */
 
 	/* These depend on the probed code. Lowering rewrites them into the kinds above. */
@@ -96,6 +96,8 @@ enum node_flag {
 	INTRINSIC_MAY_FAIL = 1 << 7,
 	INTRINSIC_HAS_EFFECT = 1 << 8,
 	INTRINSIC_FULL_REGS = 1 << 9,
+	IF_IS_PROBE_CONDITION = 1 << 16,
+	PRAGMA_WRITES = 1 << 17,
 };
 
 #define SORT_BY_VALUE (-1)

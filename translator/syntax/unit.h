@@ -30,6 +30,7 @@ struct variable {
 	enum type key_types[KEYS_MAX];
 	struct ctype *ctype; /* of the pointers assigned to it */
 	bool ctype_conflicts;
+	bool mentioned; /* a global, by any code that was bound */
 	unsigned reads, writes; /* in the code that can run */
 	bool displayed; /* the script never reads it, so it is printed at the end */
 	unsigned extractors; /* a bit for each one used, from OP_COUNT */
@@ -71,6 +72,7 @@ struct effects {
 struct body {
 	struct node *code;
 
+	bool bound; /* at least once */
 	struct variable_list locals; /* parameters first */
 	struct effects effects;
 };

@@ -41,7 +41,11 @@ test-programs: $(check_PROGRAMS)
 stress: all
 	"$(srcdir)/testsuite/run" --build . --slow stress/
 
-.PHONY: stress test-programs check-all bench lint
+FUZZ_SECONDS = 600
+fuzz:
+	"$(srcdir)/testsuite/fuzz/run" fuzzers $(FUZZ_SECONDS)
+
+.PHONY: fuzz stress test-programs check-all bench lint
 
 install-data-local:
 	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)"

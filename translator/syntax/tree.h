@@ -113,27 +113,18 @@ struct node {
 	unsigned flags;
 	const struct token *token;
 	const char *text;
+	/* One structure with all four, so that an initialiser that names some clears the rest. */
 	union {
 		struct node *child[NODE_CHILDREN];
-		struct node *operand;
-		struct {
-			struct node *left, *right;
-		};
-		struct {
-			struct node *condition, *then, *otherwise;
-		};
-		struct {
-			struct node *attempt, *message, *recovery;
-		};
 		struct {
 			union {
-				struct node *start, *array;
+				struct node *operand, *left, *condition, *attempt, *start, *array;
 			};
 			union {
-				struct node *test, *limit;
+				struct node *right, *then, *message, *test, *limit;
 			};
 			union {
-				struct node *step, *value;
+				struct node *otherwise, *recovery, *step, *value;
 			};
 			struct node *body;
 		};

@@ -68,6 +68,7 @@ struct tw_status {
 #define TW_IOC_STATUS _IOR('t', 0xa4, struct tw_status)
 /* Takes the most nanoseconds to wait for a ring to fill up; gives the rings' clock. */
 #define TW_IOC_WAIT _IOWR('t', 0xa5, unsigned long long)
+/* Requests 0xd0 to 0xdf are in user/abi.h. */
 /* poll() on the control file gives POLLPRI once the script wants to stop. */
 #define TW_IOC_WAKE _IO('t', 0xb0) /* ends the current or the next wait */
 

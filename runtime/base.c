@@ -28,3 +28,4 @@
 #include "transport/flight.c"
 #include "transport/output.c"
 #include "transport/ring.c"
+#include "user/requests.c"

@@ -10,7 +10,7 @@ struct run_options {
 	struct strings assignments;
 	const char *command;
 	struct output_options output;
-	int64_t target_pid, timeout, buffer_mb;
+	int64_t target_pid, namespace_pid, timeout, buffer_mb;
 	int verbosity;
 	bool hide_warnings;
 	const char *remote, *metrics;

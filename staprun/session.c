@@ -15,6 +15,7 @@
 #include "common/signals.h"
 #include "staprun/daemon.h"
 #include "staprun/flight.h"
+#include "staprun/supplier.h"
 #include "staprun/pmu_events.h"
 
 static bool assign_global(struct module *module, const char *text)
@@ -132,6 +133,7 @@ static bool report_status(struct module *module)
 bool session_run(const struct run_options *options, struct module *module, struct command *command)
 {
 	struct relay *relay = arena_alloc(module->arena, sizeof(*relay));
+	struct supplier supplier CLEANUP(supplier_finish) = {};
 	struct tw_setup setup;
 	bool fine;
 
@@ -139,6 +141,7 @@ bool session_run(const struct run_options *options, struct module *module, struc
 				     !set_up(options, module, command->pid, &setup))
 		return false;
 	fine = relay_open(relay, module, &setup, &options->output, options->hide_warnings) &&
+	       supplier_start(&supplier, module, options, (pid_t)setup.target) &&
 	       flight_start(relay, &options->output);
 	if (fine) {
 		if (options->verbosity)

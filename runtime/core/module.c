@@ -5,6 +5,8 @@
 #include <linux/poll.h>
 #include <linux/proc_fs.h>
 
+#include "../user/abi.h"
+#include "../user/requests.h"
 #include "session.h"
 #include "state.h"
 
@@ -31,6 +33,7 @@ static int tw_control_open(struct inode *inode, struct file *file)
 /* Also when staprun is killed. proc_remove() waits for this, so the module outlives the put. */
 static int tw_control_release(struct inode *inode, struct file *file)
 {
+	tw_user_request(TW_IOC_USER_FINISH, 0);
 	if (tw_session_abandon())
 		WRITE_ONCE(tw_custody, TW_CUSTODY_DETACHED);
 	else if (current->flags & PF_EXITING)
@@ -127,7 +130,7 @@ static long tw_control_ioctl(struct file *file, unsigned int request, unsigned l
 		WRITE_ONCE(tw_custody, TW_CUSTODY_STAPRUN);
 		return tw_session_take_over();
 	default:
-		return -ENOTTY;
+		return tw_user_request(request, number);
 	}
 }
 
@@ -169,6 +172,7 @@ static void __exit tw_module_exit(void)
 {
 	proc_remove(tw_control_entry);
 	tw_session_destroy();
+	tw_user_release();
 }
 
 module_init(tw_module_init);

@@ -24,6 +24,8 @@ static const struct flag flags[] = {
 	{ 'c', NULL, "COMMAND", FLAG_TEXT, FIELD(command),
 	  "run a command as target(), and end when it does" },
 	{ 'x', NULL, "PID", FLAG_NUMBER, FIELD(target_pid), "make this process target()" },
+	{ 0, "target-namespaces", "PID", FLAG_NUMBER, FIELD(namespace_pid),
+	  "have the ns_* functions use this process's namespaces" },
 	{ 'T', NULL, "SECONDS", FLAG_NUMBER, FIELD(timeout), "end after this long" },
 	{ 'o', NULL, "FILE", FLAG_TEXT, FIELD(output.path), "write the output to a file" },
 	{ 0, "record", "FILE", FLAG_TEXT, FIELD(output.record_path),

@@ -60,7 +60,7 @@ struct options {
 	const char *command;
 	struct output_options output;
 	bool flight_recorder;
-	int64_t target_pid, timeout, buffer_mb;
+	int64_t target_pid, namespace_pid, timeout, buffer_mb;
 	struct strings assignments;
 };
 

@@ -28,6 +28,7 @@ struct strings staprun_options(const struct options *options, const struct outpu
 		strings_add(arena, &argv, "-c", options->command);
 	output_modes_add_arguments(arena, output, &argv);
 	add_number(arena, &argv, "-x", options->target_pid);
+	add_number(arena, &argv, "-N", options->namespace_pid);
 	add_number(arena, &argv, "--timeout", options->timeout);
 	add_number(arena, &argv, "-b", options->buffer_mb);
 	if (options->deploy.metrics)

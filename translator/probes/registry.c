@@ -4,6 +4,10 @@
 /* Each is an array that ends with an empty row. */
 extern const struct probe_family session_families[];
 extern const struct probe_family perf_families[];
+extern const struct probe_family process_function_families[];
+extern const struct probe_family process_lifecycle_families[];
+extern const struct probe_family process_mark_families[];
+extern const struct probe_family process_plt_families[];
 extern const struct probe_family timer_families[];
 extern const struct probe_family kernel_function_families[];
 extern const struct probe_family tracepoint_families[];
@@ -13,6 +17,10 @@ extern const struct probe_family syscall_families[];
 static const struct probe_family *const registry[] = {
 	session_families,
 	perf_families,
+	process_function_families,
+	process_lifecycle_families,
+	process_mark_families,
+	process_plt_families,
 	timer_families,
 	kernel_function_families,
 	tracepoint_families,

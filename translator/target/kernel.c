@@ -162,9 +162,12 @@ bool kernel_open(struct kernel *kernel, struct arena *arena, struct cache *cache
 	if (!wanted)
 		return complain("architecture '%s' is not supported; x86_64 and arm64 are",
 				choice->arch ?: host.machine);
-	*kernel =
-		(struct kernel){ arena, cache, arena_strdup(arena, choice->release ?: host.release),
-				 wanted, choice->sysroot ?: "" };
+	*kernel = (struct kernel){ arena,
+				   cache,
+				   arena_strdup(arena, choice->release ?: host.release),
+				   wanted,
+				   choice->sysroot ?: "",
+				   .sysroot = choice->sysroot };
 	if (!strchr(kernel->release, '/'))
 		search(kernel, choice, wanted);
 	else if (!use_build_tree(kernel, kernel->release))

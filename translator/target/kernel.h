@@ -17,6 +17,7 @@ struct kernel {
 	const char *image_path; /* the bootable image, or NULL */
 	bool is_running;
 	struct table config; /* "CONFIG_X" to its value, without quotes */
+	const char *sysroot; /* --sysroot, where programs are too; or NULL */
 	const char *identity; /* changes whenever the kernel is built again */
 
 	/* Loaded on demand. */

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "common/user_elf.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+const char *user_elf_open(struct user_elf *file, struct arena *arena, int fd, const char *path,
+			  const char *root)
+{
+	size_t count = 0;
+	GElf_Phdr segment;
+
+	*file = (struct user_elf){
+		arena, path, arena_printf(arena, ":.debug:/usr/lib/debug:%s/usr/lib/debug", root),
+		.callbacks = { .find_debuginfo = dwfl_standard_find_debuginfo,
+			       .debuginfo_path = &file->debug_path }
+	};
+	file->dwfl = dwfl_begin(&file->callbacks);
+	file->module = dwfl_report_elf(file->dwfl, path, arena_printf(arena, "%s%s", root, path),
+				       fd, 0, true);
+	if (!file->module) {
+		close(fd);
+		return dwfl_errmsg(-1);
+	}
+	dwfl_report_end(file->dwfl, NULL, NULL);
+	file->elf = dwfl_module_getelf(file->module, &file->bias);
+	if (!gelf_getehdr(file->elf, &file->header) ||
+	    (file->header.e_type != ET_EXEC && file->header.e_type != ET_DYN))
+		return "it is not a program or a shared library";
+	elf_getphdrnum(file->elf, &count);
+	for (size_t i = 0; i < count && gelf_getphdr(file->elf, (int)i, &segment); i++)
+		vec_push(arena, &file->segments, segment);
+	return NULL;
+}
+
+void user_elf_close(struct user_elf *file)
+{
+	dwfl_end(file->dwfl);
+	file->dwfl = NULL;
+}
+
+static size_t obscurity(const struct user_symbol *symbol)
+{
+	return (size_t)!symbol->size << 24 | (size_t)(symbol->binding == STB_LOCAL) << 20 |
+	       strspn(symbol->name, "_") << 12 | (size_t)(symbol->binding == STB_WEAK) << 11 |
+	       MIN(strlen(symbol->name), 2047);
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct user_symbol *a = left, *b = right;
+
+	if (a->address != b->address)
+		return a->address < b->address ? -1 : 1;
+	if (obscurity(a) != obscurity(b))
+		return obscurity(a) < obscurity(b) ? -1 : 1;
+	return strcmp(a->name, b->name);
+}
+
+const struct user_symbols *user_elf_symbols(struct user_elf *file)
+{
+	int count = file->symbols.count ? 0 : dwfl_module_getsymtab(file->module);
+
+	for (int i = 1; i < count; i++) {
+		GElf_Word section;
+		GElf_Addr address;
+		GElf_Sym symbol;
+		const char *name = dwfl_module_getsym_info(file->module, i, &symbol, &address,
+							   &section, NULL, NULL);
+		unsigned char type = name ? GELF_ST_TYPE(symbol.st_info) : STT_NOTYPE;
+
+		if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_OBJECT) || !*name ||
+		    section == SHN_UNDEF || section == SHN_ABS)
+			continue;
+		if (strchr(name, '@'))
+			name = arena_strndup(file->arena, name, strcspn(name, "@"));
+		vec_push(file->arena, &file->symbols,
+			 (struct user_symbol){ name, address - file->bias, symbol.st_size, type,
+					       GELF_ST_BIND(symbol.st_info) });
+	}
+	if (count > 0 && file->symbols.count)
+		qsort(file->symbols.items, file->symbols.count, sizeof(struct user_symbol),
+		      compare_symbols);
+	return &file->symbols;
+}
+
+static const GElf_Phdr *segment_at(const struct user_elf *file, uint64_t address)
+{
+	for (unsigned i = 0; i < file->segments.count; i++) {
+		const GElf_Phdr *segment = &file->segments.items[i];
+
+		if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
+			return segment;
+	}
+	return NULL;
+}
+
+bool user_elf_offset(const struct user_elf *file, uint64_t address, uint64_t *offset)
+{
+	const GElf_Phdr *segment = segment_at(file, address);
+
+	if (segment)
+		*offset = address - segment->p_vaddr + segment->p_offset;
+	return segment;
+}
+
+bool user_elf_is_code(const struct user_elf *file, uint64_t address)
+{
+	const GElf_Phdr *segment = segment_at(file, address);
+
+	return segment && (segment->p_flags & PF_X);
+}
+
+Elf_Scn *user_elf_section(const struct user_elf *file, const char *name, GElf_Shdr *header)
+{
+	size_t names = 0;
+
+	elf_getshdrstrndx(file->elf, &names);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, header) &&
+		    streq(elf_strptr(file->elf, names, header->sh_name) ?: "", name))
+			return section;
+	return NULL;
+}
+
+struct strings user_elf_dynamic_strings(const struct user_elf *file, int64_t tag)
+{
+	GElf_Shdr header;
+	Elf_Data *data = elf_getdata(user_elf_section(file, ".dynamic", &header), NULL);
+	struct strings found = {};
+	GElf_Dyn entry;
+
+	for (int i = 0; data && gelf_getdyn(data, i, &entry); i++) {
+		const char *text = entry.d_tag == tag ?
+					   elf_strptr(file->elf, header.sh_link, entry.d_un.d_val) :
+					   NULL;
+
+		if (text)
+			vec_push(file->arena, &found, text);
+	}
+	return found;
+}
+
+const char *user_elf_interpreter(const struct user_elf *file)
+{
+	GElf_Shdr header;
+	Elf_Data *data = elf_getdata(user_elf_section(file, ".interp", &header), NULL);
+
+	return data && data->d_buf ?
+		       arena_strndup(file->arena, data->d_buf, strnlen(data->d_buf, data->d_size)) :
+		       NULL;
+}

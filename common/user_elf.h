@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A program or library, with the separate debug file that goes with it. Addresses are as linked. */
+#ifndef TW_COMMON_USER_ELF_H
+#define TW_COMMON_USER_ELF_H
+
+#include <elfutils/libdwfl.h>
+
+#include "common/vec.h"
+
+struct user_symbol {
+	const char *name;
+	uint64_t address, size;
+	unsigned char type, binding; /* STT_ and STB_ */
+};
+
+struct user_symbols VEC_OF(struct user_symbol);
+
+struct user_elf {
+	struct arena *arena;
+	const char *path;
+	char *debug_path;
+	Dwfl_Callbacks callbacks;
+	Dwfl *dwfl;
+	Dwfl_Module *module;
+	Elf *elf;
+	GElf_Ehdr header;
+	GElf_Addr bias; /* of libdwfl's addresses */
+	struct VEC_OF(GElf_Phdr) segments;
+	struct user_symbols symbols;
+};
+
+/*
+ * Takes over @fd. Debug files are looked for under @root ("" for our own) too. Returns NULL, or
+ * why it cannot be read; user_elf_close() is needed in either case.
+ */
+const char *user_elf_open(struct user_elf *file, struct arena *arena, int fd, const char *path,
+			  const char *root);
+void user_elf_close(struct user_elf *file);
+
+/* Defined functions and objects, by address; of those at one address, the best known name first. */
+const struct user_symbols *user_elf_symbols(struct user_elf *file);
+
+/* False if no byte of the file is loaded there. */
+bool user_elf_offset(const struct user_elf *file, uint64_t address, uint64_t *offset);
+bool user_elf_is_code(const struct user_elf *file, uint64_t address);
+
+Elf_Scn *user_elf_section(const struct user_elf *file, const char *name, GElf_Shdr *header);
+
+/* The strings of the dynamic section's entries with @tag, such as DT_NEEDED. */
+struct strings user_elf_dynamic_strings(const struct user_elf *file, int64_t tag);
+
+/* The dynamic loader that it asks for, or NULL. */
+const char *user_elf_interpreter(const struct user_elf *file);
+
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Where a file's variables are in the current process. Inside a handler. */
+#ifndef TW_USER_ADDRESS_H
+#define TW_USER_ADDRESS_H
+
+#include "stack.h"
+
+/* Where the file with this name and size starts; an error if the process has not mapped it. */
+long tw_user_file_start(struct tw_context *c, const char *name, long size);
+
+/* What the thread's own variables are found from. */
+long tw_user_thread_pointer(struct tw_context *c);
+
+#endif

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Looking at the current memory map from a handler. Its lock can only be tried, and is released
+ * from irq_work, since that may wake a task. A uprobe can sleep, so it takes the lock beforehand.
+ */
+#include "../private.h"
+#include "../scope.h"
+
+#define TW_COMPLETE_BITS 8
+
+struct tw_map_lock {
+	struct mm_struct *lent; /* locked by the uprobe that is running on this CPU */
+	struct mm_struct *tried; /* locked until the work has run */
+	struct irq_work work;
+};
+
+static void tw_map_unlock_later(struct irq_work *work)
+{
+	struct tw_map_lock *lock = container_of(work, struct tw_map_lock, work);
+
+	up_read_non_owner(&xchg(&lock->tried, NULL)->mmap_lock);
+}
+
+static DEFINE_PER_CPU(struct tw_map_lock,
+		      tw_map_locks) = { .work = IRQ_WORK_INIT(tw_map_unlock_later) };
+
+/* Interrupts are off. The map stays locked until they are on again; NULL if it cannot be. */
+static struct mm_struct *tw_map_lock(void)
+{
+	struct tw_map_lock *lock = this_cpu_ptr(&tw_map_locks);
+	struct mm_struct *mm = current->mm;
+
+	if (!mm || lock->lent == mm || lock->tried == mm)
+		return mm;
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) || lock->tried || !down_read_trylock(&mm->mmap_lock))
+		return NULL;
+	rwsem_release(&mm->mmap_lock.dep_map, _RET_IP_);
+	lock->tried = mm;
+	irq_work_queue(&lock->work);
+	return mm;
+}
+
+static unsigned long tw_offset_in(const struct vm_area_struct *area, unsigned long address)
+{
+	return address - area->vm_start + (area->vm_file ? area->vm_pgoff << PAGE_SHIFT : 0);
+}
+
+/* With the map locked: asks for all its code. Returns whether the tables are all here. */
+static bool tw_map_ask(struct mm_struct *mm, pid_t pid)
+{
+	bool complete = true;
+
+	for (struct vm_area_struct *area = find_vma(mm, 0); area;
+	     area = find_vma(mm, area->vm_end)) {
+		struct tw_image *image = area->vm_flags & VM_EXEC ? tw_image_of(area, pid) : NULL;
+
+		complete &= !image || tw_image_is_ready(image);
+	}
+	return complete;
+}
+
+/* Process context: locks the map, after waiting for staprun if the process has mapped new code. */
+static void tw_map_lock_complete(struct mm_struct *mm, bool surely_changed)
+{
+	static u64 complete[1 << TW_COMPLETE_BITS];
+	u64 *known = &complete[hash_32(current->tgid, TW_COMPLETE_BITS)];
+	u64 stamp = (u64)current->tgid << 40 ^ current->self_exec_id << 28 ^ READ_ONCE(mm->exec_vm);
+
+	mmap_read_lock(mm);
+	if (READ_ONCE(*known) == stamp && !surely_changed)
+		return;
+	if (!tw_map_ask(mm, current->tgid) && current->tgid != tw_environment.staprun_pid) {
+		mmap_read_unlock(mm);
+		tw_images_wait();
+		mmap_read_lock(mm);
+	}
+	WRITE_ONCE(*known, stamp);
+}
+
+bool tw_user_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args,
+		  void *saved)
+{
+	struct mm_struct *mm = current->mm;
+	bool ran;
+
+	tw_map_lock_complete(mm, false);
+	preempt_disable();
+	__this_cpu_write(tw_map_locks.lent, mm);
+	ran = tw_gate_fire(probes, (struct tw_event){ regs, args, saved });
+	__this_cpu_write(tw_map_locks.lent, NULL);
+	preempt_enable();
+	mmap_read_unlock(mm);
+	return ran;
+}

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* staprun's requests. Process context; tw_supply_mutex covers what is set up once. */
+#include <linux/file.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/task.h>
+#include <linux/vmalloc.h>
+
+#include "../../compat/uprobes.h"
+#include "../private.h"
+#include "../requests.h"
+
+static DEFINE_MUTEX(tw_supply_mutex);
+static struct tw_uprobe tw_loader_probe;
+static struct file *tw_loader_file;
+static struct tw_task_filter tw_loader_filter;
+static atomic_long_t tw_tables_size;
+
+static long tw_supply_status(struct tw_user_status __user *argument)
+{
+	struct tw_user_status status = {
+		tw_user_wants_lines,
+		atomic_long_read(&tw_user_counts.early_stacks),
+		atomic_long_read(&tw_user_counts.locked_stacks),
+		atomic_long_read(&tw_user_counts.forgotten_addresses),
+		atomic_long_read(&tw_user_counts.refused_files),
+	};
+
+	mutex_lock(&tw_supply_mutex);
+	tw_history = tw_history ?: vzalloc(sizeof(*tw_history) << TW_USER_ADDRESS_BITS);
+	WRITE_ONCE(tw_supplier_is_present, true);
+	mutex_unlock(&tw_supply_mutex);
+	if (!tw_history)
+		return -ENOMEM;
+	return copy_to_user(argument, &status, sizeof(status)) ? -EFAULT : 0;
+}
+
+static long tw_supply_scan(const struct tw_user_scan __user *argument)
+{
+	struct task_struct *task;
+	struct tw_user_scan scan;
+	struct mm_struct *mm;
+	pid_t pid;
+
+	if (copy_from_user(&scan, argument, sizeof(scan)))
+		return -EFAULT;
+	rcu_read_lock();
+	task = pid_task(find_vpid((int)scan.pid), PIDTYPE_PID);
+	mm = task ? get_task_mm(task) : NULL;
+	pid = task ? task->tgid : 0;
+	rcu_read_unlock();
+	if (!mm)
+		return -ESRCH;
+	if (!mmap_read_lock_killable(mm)) {
+		if (!scan.address)
+			tw_map_ask(mm, pid);
+		else if (vma_lookup(mm, scan.address))
+			tw_image_of(vma_lookup(mm, scan.address), pid);
+		mmap_read_unlock(mm);
+	}
+	mmput(mm);
+	return 0;
+}
+
+/* In a target, which waits here so that its first stack through a new library is whole. */
+static int tw_loader_hit(struct uprobe_consumer *self, struct pt_regs *regs)
+{
+	if (tw_task_filter_has_process(&tw_loader_filter, current)) {
+		tw_map_lock_complete(current->mm, true);
+		mmap_read_unlock(current->mm);
+	}
+	return 0;
+}
+
+TW_UPROBE_FILTER(tw_loader_wants, self, mm)
+{
+	return tw_task_filter_has_memory(&tw_loader_filter, mm);
+}
+
+static long tw_supply_loader(const struct tw_user_loader __user *argument)
+{
+	struct tw_user_loader loader;
+	long error = -EINVAL;
+
+	if (copy_from_user(&loader, argument, sizeof(loader)))
+		return -EFAULT;
+	mutex_lock(&tw_supply_mutex);
+	if (!tw_loader_file && (tw_loader_file = fget(loader.fd))) {
+		tw_task_filter_init(&tw_loader_filter, &(struct tw_user_scope){});
+		tw_loader_probe.consumer =
+			(struct uprobe_consumer){ .handler = (void *)tw_loader_hit,
+						  .filter = tw_loader_wants };
+		error = tw_uprobe_register(&tw_loader_probe, tw_loader_file, (loff_t)loader.offset,
+					   0);
+	}
+	mutex_unlock(&tw_supply_mutex);
+	return error;
+}
+
+static struct tw_image *tw_image_take(void)
+{
+	for (struct tw_image *image = tw_images; image < tw_images + TW_USER_FILES_MAX; image++) {
+		if (atomic_read(&image->state) == TW_IMAGE_WANTED &&
+		    atomic_cmpxchg(&image->state, TW_IMAGE_WANTED, TW_IMAGE_TAKEN) ==
+			    TW_IMAGE_WANTED) {
+			atomic_dec(&tw_images_wanted);
+			return image;
+		}
+	}
+	return NULL;
+}
+
+static void tw_image_settle(struct tw_image *image)
+{
+	atomic_set_release(&image->state, TW_IMAGE_READY);
+	atomic_dec(&tw_images_unready);
+	wake_up_all(&tw_image_queue);
+}
+
+static long tw_supply_next(struct tw_user_wanted __user *argument)
+{
+	struct tw_user_wanted wanted = { .fd = -1, .path = "[vdso]" };
+	struct tw_image *image;
+
+	if (get_user(wanted.wait, &argument->wait))
+		return -EFAULT;
+	if (wanted.wait &&
+	    wait_event_interruptible(tw_image_queue, atomic_read(&tw_images_wanted) > 0 ||
+							     !READ_ONCE(tw_supplier_is_present)))
+		return -EINTR;
+	image = tw_image_take();
+	if (!image)
+		return -ENOENT;
+	wanted.number = image - tw_images;
+	wanted.pid = image->pid;
+	if (image->file) {
+		const char *path =
+			d_path(tw_mapped_path(image->file), wanted.path, sizeof(wanted.path));
+
+		path = IS_ERR(path) ? "[long path]" : path;
+		memmove(wanted.path, path, strlen(path) + 1);
+		wanted.fd = get_unused_fd_flags(O_CLOEXEC);
+		if (wanted.fd < 0) {
+			tw_image_settle(image);
+			return wanted.fd;
+		}
+		fd_install(wanted.fd, image->file);
+		image->file = NULL;
+	}
+	return copy_to_user(argument, &wanted, sizeof(wanted)) ? -EFAULT : 0;
+}
+
+static long tw_image_load(struct tw_image *image, const struct tw_user_supply *supply)
+{
+	u64 limit = tw_limits.max_memory_kb ? tw_limits.max_memory_kb << 10 :
+					      (u64)TW_USER_TABLES_MB << 20;
+	struct tw_user_tables *tables;
+
+	if (supply->size > limit || atomic_long_read(&tw_tables_size) + supply->size > limit)
+		return -E2BIG;
+	if (supply->size <= sizeof(*tables))
+		return -EINVAL;
+	tables = vmemdup_user(u64_to_user_ptr(supply->tables), supply->size);
+	if (IS_ERR(tables))
+		return PTR_ERR(tables);
+	image->rules = (const void *)(tables + 1);
+	image->symbols = (const void *)(image->rules + tables->rule_count);
+	image->lines = (const void *)(image->symbols + tables->symbol_count);
+	image->names = (const void *)(image->lines + tables->line_count);
+	if (!tables->names_size ||
+	    image->names + tables->names_size != (char *)tables + supply->size ||
+	    image->names[tables->names_size - 1]) {
+		kvfree(tables);
+		return -EINVAL;
+	}
+	atomic_long_add((long)supply->size, &tw_tables_size);
+	image->tables = tables;
+	return 0;
+}
+
+static long tw_supply_tables(const struct tw_user_supply __user *argument)
+{
+	struct tw_user_supply supply;
+	long error = -EINVAL;
+
+	if (copy_from_user(&supply, argument, sizeof(supply)))
+		return -EFAULT;
+	mutex_lock(&tw_supply_mutex);
+	if ((u64)supply.number < TW_USER_FILES_MAX &&
+	    atomic_read(&tw_images[supply.number].state) == TW_IMAGE_TAKEN) {
+		error = supply.tables ? tw_image_load(&tw_images[supply.number], &supply) : 0;
+		tw_image_settle(&tw_images[supply.number]);
+	}
+	mutex_unlock(&tw_supply_mutex);
+	return error;
+}
+
+static long tw_supply_finish(void)
+{
+	WRITE_ONCE(tw_supplier_is_present, false);
+	wake_up_all(&tw_image_queue);
+	mutex_lock(&tw_supply_mutex);
+	if (tw_loader_file) {
+		tw_uprobe_unregister(&tw_loader_probe);
+		tw_uprobes_wait();
+		fput(tw_loader_file);
+		tw_loader_file = NULL;
+	}
+	mutex_unlock(&tw_supply_mutex);
+	return 0;
+}
+
+long tw_user_tables_request(unsigned int request, unsigned long number)
+{
+	void __user *argument = (void __user *)number;
+
+	switch (request) {
+	case TW_IOC_USER_STATUS:
+		return tw_supply_status(argument);
+	case TW_IOC_USER_SCAN:
+		return tw_supply_scan(argument);
+	case TW_IOC_USER_LOADER:
+		return tw_supply_loader(argument);
+	case TW_IOC_USER_NEXT:
+		return tw_supply_next(argument);
+	case TW_IOC_USER_SUPPLY:
+		return tw_supply_tables(argument);
+	case TW_IOC_USER_FINISH:
+		return tw_supply_finish();
+	default:
+		return -ENOTTY;
+	}
+}
+
+void tw_user_tables_release(void)
+{
+	unsigned int cpu;
+
+	tw_supply_finish();
+	irq_work_sync(&tw_images_wake_work);
+	for_each_possible_cpu(cpu)
+		irq_work_sync(&per_cpu(tw_map_locks, cpu).work);
+	for (struct tw_image *image = tw_images; image < tw_images + TW_USER_FILES_MAX; image++) {
+		if (image->file)
+			fput(image->file);
+		kvfree(image->tables);
+	}
+	vfree(tw_history);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The requests of user/abi.h. Process context, without the session's mutex. */
+#ifndef TW_USER_REQUESTS_H
+#define TW_USER_REQUESTS_H
+
+long tw_user_request(unsigned int request, unsigned long argument);
+
+/* When the module is unloaded. */
+void tw_user_release(void);
+
+/* Optional units define these. */
+long tw_user_tables_request(unsigned int request, unsigned long argument);
+void tw_user_tables_release(void);
+long tw_namespaces_choose(long pid);
+void tw_namespaces_release(void);
+
+#endif

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/process/returns.h"
+
+const char *file_refuses_returns(struct probe_context *context, struct program_file *file,
+				 const struct token *at)
+{
+	GElf_Shdr header;
+
+	if (user_elf_section(&file->elf, ".note.go.buildid", &header) ||
+	    user_elf_section(&file->elf, ".go.buildinfo", &header) ||
+	    user_elf_section(&file->elf, ".gopclntab", &header))
+		return "it is a Go program, which moves its stacks and would crash on finding a return probe there";
+	if (!context->listing && user_elf_section(&file->elf, ".gcc_except_table", &header) &&
+	    !starts_with(strrchr(file->code.name, '/') ?: "", "/libc."))
+		diag_warning(
+			context->diag, at,
+			"%s handles exceptions; one that is thrown through a function with a return probe ends the program",
+			file->code.name);
+	return NULL;
+}
+
+const char *function_refuses_return(const struct program_file *file, const char *name,
+				    uint64_t address)
+{
+	if (address == file->elf.header.e_entry ||
+	    pattern_matches("{_start,_dl_start_user,_dl_runtime_*,__restore_rt,__start_context}",
+			    name))
+		return "it is not called, so it has no return address";
+	if (pattern_matches("{,_,__,__libc_}{setjmp,sigsetjmp,getcontext,swapcontext}", name))
+		return "it returns twice, and the second time would crash the program";
+	if (pattern_matches(
+		    "{_Unwind_{RaiseException,Resume*,ForcedUnwind},__cxa_throw,__cxa_rethrow}",
+		    name))
+		return "it unwinds the stack, and would end the program on finding a return probe there";
+	return NULL;
+}

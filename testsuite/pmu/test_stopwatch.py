@@ -8,7 +8,7 @@ DATA = pathlib.Path(__file__).parent / "data"
 
 
 def marked(start, stop):
-    return f'''probe kernel.trace("sys_enter") {{ if ($id == 1000) {{ {start} }} else if ($id == 1001) {{ {stop} }} }}'''
+    return f'probe kernel.trace("sys_enter") {{ if ($id == 1000) {{ {start} }} if ($id == 1001) {{ {stop} }} }}'
 
 
 def test_faults_follow_the_thread(t):
@@ -45,7 +45,9 @@ def test_stops_with_nothing_to_measure(t):
     program = t.compile(DATA / "faults.c", "-Wl,-z,now")
     module = t.module("-e", '''
         probe pmc.watch("never").events("page-faults"), pmc.watch("cpu").events("page-faults").percpu {}
-        probe kernel.trace("sys_enter") { if ($id == 1001) println(pmc_stopwatch("never") + pmc_elapsed("never", "page-faults")) }
+        probe kernel.trace("sys_enter") {
+            if ($id == 1001) println(pmc_stopwatch("never") + pmc_elapsed("never", "page-faults"))
+        }
         probe end { println(pmc_calls("never") + pmc_calls("cpu"), pmc_read("cpu", "page-faults") >= 200) }
         ''' + marked('pmc_startwatch("cpu")', 'pmc_stopwatch("cpu"); println(pmc_elapsed("cpu", "page-faults"))'))
     expect((yield quote("staprun", "-c", f"{program} 100", module)), "01\n",
@@ -80,8 +82,9 @@ def test_a_counter_that_is_taken_away(t):
 
 
 def test_an_event_that_the_cpu_lacks(t):
-    module = t.module("-e", 'probe pmc.watch("w").events("cpu-clock,node-prefetch-misses") {} probe begin { println(1) }')
-    expect((yield quote("staprun", "--timeout", 1, module)), "", 1, "cannot count 'node-prefetch-misses': it has no PMU")
+    module = t.module("-e", 'probe pmc.watch("w").events("cpu-clock,node-prefetch-misses") { println("ran") }')
+    expect((yield quote("staprun", "--timeout", 1, module)), "", 1,
+           "cannot count 'node-prefetch-misses': it has no PMU")
 
 
 @options(kernels=["6.1"])

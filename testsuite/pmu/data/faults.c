@@ -37,8 +37,9 @@ int main(int argc, char **argv)
 {
 	pid_t neighbour = fork();
 
-	while (!neighbour)
-		touch(2L * PAGES_PER_MOVE, 0);
+	if (!neighbour)
+		for (;;)
+			touch(2L * PAGES_PER_MOVE, 0);
 	/* The first round takes the faults of the code and the stack. */
 	touch(2L * PAGES_PER_MOVE, 0);
 	touch(argc > 1 ? strtol(argv[1], NULL, 10) : 1, 1);

@@ -21,8 +21,9 @@ int main(int argc, char **argv)
 	int has_rival = argc > 1 && strcmp(argv[1], "rival") == 0;
 	pid_t rival = has_rival ? fork() : -1;
 
-	while (!rival)
-		spin(1000);
+	if (!rival)
+		for (;;)
+			spin(1000);
 	spin(1);
 	for (int i = 1 + has_rival; i < argc; i++) {
 		long rounds = strtol(argv[i], NULL, 10);

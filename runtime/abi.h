@@ -17,12 +17,17 @@
  *   bulk     present if each CPU's output goes to its own file
  *   global   "long NAME" or "string NAME", for each scalar, in the order of their numbers
  *   probe    each probe point
+ *   input    each procfs file to which staprun copies its standard input
  *   needs    each kernel module that must be loaded first
  */
 #define TW_METADATA_SECTION ".tapwright"
 
 /* The control file is /proc/tapwright_MODULE. */
 #define TW_CONTROL_PREFIX "tapwright_"
+
+/* In /proc/systemtap/MODULE. They take one write for each byte, and for each line. */
+#define TW_INPUT_CHARACTERS "__stdin"
+#define TW_INPUT_LINES "__stdin_lines"
 
 #define TW_MESSAGE_SIZE 256
 #define TW_RING_MIN (64U << 10)
@@ -41,6 +46,11 @@ struct tw_assignment {
 	unsigned long long global; /* its number in the metadata */
 	long long number;
 	unsigned long long string; /* the address of a NUL-terminated string */
+};
+
+struct tw_scope {
+	unsigned long long cpus, cpus_length; /* the address of a list such as "0,2-3", or 0 */
+	long long cgroup; /* a descriptor of its folder, or -1 */
 };
 
 enum tw_skip {
@@ -63,6 +73,7 @@ struct tw_status {
 /* Requests, in the order that a session makes them. */
 #define TW_IOC_SETUP _IOWR('t', 0xa0, struct tw_setup)
 #define TW_IOC_ASSIGN _IOW('t', 0xa1, struct tw_assignment)
+#define TW_IOC_SCOPE _IOW('t', 0xc0, struct tw_scope)
 #define TW_IOC_START _IO('t', 0xa2) /* attaches, runs begin probes, opens the gate */
 #define TW_IOC_STOP _IO('t', 0xa3) /* closes the gate, detaches, runs end or error probes */
 #define TW_IOC_STATUS _IOR('t', 0xa4, struct tw_status)

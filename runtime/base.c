@@ -6,6 +6,7 @@
 #include "core/alloc.c"
 #include "core/error.c"
 #include "core/gate.c"
+#include "core/gate_scope.c"
 #include "core/globals.c"
 #include "core/lock.c"
 #include "core/module.c"

@@ -9,6 +9,7 @@ struct run_options {
 	const char *module_path;
 	struct strings assignments;
 	const char *command;
+	const char *cpus, *cgroup;
 	struct output_options output;
 	int64_t target_pid, namespace_pid, timeout, buffer_mb;
 	int verbosity;

@@ -16,7 +16,9 @@
 #include "staprun/daemon.h"
 #include "staprun/flight.h"
 #include "staprun/supplier.h"
+#include "staprun/input.h"
 #include "staprun/pmu_events.h"
+#include "staprun/scope.h"
 
 static bool assign_global(struct module *module, const char *text)
 {
@@ -61,7 +63,7 @@ static bool set_up(const struct run_options *options, struct module *module, pid
 	vec_for_each(assignment, &options->assignments)
 		if (!assign_global(module, assignment))
 			return false;
-	return true;
+	return scope_apply(options, module);
 }
 
 /* Returns whether to detach, and leave the script running. */
@@ -135,7 +137,8 @@ bool session_run(const struct run_options *options, struct module *module, struc
 	struct relay *relay = arena_alloc(module->arena, sizeof(*relay));
 	struct supplier supplier CLEANUP(supplier_finish) = {};
 	struct tw_setup setup;
-	bool fine;
+	struct input input;
+	bool fine, detaches;
 
 	if (options->output.attach ? !flight_recall(module, &setup) :
 				     !set_up(options, module, command->pid, &setup))
@@ -146,10 +149,13 @@ bool session_run(const struct run_options *options, struct module *module, struc
 	if (fine) {
 		if (options->verbosity)
 			complain("%s is running", module->name);
-		if (wait_for_end(options, relay, command))
+		fine = input_start(&input, module);
+		detaches = fine && wait_for_end(options, relay, command);
+		input_stop(&input);
+		if (detaches)
 			return flight_detach(relay, &options->output);
-		fine = flight_stop_holding(relay) &&
-		       module_request(module, TW_IOC_STOP, NULL, "cannot stop the script");
+		fine &= flight_stop_holding(relay) &&
+			module_request(module, TW_IOC_STOP, NULL, "cannot stop the script");
 	}
 	fine &= relay_finish(relay);
 	return report_status(module) && fine && !command->failed;

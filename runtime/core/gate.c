@@ -5,10 +5,17 @@
 #include <linux/rcupdate.h>
 #include <linux/timex.h>
 
+#include "gate_scope.h"
+
 bool tw_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args,
 	     void *saved)
 {
 	return tw_gate_fire(probes, (struct tw_event){ regs, args, saved });
+}
+
+bool tw_fire_unscoped(const struct tw_probe *probes, const unsigned long *args)
+{
+	return tw_gate_fire(probes, (struct tw_event){ .args = args, .is_unscoped = true });
 }
 
 void tw_gate_skip(struct tw_cpu *cpu, enum tw_skip reason)
@@ -23,7 +30,7 @@ void tw_gate_skip(struct tw_cpu *cpu, enum tw_skip reason)
 			tw_limits.max_skipped);
 }
 
-bool tw_gate_admit_slowly(struct tw_cpu *cpu)
+bool tw_gate_admit_slowly(struct tw_cpu *cpu, bool is_unscoped)
 {
 	bool admitted = false;
 
@@ -40,7 +47,7 @@ bool tw_gate_admit_slowly(struct tw_cpu *cpu)
 	else if (tw_gate_stack_is_low(current))
 		tw_gate_skip(cpu, TW_SKIP_STACK);
 	else
-		admitted = true;
+		admitted = is_unscoped || tw_gate_scope_includes_current();
 	barrier();
 	WRITE_ONCE(cpu->busy, admitted);
 	return admitted;

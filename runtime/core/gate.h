@@ -17,9 +17,10 @@ struct tw_event {
 	struct pt_regs *regs;
 	const unsigned long *args;
 	void *saved;
+	bool is_unscoped; /* --cpu and --cgroup do not apply */
 };
 
-bool tw_gate_admit_slowly(struct tw_cpu *cpu);
+bool tw_gate_admit_slowly(struct tw_cpu *cpu, bool is_unscoped);
 void tw_gate_run_timed(struct tw_cpu *cpu, const struct tw_probe *probe);
 void tw_gate_report_error(struct tw_cpu *cpu);
 void tw_gate_skip(struct tw_cpu *cpu, enum tw_skip reason);
@@ -56,7 +57,7 @@ static __always_inline bool tw_gate_fire(const struct tw_probe *probe, struct tw
 	cpu = this_cpu_ptr(&tw_cpus);
 	if (unlikely((cpu->busy | atomic_read(&tw_state.detour) | (task->flags & PF_IDLE)) ||
 		     tw_gate_stack_is_low(task)) &&
-	    !tw_gate_admit_slowly(cpu)) {
+	    !tw_gate_admit_slowly(cpu, event.is_unscoped)) {
 		local_irq_restore(flags);
 		return false;
 	}
@@ -87,5 +88,8 @@ static __always_inline bool tw_gate_fire(const struct tw_probe *probe, struct tw
 /* The same, out of line, for hooks where a few instructions do not matter. */
 bool tw_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args,
 	     void *saved);
+
+/* For an event that belongs to the script, and not to a CPU or a task: a timer, or a request. */
+bool tw_fire_unscoped(const struct tw_probe *probes, const unsigned long *args);
 
 #endif

@@ -104,6 +104,13 @@ static long tw_control_hand_over(long result)
 	return result;
 }
 
+static long tw_control_scope(void __user *argument)
+{
+	struct tw_scope scope;
+
+	return copy_from_user(&scope, argument, sizeof(scope)) ? -EFAULT : tw_session_scope(&scope);
+}
+
 static long tw_control_ioctl(struct file *file, unsigned int request, unsigned long number)
 {
 	void __user *argument = (void __user *)number;
@@ -113,6 +120,8 @@ static long tw_control_ioctl(struct file *file, unsigned int request, unsigned l
 		return tw_control_setup(argument);
 	case TW_IOC_ASSIGN:
 		return tw_control_assign(argument);
+	case TW_IOC_SCOPE:
+		return tw_control_scope(argument);
 	case TW_IOC_START:
 		return tw_control_hand_over(tw_session_start());
 	case TW_IOC_STOP:

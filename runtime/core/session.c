@@ -5,6 +5,7 @@
 #include <linux/tracepoint.h>
 
 #include "../transport/flight.h"
+#include "gate_scope.h"
 #include "globals.h"
 #include "phase.h"
 #include "source.h"
@@ -93,6 +94,11 @@ struct tw_ring *tw_session_ring(unsigned long number)
 int tw_session_assign(const struct tw_assignment *assignment)
 {
 	return tw_session_leave(tw_session_enter(TW_STAGE_READY) ?: tw_globals_assign(assignment));
+}
+
+int tw_session_scope(const struct tw_scope *scope)
+{
+	return tw_session_leave(tw_session_enter(TW_STAGE_READY) ?: tw_gate_scope_set(scope));
 }
 
 /* Close, detach, wait: after this no handler runs, and none can start. */
@@ -220,5 +226,6 @@ void tw_session_destroy(void)
 	for_each_possible_cpu(cpu)
 		tw_ring_deinit(&per_cpu(tw_cpus, cpu).ring);
 	tw_ring_deinit(&tw_session_cpu.ring);
+	tw_gate_scope_release();
 	tw_alloc_release_all();
 }

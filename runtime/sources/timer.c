@@ -37,7 +37,7 @@ static enum hrtimer_restart tw_timer_expired(struct hrtimer *expired)
 {
 	struct tw_timer *timer = container_of(expired, struct tw_timer, timer);
 
-	tw_fire(timer->site->site.probes, NULL, NULL, NULL);
+	tw_fire_unscoped(timer->site->site.probes, NULL);
 	hrtimer_forward_now(expired, tw_timer_interval(timer));
 	return HRTIMER_RESTART;
 }

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracepoint.h"
 
+#include <linux/module.h>
 #include <linux/tracepoint.h>
 
 #include "../core/source.h"
 
-/* The kernel's tracepoint for each site, while it is attached. */
+/* The kernel's tracepoint for each site, while it is attached. A module's changes under the notifier's mutex. */
 static struct tracepoint **tw_tracepoints;
 static const struct tw_binding *tw_tracepoint_binding;
+static bool tw_tracepoint_follows_modules;
 
 /*
  * Any context, with preemption off. A callback may declare more arguments than its tracepoint
@@ -57,39 +59,98 @@ static void tw_tracepoint_consider(struct tracepoint *tracepoint, void *data)
 		search->found = tracepoint;
 }
 
+static const struct tw_tracepoint_site *tw_tracepoint_site(size_t index)
+{
+	return (const struct tw_tracepoint_site *)tw_tracepoint_binding->sites + index;
+}
+
+static int tw_tracepoint_register(size_t index, struct tracepoint *tracepoint)
+{
+	const struct tw_tracepoint_site *site = tw_tracepoint_site(index);
+	int error = tracepoint ? tracepoint_probe_register(tracepoint, tw_tracepoint_callback(site),
+							   (void *)site->site.probes) :
+				 -ENOENT;
+
+	if (!error)
+		tw_tracepoints[index] = tracepoint;
+	return error;
+}
+
+static void tw_tracepoint_unregister(size_t index)
+{
+	const struct tw_tracepoint_site *site = tw_tracepoint_site(index);
+
+	if (tw_tracepoints[index])
+		tracepoint_probe_unregister(tw_tracepoints[index], tw_tracepoint_callback(site),
+					    (void *)site->site.probes);
+	tw_tracepoints[index] = NULL;
+}
+
+/* Process context. It is also called for each loaded module when it is registered and unregistered. */
+static int tw_tracepoint_module_changes(struct notifier_block *block, unsigned long state,
+					void *data)
+{
+	const struct module *module = ((struct tp_module *)data)->mod;
+
+	for (size_t i = 0; module->num_tracepoints && i < tw_tracepoint_binding->count; i++) {
+		const struct tw_tracepoint_site *site = tw_tracepoint_site(i);
+		struct tw_tracepoint_search search = { site->name };
+		int error;
+
+		if (!site->module || strcmp(site->module, module->name) != 0)
+			continue;
+		if (state != MODULE_STATE_COMING) {
+			tw_tracepoint_unregister(i);
+			continue;
+		}
+		for (unsigned int at = 0; at < module->num_tracepoints; at++)
+			tw_tracepoint_consider(tracepoint_ptr_deref(&module->tracepoints_ptrs[at]),
+					       &search);
+		error = tw_tracepoint_register(i, search.found);
+		if (error)
+			tw_fail("the kernel refused tracepoint %s of module %s (error %d)",
+				site->name, site->module, error);
+	}
+	return NOTIFY_OK;
+}
+
+static struct notifier_block tw_tracepoint_notifier = { .notifier_call =
+								tw_tracepoint_module_changes };
+
 static int tw_tracepoint_attach(const struct tw_binding *binding)
 {
-	const struct tw_tracepoint_site *site = binding->sites;
+	bool has_modules = false;
+	int error;
 
 	tw_tracepoint_binding = binding;
 	tw_tracepoints = tw_alloc(binding->count, sizeof(struct tracepoint *), "tracepoint probes");
 	if (!tw_tracepoints)
 		return -ENOMEM;
-	for (size_t i = 0; i < binding->count; i++, site++) {
-		struct tw_tracepoint_search search = { site->name };
-		int error = -ENOENT;
+	for (size_t i = 0; i < binding->count; i++) {
+		struct tw_tracepoint_search search = { tw_tracepoint_site(i)->name };
 
+		if (tw_tracepoint_site(i)->module) {
+			has_modules = true;
+			continue;
+		}
 		for_each_kernel_tracepoint(tw_tracepoint_consider, &search);
-		if (search.found)
-			error = tracepoint_probe_register(search.found,
-							  tw_tracepoint_callback(site),
-							  (void *)site->site.probes);
+		error = tw_tracepoint_register(i, search.found);
 		if (error)
 			return tw_refuse(error, "the kernel refused tracepoint %s (error %d)",
-					 site->name, error);
-		tw_tracepoints[i] = search.found;
+					 search.name, error);
+		cond_resched();
 	}
-	return 0;
+	error = has_modules ? register_tracepoint_module_notifier(&tw_tracepoint_notifier) : 0;
+	tw_tracepoint_follows_modules = has_modules && !error;
+	return error ? tw_refuse(error, "cannot follow modules' tracepoints (error %d)", error) : 0;
 }
 
 static void tw_tracepoint_detach(void)
 {
-	const struct tw_tracepoint_site *site = tw_tracepoint_binding->sites;
-
-	for (size_t i = 0; tw_tracepoints && i < tw_tracepoint_binding->count && tw_tracepoints[i];
-	     i++, site++)
-		tracepoint_probe_unregister(tw_tracepoints[i], tw_tracepoint_callback(site),
-					    (void *)site->site.probes);
+	if (tw_tracepoint_follows_modules)
+		unregister_tracepoint_module_notifier(&tw_tracepoint_notifier);
+	for (size_t i = 0; tw_tracepoints && i < tw_tracepoint_binding->count; i++)
+		tw_tracepoint_unregister(i);
 	tracepoint_synchronize_unregister();
 }
 

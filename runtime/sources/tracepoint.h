@@ -11,6 +11,7 @@ struct tw_tracepoint_site {
 	struct tw_site site;
 	const char *name;
 	long arg_count;
+	const char *module; /* NULL: the kernel itself */
 };
 
 extern const struct tw_source tw_tracepoint_source;

@@ -57,6 +57,7 @@ struct options {
 
 	struct deploy_options deploy;
 	const char *vm; /* NULL: run here; "": in a guest of the target kernel */
+	const char *cpus, *cgroup;
 	const char *command;
 	struct output_options output;
 	bool flight_recorder;

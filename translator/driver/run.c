@@ -27,6 +27,10 @@ struct strings staprun_options(const struct options *options, const struct outpu
 	if (options->command)
 		strings_add(arena, &argv, "-c", options->command);
 	output_modes_add_arguments(arena, output, &argv);
+	if (options->cpus)
+		strings_add(arena, &argv, "--cpu", options->cpus);
+	if (options->cgroup)
+		strings_add(arena, &argv, "--cgroup", options->cgroup);
 	add_number(arena, &argv, "-x", options->target_pid);
 	add_number(arena, &argv, "-N", options->namespace_pid);
 	add_number(arena, &argv, "--timeout", options->timeout);
@@ -53,7 +57,8 @@ static bool run_in_guest(struct compilation *compilation)
 {
 	struct guest_output output;
 	struct guest guest = { compilation->arena, &compilation->kernel, compilation->directory,
-			       .relays_input = compilation->options->command,
+			       .relays_input = compilation->options->command ||
+					       compilation->probe_context.reads_input,
 			       /* An emulated PMU needs a CPU to itself. */
 			       .cpus = compilation->kernel.arch == arch_of_host() ? 2 : 1,
 			       .memory_mb = 2048 };

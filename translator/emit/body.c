@@ -231,7 +231,10 @@ const char *emit_handler(struct emitter *emitter, const struct handler *handler,
 	line(&coder, "char *tw_frame = c->frames;");
 	if (coder.counts_statements)
 		line(&coder, "c->actions = %s;",
-		     handler_is_exclusive(handler) ? "MAXACTION_INTERRUPTIBLE" : "MAXACTION");
+		     handler_is_exclusive(handler) ||
+				     handler->attachments.items[0].site->hook->answers_requests ?
+			     "MAXACTION_INTERRUPTIBLE" :
+			     "MAXACTION");
 	if (emitter->checks_nesting && body->effects.call_depth)
 		line(&coder, "c->stack_floor = tw_stack_floor();");
 	reserve_recall(&coder);

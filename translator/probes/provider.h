@@ -25,6 +25,7 @@ struct probe_context {
 	struct table
 		shared; /* what families keep for the whole compilation, under their own names */
 	struct table metadata; /* "key=value" for the module's metadata; see probe_add_metadata() */
+	bool reads_input; /* an input probe was found */
 };
 
 /* A kind of hook in runtime/sources. */
@@ -33,6 +34,7 @@ struct hook {
 	const char *source; /* its struct tw_source */
 	const char *site_type; /* starts with a struct tw_site named site */
 	bool exclusive; /* its handlers never run beside another, and may sleep */
+	bool answers_requests; /* its handlers are rare, so they get MAXACTION_INTERRUPTIBLE */
 };
 
 /* An initialiser in the hook's site structure. */
@@ -78,6 +80,9 @@ struct site_ops {
 	/* Lowers a $name, such as $$name, or an @operator() that is the family's own; else NULL. */
 	struct node *(*special)(struct probe_context *context, const struct site *site,
 				struct node *node);
+	/* Lowers every assignment to a $variable here, given its lowered @value. */
+	struct node *(*store)(struct probe_context *context, const struct site *site,
+			      struct node *assignment, struct node *value);
 };
 
 struct site {

@@ -12,6 +12,9 @@ extern const struct probe_family timer_families[];
 extern const struct probe_family kernel_function_families[];
 extern const struct probe_family tracepoint_families[];
 extern const struct probe_family syscall_families[];
+extern const struct probe_family procfs_families[];
+extern const struct probe_family watchpoint_families[];
+extern const struct probe_family netfilter_families[];
 
 // clang-format off
 static const struct probe_family *const registry[] = {
@@ -25,6 +28,9 @@ static const struct probe_family *const registry[] = {
 	kernel_function_families,
 	tracepoint_families,
 	syscall_families,
+	procfs_families,
+	watchpoint_families,
+	netfilter_families,
 };
 // clang-format on
 

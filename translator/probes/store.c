@@ -69,11 +69,16 @@ static bool locate_target(struct lowering *lowering, struct node *target, struct
 struct node *lower_store(struct lowering *lowering, struct node *assignment)
 {
 	struct probe_context *context = lowering->context;
+	const struct site *site = lowering->site;
 	struct node *value, *old, *steps[3], *result;
 	struct arena *arena = context->arena;
 	struct place place;
 	struct slot slot;
 
+	if (assignment->left->kind == NODE_CONTEXT && site && site->ops && site->ops->store) {
+		value = lowering->lower(lowering, assignment->right);
+		return value ? site->ops->store(context, site, assignment, value) : NULL;
+	}
 	if (!locate_target(lowering, assignment->left, &place) ||
 	    !(value = lowering->lower(lowering, assignment->right)) ||
 	    !(old = place_read(context, assignment->left->token, &place)))

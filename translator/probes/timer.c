@@ -6,10 +6,14 @@
 #include "syntax/printer.h"
 
 #define SECOND 1000000000LL
+#define PROFILE_HZ_MAX 10000
 #define INTERVAL_MAX (SECOND * 86400 * 365 * 100)
 
 static const struct hook timer_hook = { "sources/timer.h", "tw_timer_source",
 					"struct tw_timer_site" };
+
+static const struct hook profile_hook = { "sources/timer_profile.h", "tw_profile_source",
+					  "struct tw_profile_site" };
 
 static int64_t nanoseconds_in(const struct kernel *kernel, const char *unit)
 {
@@ -52,9 +56,26 @@ static void resolve_timer(struct probe_context *context, const struct probe_poin
 	site_set_number(context, site, "spread", spread * scale);
 }
 
+static void resolve_profile(struct probe_context *context, const struct probe_point *point,
+			    struct site_list *sites)
+{
+	int64_t rate =
+		point_number(point, "hz", SECOND / nanoseconds_in(context->kernel, "jiffies"));
+
+	if (rate < 1 || rate > PROFILE_HZ_MAX)
+		diag_error(context->diag, point->token,
+			   "a profile's frequency must be from 1 to %d", PROFILE_HZ_MAX);
+	else
+		site_set_number(
+			context,
+			site_add(context, sites, &profile_hook, point_text(context->arena, point)),
+			"interval", SECOND / rate);
+}
+
 const struct probe_family timer_families[] = {
 	{ "timer.{s,sec,ms,msec,us,usec,ns,nsec,jiffies}(number){,.randomize(number)}",
 	  resolve_timer },
 	{ "timer.hz(number)", resolve_timer },
+	{ "timer.profile{,.tick,.freq.hz(number)}", resolve_profile },
 	{},
 };

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* --cpu and --cgroup: the events that the gate lets through. */
+#ifndef TW_CORE_GATE_SCOPE_H
+#define TW_CORE_GATE_SCOPE_H
+
+#include "../abi.h"
+
+/* Process context, under the session's mutex, before the gate opens. */
+int tw_gate_scope_set(const struct tw_scope *scope);
+
+/* Process context, when no handler can run. */
+void tw_gate_scope_release(void);
+
+/* Any context, with interrupts off and RCU watching. */
+_Bool tw_gate_scope_includes_current(void);
+
+#endif

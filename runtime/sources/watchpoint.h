@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* kernel.data: hardware watchpoints on the kernel's memory, on every CPU. */
+#ifndef TW_SOURCES_WATCHPOINT_H
+#define TW_SOURCES_WATCHPOINT_H
+
+#include "../script/descriptor.h"
+
+struct tw_watchpoint_site {
+	struct tw_site site;
+	long address; /* or, for a symbol, its distance from TW_ANCHOR_SYMBOL */
+	_Bool is_symbol;
+	_Bool watches_reads;
+	long length;
+};
+
+extern const struct tw_source tw_watchpoint_source;
+
+#endif

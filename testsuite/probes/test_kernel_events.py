@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Netfilter, watchpoints, modules' tracepoints, and the scope options."""
+import pathlib
+
+from harness.tools import expect, options, quote
+
+DATA = pathlib.Path(__file__).parent / "data"
+
+
+def test_netfilter_and_watchpoints(t):
+    module = t.module("-g", "-e", r"""
+        probe netfilter.ipv4.local_in {
+            if (protocol != ipproto_udp) next
+            printf("%s %s:%d %s:%d %s %d %s %s\n", pf, saddr, sport, daddr, dport, indev_name, length,
+                   substr(data_hex, 56, 9), substr(data_str, strlen(data_str) - 4, 4))
+            if (dport == 5002) $verdict = nf_drop
+        }
+        probe netfilter.ipv6.local_out { if (dport == 5003 || sport == 5003) println(daddr, " ", syn, ack, rst) }
+        probe netfilter.arp.*, netfilter.bridge.* { if (length < 0) println(pf) }
+        probe kernel.data("vm_swappiness").write { println("swappiness set by ", execname()) }""")
+    result = yield " && ".join(quote("staprun", module, "-c", command) for command in [
+        t.compile(DATA / "packets.c"), 
+        "cat /proc/sys/vm/swappiness | tee /proc/sys/vm/swappiness > /dev/null"])
+    loopback = "0000:0000:0000:0000:0000:0000:0000:0001"
+    expect(result, "ipv4 127.0.0.1:5000 127.0.0.1:5001 lo 31 68690a hi\\n\n"
+           "ipv4 127.0.0.1:5000 127.0.0.1:5002 lo 31 68690a hi\\n\n"
+           f"{loopback} 100\n{loopback} 011\nswappiness set by tee\n", stderr="5001 got 3\n5002 got -1")
+
+
+def test_bad_hooks(t):
+    for point, message in [
+            ('netfilter.pf("NFPROTO_ARP").hook("NF_INET_LOCAL_IN")', "it has NF_ARP_IN"),
+            ('netfilter.pf("IP").hook("0")', "takes NFPROTO_IPV4"),
+            ('netfilter.pf("2").hook("0").priority("4294967296")', "32-bit number"),
+            ('kernel.data("vfs_read").rw', "is code"),
+            ('kernel.data("jiffies").length(9).rw', "from 1 to 8"),
+            ("timer.profile.freq.hz(10001)", "from 1 to 10000")]:
+        expect(t.stap("-p2", "-e", f"probe {point} {{}}"), status=1, stderr=message)
+
+
+def test_tracepoint_of_a_module(t):
+    """The module comes and goes twice while the first script runs, and is there before the second."""
+    module = t.module("-e", r"""
+        probe module("watchdog").trace("watchdog:watchdog_st*") { println($$system, ":", $$name, " ", $wdd->timeout) }""")
+    load = quote("modprobe", "-d", t.kernel_paths()[2] or "/", "softdog", "soft_noboot=1", "soft_margin=")
+    use, unload = "echo V > /dev/watchdog", "rmmod softdog watchdog"
+    result = yield " && ".join([
+        quote("staprun", module, "-c", f"{load}77; {use}; {unload}; {load}78; {use}"),
+        quote("staprun", module, "-c", use), unload])
+    expect(result, "".join(f"watchdog:watchdog_{event} {margin}\n" for margin in (77, 78, 78) for event in ("start", "stop")))
+
+
+def test_scope(t):
+    module = t.module("-e", r"""
+        global ticks
+        probe syscall.execve { if (filename == "\"/bin/true\"") println(args) }
+        probe timer.ms(10) { ticks = 1 }
+        probe end { println("ticks ", ticks) }""")
+    (t.folder / "work").write_text("""
+        taskset -c 0 /bin/true mark0
+        taskset -c 1 /bin/true mark1
+        sleep 0.05""")
+    (t.folder / "grouped").write_text("""
+        /bin/true mark2
+        echo $$ > "$1/inner/cgroup.procs"
+        /bin/true mark3
+        sleep 0.05""")
+    result = yield f"""
+        group=$(mktemp -d) && mount -t cgroup2 none "$group" && mkdir -p "$group/scope/inner" &&
+        taskset -c 0 {quote("staprun", module, "--cpu", "1", "-c", "sh work")} &&
+        {quote("staprun", module)} --cgroup "$group/scope" -c "sh grouped $group/scope" &&
+        ! {quote("staprun", module, "--cpu", "0-99", "-c", "true")} &&
+        ! {quote("staprun", module, "--cgroup", "/etc", "-c", "true")} &&
+        rmdir "$group/scope/inner" "$group/scope" && umount "$group" """
+    expect(result, '["/bin/true", "mark1"]\nticks 1\n["/bin/true", "mark3"]\nticks 1\n',
+           stderr=["this host's CPUs, which are 0-1", "no cgroup"])
+
+
+@options(slow=True, each_kernel=True, timeout=60)
+def test_every_tracepoint(t):
+    """Reading every module for its tracepoints takes too long for CI."""
+    assert "xfs:xfs_fs_sync_fs" in expect(t.stap("-l", 'kernel.trace("xfs_fs_sync_fs")')).stdout
+    module = t.module("-e", r"""
+        global hits
+        probe kernel.trace("*") { hits[$$name] <<< 1 }
+        probe end { println("sched_process_exec" in hits, "sys_enter" in hits, "kmalloc" in hits) }""")
+    expect((yield quote("timeout", "30", "staprun", module, "-c", "ls -R /etc > /dev/null")), "111\n")

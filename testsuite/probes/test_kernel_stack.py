@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Kernel backtraces, symbols, registers and timer.profile."""
+import re
+
+from harness.tools import expect, quote
+
+SCRIPT = r"""
+global samples, spinning
+function ours() { return pid() == target() && execname() == "dd" }
+probe kernel.function("vfs_write") {
+    if (!ours()) next
+    printf("entry %s %s %s %s %d\n", symname(addr()), symname(caller_addr()), modname(addr()), probemod(), user_mode())
+    printf("arguments %d %d %d\n", ulong_arg(3), register("rdx"), pointer_arg(1) == $file)
+    println("same ", callers(1) == sprintf("0x%x 0x%x", stack(0), stack(1)), sprint_backtrace() == sprint_syms(backtrace()))
+    try { print(register("none")) } catch (message) { println(message) }
+    try { print(stack(1000)) } catch (message) { println(message) }
+    print_backtrace()
+}
+probe kernel.function("vfs_write").return {
+    if (ours()) printf("return %s %s %d\n", symname(caller_addr()), symname(@entry(caller_addr())), returnval())
+}
+probe kernel.function("write_null").return {
+    if (ours()) printf("inner %s %s %s\n", probefunc(), symname(stack(0)), symname(stack(1)))
+}
+probe kernel.trace("sched_process_exit") { if (ours()) println("tracepoint ", isinstr(sprint_backtrace(), "do_exit+0x")) }
+probe timer.profile.freq.hz(200) { samples[cpu(), user_mode() ? addr() == 0 : stack(0) == addr()]++ }
+probe end { printf("profile %d %d %d %s\n", [0, 1] in samples, [1, 1] in samples, [*, 0] in samples, symname(16)) }
+"""
+
+EXPECTED = r"""entry vfs_write ksys_write kernel kernel 0
+arguments 7 7 1
+same 11
+there is no register 'none'
+the kernel's backtrace has no frame 1000
+ 0xffff\w{12} : vfs_write\+0x[04]/0x\w+ \[kernel\]
+ 0xffff\w{12} : ksys_write\+0x\w+/0x\w+ \[kernel\]
+( 0x.*\n)* 0xffff\w{12} : entry_SYSCALL_64\w*\+0x\w+/0x\w+ \[kernel\]
+inner vfs_write vfs_write ksys_write
+return ksys_write ksys_write 7
+tracepoint 1
+profile 1 1 0 0x10
+"""
+
+
+def test_backtraces(t):
+    module = t.module("-e", SCRIPT)
+    result = expect((yield quote("staprun", module, "-c", "dd if=/dev/zero of=/dev/null bs=7 count=1 status=none")))
+    assert re.fullmatch(EXPECTED, result.stdout), result

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* kernel.data. */
+#include "probes/provider.h"
+#include "runtime/sources/address.h"
+#include "syntax/printer.h"
+
+#define LENGTH_MAX 8
+
+static const struct hook watchpoint_hook = { "sources/watchpoint.h", "tw_watchpoint_source",
+					     "struct tw_watchpoint_site" };
+
+static bool find_distance(struct probe_context *context, const struct token *at, const char *name,
+			  int64_t *distance)
+{
+	const struct kernel_image *image = kernel_image(context->kernel);
+	const struct kernel_symbol *anchor = image_find_symbol(image, TW_ANCHOR_SYMBOL, NULL);
+	size_t count = 0;
+	const struct kernel_symbol *symbol = image_find_symbol(image, name, &count);
+
+	if (image->problem)
+		return diag_error(context->diag, at, "%s", image->problem);
+	if (!symbol || !anchor)
+		return diag_error(context->diag, at, "the kernel has no symbol '%s'", name);
+	if (count > 1)
+		return diag_error(context->diag, at,
+				  "the kernel has %zu symbols named '%s'; give an address", count,
+				  name);
+	if (symbol_is_code(symbol) || strchr("aA", symbol->type) || (int64_t)symbol->address >= 0)
+		return diag_error(context->diag, at, "'%s' is %s, so it cannot be watched by name",
+				  name, symbol_is_code(symbol) ? "code" : "per CPU");
+	*distance = (int64_t)(symbol->address - anchor->address);
+	return true;
+}
+
+static bool check_watchpoint(struct probe_context *context, const struct token *at, int64_t length)
+{
+	/* On arm64 the access would trap again for ever: the kernel steps over it only for its own handlers. */
+	if (!streq(context->kernel->arch->name, "x86_64"))
+		return diag_error(context->diag, at, "kernel.data is supported only on x86_64");
+	if (!kernel_exports(context->kernel, "register_wide_hw_breakpoint"))
+		return diag_error(context->diag, at, "this kernel has no hardware watchpoints");
+	return (length >= 1 && length <= LENGTH_MAX) ||
+	       diag_error(context->diag, at, "length() must be from 1 to %d", LENGTH_MAX);
+}
+
+static void resolve_watchpoint(struct probe_context *context, const struct probe_point *point,
+			       struct site_list *sites)
+{
+	bool is_symbol = point_find(point, "data")->argument->kind == NODE_STRING;
+	int64_t address = point_number(point, "data", 0), length = point_number(point, "length", 1);
+	struct site *site;
+
+	if (!check_watchpoint(context, point->token, length) ||
+	    (is_symbol &&
+	     !find_distance(context, point->token, point_string(point, "data"), &address)))
+		return;
+	while (length & (length - 1))
+		length++;
+	site = site_add(context, sites, &watchpoint_hook, point_text(context->arena, point));
+	site_set_number(context, site, "address", address);
+	site_set_number(context, site, "is_symbol", is_symbol);
+	site_set_number(context, site, "watches_reads", point_find(point, "rw") != NULL);
+	site_set_number(context, site, "length", length);
+}
+
+const struct probe_family watchpoint_families[] = {
+	{ "kernel.data({number,string}){,.length(number)}.{write,rw}", resolve_watchpoint },
+	{},
+};

@@ -4,10 +4,7 @@
 
 #include "../core/source.h"
 #include "function.h"
-
-/* Calls that sleep hold their instance, so the kernel's default of two for each CPU is too few. */
-#define TW_RETURN_INSTANCES 1024
-#define TW_RETURN_INSTANCES_IN_ALL (64 * TW_RETURN_INSTANCES)
+#include "return_instances.h"
 
 struct tw_return_hook {
 	struct kretprobe kretprobe;
@@ -58,14 +55,7 @@ static int tw_return_register(const struct tw_return_site *site, struct tw_retur
 	kretprobe->entry_handler = site->site.entry_probes ? tw_return_entered : NULL;
 	kretprobe->data_size = site->site.saved_size;
 	kretprobe->maxactive = (int)site->max_active ?: instances;
-	if (!error && kretprobe->data_size > KRETPROBE_MAX_DATA_SIZE)
-		error = tw_refuse(
-			-E2BIG, "the @entry values of %s take %zu bytes, and the kernel allows %d",
-			site->address.symbol, kretprobe->data_size, KRETPROBE_MAX_DATA_SIZE);
-	error = error ?:
-			tw_alloc_account(kretprobe->maxactive,
-					 sizeof(struct kretprobe_instance) + kretprobe->data_size,
-					 "return probes");
+	error = error ?: tw_return_account(&site->site, kretprobe->maxactive);
 	if (error)
 		return error;
 	error = register_kretprobe(kretprobe);
@@ -79,9 +69,7 @@ static int tw_return_register(const struct tw_return_site *site, struct tw_retur
 static int tw_return_attach(const struct tw_binding *binding)
 {
 	struct tw_return_hook *hooks = tw_alloc(binding->count, sizeof(*hooks), "return probes");
-	int shared = (int)min_t(size_t, TW_RETURN_INSTANCES,
-				TW_RETURN_INSTANCES_IN_ALL / binding->count);
-	int instances = max3(shared, 16, 4 * (int)num_possible_cpus()), error = 0;
+	int instances = tw_return_default_instances(binding->count), error = 0;
 
 	tw_kretprobes = tw_alloc(binding->count, sizeof(struct kretprobe *), "return probes");
 	if (!hooks || !tw_kretprobes)

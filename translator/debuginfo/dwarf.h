@@ -33,6 +33,7 @@ struct code_point {
 	const struct code_point *caller; /* of a callee */
 	bool is_inlined;
 	bool is_external;
+	bool is_fragment; /* split from its function, so no call arrives here; labels may be in it */
 };
 
 struct code_points VEC_OF(struct code_point);

@@ -55,7 +55,29 @@ static uint64_t prologue_end(const struct dwarf_function *function)
 	return function->entry;
 }
 
-struct code_point function_point(const struct dwarf_function *function)
+static const char *symbol_of(const struct dwarf_function *function)
+{
+	struct dwarf_file *file = function->file;
+	GElf_Sym symbol;
+	GElf_Off offset;
+
+	return dwfl_module_addrinfo(file->module, function->entry + file->bias, &offset, &symbol,
+				    NULL, NULL, NULL);
+}
+
+/* The kernel's symbols are too many to search like this; its callers look them up themselves. */
+static bool is_fragment(const struct dwarf_function *function)
+{
+	Dwarf_Die die = function->die;
+
+	if (function->inlined_in)
+		return function->inlined_in->line == function->line &&
+		       streq(function->inlined_in->name, function->name);
+	return function->file->in_user_space && dwarf_hasattr(&die, DW_AT_abstract_origin) &&
+	       strstr(symbol_of(function) ?: "", ".part.");
+}
+
+struct code_point dwarf_function_point(const struct dwarf_function *function)
 {
 	Dwarf_Die die = function->die;
 
@@ -68,7 +90,8 @@ struct code_point function_point(const struct dwarf_function *function)
 							    prologue_end(function) :
 							    function->entry,
 				    .is_inlined = function->inlined_in,
-				    .is_external = die_flag(&die, DW_AT_external) };
+				    .is_external = die_flag(&die, DW_AT_external),
+				    .is_fragment = is_fragment(function) };
 }
 
 const char *code_point_text(struct arena *arena, const struct code_point *point)
@@ -78,21 +101,16 @@ const char *code_point_text(struct arena *arena, const struct code_point *point)
 		       point->name;
 }
 
-uint64_t dwarf_outer_entry(const struct dwarf_function *function)
+const struct dwarf_function *dwarf_outer_function(const struct dwarf_function *function)
 {
 	while (function->inlined_in)
 		function = function->inlined_in;
-	return function->entry;
+	return function;
 }
 
-static const char *symbol_of(const struct dwarf_function *function)
+uint64_t dwarf_outer_entry(const struct dwarf_function *function)
 {
-	struct dwarf_file *file = function->file;
-	GElf_Sym symbol;
-	GElf_Off offset;
-
-	return dwfl_module_addrinfo(file->module, function->entry + file->bias, &offset, &symbol,
-				    NULL, NULL, NULL);
+	return dwarf_outer_function(function)->entry;
 }
 
 /* Every clone has an abstract origin, which is quicker to look for than its symbol. */
@@ -154,7 +172,7 @@ void dwarf_find_labels(const struct code_point *function, const char *label,
 static void add_callee(const struct code_point *caller, const struct dwarf_function *callee,
 		       uint64_t return_address, struct code_points *found)
 {
-	struct code_point point = function_point(callee);
+	struct code_point point = dwarf_function_point(callee);
 
 	point.caller = caller;
 	point.return_address = return_address;

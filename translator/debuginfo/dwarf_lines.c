@@ -84,7 +84,7 @@ static int compare_lines(const void *left, const void *right)
 struct code_points dwarf_function_lines(const struct dwarf_function *function)
 {
 	struct line_rows rows = dwarf_function_rows(function);
-	struct code_point point = function_point(function);
+	struct code_point point = dwarf_function_point(function);
 	uint64_t body = point.body_address;
 	int limit = line_limit(function);
 	struct code_points points = {};
@@ -135,7 +135,7 @@ bool dwarf_find_address(struct dwarf_file *file, uint64_t address, struct code_p
 			innermost = function;
 	if (!innermost)
 		return false;
-	*found = function_point(innermost);
+	*found = dwarf_function_point(innermost);
 	found->address = found->body_address = address;
 	rows = dwarf_function_rows(innermost);
 	vec_for_each(row, &rows) {

@@ -113,6 +113,4 @@ bool dwarf_is_frame_slot(const struct dwarf_function *function, Dwarf_Die *varia
 bool name_matches(const char *pattern, const char *name);
 bool source_matches(const char *pattern, const char *path);
 
-struct code_point function_point(const struct dwarf_function *function);
-
 #endif

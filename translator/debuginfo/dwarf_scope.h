@@ -59,7 +59,10 @@ bool dwarf_keeps_convention(const struct dwarf_function *function);
 /* Whether this is a clone that may no longer compute its result. */
 bool dwarf_may_drop_result(const struct dwarf_function *function);
 
-/* The first instruction of the out-of-line function that holds this copy. */
+struct code_point dwarf_function_point(const struct dwarf_function *function);
+
+/* The out-of-line function that holds this copy, and its first instruction. */
+const struct dwarf_function *dwarf_outer_function(const struct dwarf_function *function);
 uint64_t dwarf_outer_entry(const struct dwarf_function *function);
 
 unsigned dwarf_machine(const struct dwarf_file *file);

@@ -172,7 +172,7 @@ const char *dwarf_find_functions(struct dwarf_file *file, const char *text,
 	copies = find_copies(file, &pattern);
 	vec_for_each(function, &copies)
 		if (!pattern.lines.count || spans(&pattern, function, &lines))
-			vec_push(file->arena, found, function_point(function));
+			vec_push(file->arena, found, dwarf_function_point(function));
 	if (!copies.count)
 		return explain_no_function(file, &pattern);
 	return found->count > before ? NULL : "no matching function has that line";

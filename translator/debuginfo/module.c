@@ -110,7 +110,8 @@ static void read_symbols(struct arena *arena, struct kernel_module *module, Elf 
 				 arena_strdup(arena, name), raw.st_value, raw.st_size,
 				 arena_strdup(arena,
 					      elf_strptr(elf, section_names, home.sh_name) ?: ""),
-				 .is_code = type == STT_FUNC });
+				 .is_code = type == STT_FUNC,
+				 .is_global = GELF_ST_BIND(raw.st_info) != STB_LOCAL });
 	}
 }
 

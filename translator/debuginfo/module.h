@@ -10,7 +10,7 @@ struct module_symbol {
 	uint64_t offset, size; /* in its section */
 	const char *section;
 	unsigned namesakes; /* itself included */
-	bool is_code;
+	bool is_code, is_global;
 };
 
 struct kernel_module {

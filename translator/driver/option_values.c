@@ -62,6 +62,11 @@ bool take_prologue_searching(void *data, const char *when)
 			 "never, always, auto");
 }
 
+bool take_debuginfo(void *options, const char *format)
+{
+	return is_one_of(options, "--debuginfo", format, "auto, btf, dwarf");
+}
+
 /* libdebuginfod takes its settings from the environment. */
 bool take_download_debuginfo(void *data, const char *choice)
 {

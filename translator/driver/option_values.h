@@ -10,6 +10,7 @@ bool take_runtime(void *options, const char *name);
 bool take_compatible(void *options, const char *version);
 bool take_colour(void *options, const char *when);
 bool take_prologue_searching(void *options, const char *when);
+bool take_debuginfo(void *options, const char *format);
 bool take_download_debuginfo(void *options, const char *choice);
 bool take_monitor(void *options, const char *seconds);
 bool take_sysenv(void *options, const char *assignment);

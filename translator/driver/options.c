@@ -68,6 +68,8 @@ static const struct flag flags[] = {
 	  take_prologue_searching },
 	{ 0, "prologue-searching", "[WHEN]", FLAG_CALL, 0, "the same: never, always or auto",
 	  take_prologue_searching },
+	{ 0, "debuginfo", "FORMAT", FLAG_TEXT, FIELD(debuginfo),
+	  "describe the kernel by btf, dwarf or (the default) auto", take_debuginfo },
 	{ 0, "download-debuginfo", "[CHOICE]", FLAG_CALL, 0,
 	  "use debuginfod: yes, no, or a timeout in seconds", take_download_debuginfo },
 	{ 'p', NULL, "PASS", FLAG_NUMBER, FIELD(last_pass),

@@ -38,6 +38,7 @@ struct options {
 	bool coverage;
 	int64_t monitor_seconds;
 	const char *prologue_searching;
+	const char *debuginfo;
 	struct strings target_environment;
 
 	struct kernel_choice kernel;

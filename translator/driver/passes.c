@@ -291,6 +291,7 @@ int compile_and_run(struct options *options)
 		(struct diagnostics){ options->arena, .hide_warnings = options->hide_warnings,
 				      .warnings_are_errors = options->warnings_are_errors };
 	compilation.debuginfo.kernel = &compilation.kernel;
+	compilation.debuginfo.format = options->debuginfo;
 	diag_choose_colour(&compilation.diag, options->colour);
 	compilation.cache = (struct cache){ options->arena, "/nonexistent" };
 	if (!options->disable_cache)

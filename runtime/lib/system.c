@@ -8,6 +8,7 @@
 #include <linux/sched/clock.h>
 #include <linux/sched/loadavg.h>
 #include <linux/sched/task_stack.h>
+#include <linux/timekeeping.h>
 #include <linux/timex.h>
 
 #include "system.h"
@@ -118,8 +119,11 @@ long tw_node_of_address(long address)
 	return virt_addr_valid((void *)address) ? page_to_nid(virt_to_page((void *)address)) : -1;
 }
 
+/* udelay() is badly calibrated in guests, and a clock may stop while interrupts are off: use both. */
 void tw_spin_microseconds(long count)
 {
-	for (; count > 0; count -= 1000)
-		udelay(min(count, 1000L));
+	u64 end = ktime_get_mono_fast_ns() + count * NSEC_PER_USEC;
+
+	for (long left = 16 * count; left > 0 && ktime_get_mono_fast_ns() < end; left--)
+		udelay(1);
 }

@@ -1,0 +1,179 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Workloads for the .events tables, run as root in a guest: events.py MODULES_FOLDER FUNCTION.
+
+Packets go only to the guest's loopback device, or to a tap device that this program holds.
+"""
+import contextlib
+import ctypes
+import fcntl
+import os
+import select
+import signal
+import socket
+import struct
+import sys
+import time
+
+libc = ctypes.CDLL(None, use_errno=True)
+long = ctypes.c_long
+
+
+def put(path, text):
+    with open(path, "w") as file:
+        file.write(text)
+
+
+def load(*names):
+    """Loads those modules that are not built in. A name may have parameters after a space."""
+    for name, _, parameters in (name.partition(" ") for name in names):
+        for suffix, flags in (".ko", 0), (".ko.xz", 4):
+            with contextlib.suppress(FileNotFoundError), open(f"{sys.argv[1]}/kernel/{name}{suffix}") as file:
+                if libc.syscall(313, file.fileno(), parameters.encode(), flags) and ctypes.get_errno() != 17:
+                    raise OSError(ctypes.get_errno(), name)
+
+
+def in_child(action):
+    child = os.fork()
+    if not child:
+        with contextlib.suppress(OSError):
+            action()
+        os._exit(7)
+    os.waitpid(child, 0)
+
+
+def lose_signal_stack():
+    libc.sigaltstack(struct.pack("Piq", 0x1000, 0, 0x10000), None)
+    os.kill(os.getpid(), signal.SIGUSR1)
+
+
+def processes():
+    for cpu in 0, 1:
+        os.sched_setaffinity(0, [cpu])
+    for number in signal.SIGUSR1, signal.SIGALRM:
+        signal.signal(number, lambda *_: None)
+    signal.signal(signal.SIGUSR2, signal.SIG_IGN)
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
+    signal.sigpending()
+    os.kill(os.getpid(), signal.SIGUSR1)
+    libc.kill(os.getpid(), 99)
+    libc.syscall(200, os.getpid(), signal.SIGWINCH)
+    libc.tgkill(os.getpid(), os.getpid(), signal.SIGWINCH)
+    timer = long()
+    libc.timer_create(1, None, ctypes.byref(timer))
+    libc.timer_settime(timer, 0, struct.pack("4q", 0, 0, 0, 20000000), None)
+    time.sleep(0.05)
+    libc.mmap(long(0x70000000000), long(12288), 3, 0x32, -1, long(0))
+    ctypes.memset(0x70000000010, 1, 1)
+    in_child(lambda: os.execv("/no/such", ["such", "word"]))
+    ctypes.memset(0x70000000010, 2, 1)
+    libc.munmap(long(0x70000000000), long(12288))
+    libc.sbrk(long(0x50000))
+    in_child(lose_signal_stack)
+
+
+def files():
+    file = os.open("/dev/shm/file", os.O_CREAT | os.O_RDWR | os.O_TRUNC)
+    os.write(file, b"hello")
+    os.writev(file, [b"abc", b"defg"])
+    os.pread(file, 77, 0)
+    os.preadv(file, [bytearray(2)] * 3, 0)
+    with contextlib.suppress(OSError):
+        os.setxattr(file, "user.x", bytes(777))
+    os.ftruncate(file, 1 << 20)
+    disk = os.open("/dev/loop0", os.O_RDWR)
+    fcntl.ioctl(disk, 0x4c00, file)
+    put("/sys/block/loop0/queue/scheduler", "mq-deadline")
+    os.posix_fadvise(disk, 0, 0, os.POSIX_FADV_RANDOM)
+    os.pread(disk, 4096, 5 * 4096)
+    for device in disk, os.open("/dev/ram0", os.O_RDWR):
+        os.pwrite(device, bytes(4096), 8192)
+        os.fsync(device)
+    fcntl.ioctl(disk, 0x4c01)
+    os.close(disk)
+    control = os.open("/dev/loop-control", os.O_RDWR)
+    fcntl.ioctl(control, 0x4c81, 0)
+    fcntl.ioctl(control, 0x4c80, 0)
+
+
+def terminal():
+    master, slave = os.openpty()
+    again = os.open(os.ttyname(slave), os.O_RDWR | os.O_NOCTTY)
+    fcntl.ioctl(master, 0x5414, struct.pack("4H", 33, 111, 0, 0))
+    os.write(master, b"typed\n")
+    select.select([again], [], [])
+    os.read(again, 64)
+    for end in again, slave, master:
+        os.close(end)
+
+
+def sockets():
+    libc.socket(43210, 1, 0)
+    with socket.socket(type=socket.SOCK_DGRAM) as udp:
+        udp.bind(("127.0.0.1", 7003))
+        udp.connect(("127.0.0.1", 7003))
+        udp.send(bytes(33))
+        udp.recv(99)
+        libc.connect(udp.fileno(), bytes(16), 16)
+    socket.socket(socket.AF_INET6).connect_ex(("::1", 7009))
+    server, client = socket.create_server(("127.0.0.1", 7001), backlog=0), socket.socket()
+    client.bind(("127.0.0.2", 7002))
+    client.setsockopt(6, socket.TCP_NODELAY, 1)
+    client.connect(("127.0.0.1", 7001))
+    peer = server.accept()[0]
+    for _ in range(3):
+        peer.setsockopt(6, socket.TCP_QUICKACK, 0)
+        os.write(client.fileno(), bytes(44))
+        time.sleep(0.1)
+    os.read(peer.fileno(), 44)
+    os.read(peer.fileno(), 44)
+    os.read(peer.fileno(), 88)
+    libc.connect(client.fileno(), bytes(16), 16)
+    crowd = [socket.socket(type=socket.SOCK_STREAM | socket.SOCK_NONBLOCK) for _ in range(3)]
+    for one in crowd:
+        one.connect_ex(("127.0.0.1", 7001))
+    return server, crowd
+
+
+def packets():
+    tap, control = os.open("/dev/net/tun", os.O_RDWR), socket.socket(type=socket.SOCK_DGRAM)
+    fcntl.ioctl(tap, 0x400454ca, struct.pack("16sH22x", b"tap7", 0x1002))
+    mac = bytes([2, 0, 0, 0, 0, 0xaa])
+    for request, value in [(0x8922, struct.pack("i", 1280)), (0x8924, b"\1\0" + mac), (0x8914, struct.pack("H", 0x101)),
+                           (0x8916, b"\2\0\0\0" + socket.inet_aton("192.0.2.1"))]:
+        fcntl.ioctl(control, request, struct.pack("16s24s", b"tap7", value))
+    open("/proc/net/dev").read()
+
+    def inject(destination, protocol=17, fragment=0):
+        header = struct.pack("!BBHHHBBH4s4s", 0x45, 0, 36, 1, fragment, 9, protocol, 0, socket.inet_aton("192.0.2.2"),
+                             socket.inet_aton(destination))
+        checksum = struct.pack("!H", 0xffff - sum(struct.unpack("!10H", header)) % 0xffff)
+        os.write(tap, mac + b"\2\0\0\0\0\1\x08\0" + header[:10] + checksum + header[12:] + bytes(16))
+
+    put("/proc/sys/net/ipv4/ipfrag_time", "1")
+    inject("192.0.2.1", fragment=0x2000)
+    inject("192.0.2.1", protocol=253)
+    inject("198.51.100.8")
+    put("/proc/sys/net/ipv4/conf/tap7/forwarding", "1")
+    inject("198.51.100.9")
+    inject("192.0.2.7")
+    control.sendto(bytes(3000), ("192.0.2.2", 7004))
+    time.sleep(1.3)
+    os.close(tap)
+
+
+def system_setup():
+    load("drivers/block/loop", "drivers/block/brd", "drivers/net/tun")
+
+
+def system():
+    libc.prctl(15, b"events")
+    os.nice(3)
+    processes()
+    files()
+    terminal()
+    waiting = sockets()
+    packets()
+    del waiting
+
+
+globals()[sys.argv[2]]()

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 bool complain(const char *format, ...)
 {
@@ -50,6 +51,14 @@ bool parse_number(const char *text, int64_t *number)
 	errno = 0;
 	*number = text[0] == '-' ? strtoll(text, &end, 0) : (int64_t)strtoull(text, &end, 0);
 	return !errno && !*end;
+}
+
+bool wants_colour(const char *when)
+{
+	if (when && !streq(when, "auto"))
+		return streq(when, "always");
+	return isatty(STDERR_FILENO) && !getenv("NO_COLOR") &&
+	       !streq(getenv("TERM") ?: "dumb", "dumb");
 }
 
 bool is_identifier(const char *text)

@@ -44,6 +44,9 @@ void *xrealloc(void *memory, size_t size) __attribute__((returns_nonnull));
 /* Accepts a whole decimal, octal or hexadecimal number and nothing else. */
 bool parse_number(const char *text, int64_t *number);
 
+/* For the standard error. @when is "always" or "never"; anything else leaves it to the terminal. */
+bool wants_colour(const char *when);
+
 bool is_identifier(const char *text);
 double monotonic_seconds(void);
 

@@ -9,6 +9,12 @@
 
 #define FIELD(name) offsetof(struct run_options, name)
 
+static bool check_colour(void *options UNUSED, const char *when)
+{
+	return streq(when, "never") || streq(when, "always") || streq(when, "auto") ||
+	       complain("-C takes never, always or auto; not '%s'", when);
+}
+
 static const struct flag flags[] = {
 	{ 'c', NULL, "COMMAND", FLAG_TEXT, FIELD(command),
 	  "run a command as target(), and end when it does" },
@@ -46,6 +52,8 @@ static const struct flag flags[] = {
 	{ 0, "piped", NULL, FLAG_SWITCH, FIELD(piped), "take the module from stap --remote" },
 	{ 'u', NULL, NULL, FLAG_CALL, 0, "not needed: uprobes are part of the kernel" },
 	{ 'w', NULL, NULL, FLAG_SWITCH, FIELD(hide_warnings), "hide the script's warnings" },
+	{ 'C', NULL, "WHEN", FLAG_TEXT, FIELD(output.colour),
+	  "colour messages: never, always or auto", check_colour },
 	{ 'v', NULL, NULL, FLAG_COUNTER, FIELD(verbosity), "say more" },
 	{ 'V', "version", NULL, FLAG_SWITCH, FIELD(show_version), "show the version" },
 	{ 'h', "help", NULL, FLAG_SWITCH, FIELD(show_help), "show this help" },

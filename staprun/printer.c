@@ -80,6 +80,7 @@ void printer_take(struct printer *printer, const struct record *record)
 		run_command(printer, record);
 	else if (record->code == TW_RECORD_ERROR ||
 		 (record->code == TW_RECORD_WARNING && !printer->hide_warnings))
-		fprintf(stderr, "%s: %.*s\n", record->code == TW_RECORD_ERROR ? "ERROR" : "WARNING",
-			length, record->bytes);
+		fprintf(stderr, printer->coloured ? "\033[1;31m%s:\033[0m %.*s\n" : "%s: %.*s\n",
+			record->code == TW_RECORD_ERROR ? "ERROR" : "WARNING", length,
+			record->bytes);
 }

@@ -10,6 +10,7 @@ struct printer {
 	struct tw_sink sink;
 	struct output_file *file;
 	bool hide_warnings;
+	bool coloured;
 	unsigned running_commands;
 	char buffer[65536];
 };

@@ -227,6 +227,7 @@ bool relay_open(struct relay *relay, struct module *module, const struct tw_setu
 	relay->rings = arena_alloc(module->arena, setup->ring_count * sizeof(*relay->rings));
 	relay->waiting = arena_alloc(module->arena, setup->ring_count * sizeof(struct ring *));
 	printer_init(&relay->printer, &relay->text, hide_warnings);
+	relay->printer.coloured = wants_colour(options->colour);
 	if (!record_formats_init(&relay->formats, module->arena, &module->metadata))
 		return complain("cannot run %s: its metadata is damaged", module->path);
 	return map_rings(relay, setup->ring_count) && open_output(relay, options, setup);

@@ -143,3 +143,15 @@ def test_bad_variables_and_no_time_limits(t):
     module = t.module("--skip-badvars", "-g", "--suppress-time-limits", "-e",
                       "probe oneshot { for (i = 0; i < 100000; i++) ; println(i, $missing) }")
     expect((yield quote("staprun", module)), "1000000\n")
+
+
+def test_coloured_run_time_messages(t):
+    module = t.module("-d", "/bin/sh", "--ldd", "--all-modules", "-e", 'probe oneshot { warn("careful") }')
+    expect((yield quote("staprun", "-C", "always", module)), "", 0, "\033\\[1;31mWARNING:\033\\[0m careful")
+
+
+def test_manual_pages_have_every_option(t):
+    for program, page in ("stap", "stap.1"), ("staprun", "staprun.8"), ("stap-vm", "stap-vm.1"):
+        manual = (SOURCE / "doc/man" / page).read_text().replace("\\-", "-")
+        for option in re.findall(r"(?:^  |, )(--?[A-Za-z][a-z-]*)", expect(t.run(program, "-h")).stdout, re.M):
+            assert re.search(f"^\\.B.* \"?{option}\\b", manual, re.M), f"{page} lacks {option}"

@@ -10,6 +10,7 @@
 #include "driver/option_values.h"
 
 #define NO_SERVER "Tapwright has no compile server; build with -r, and run the module with staprun"
+#define NOT_NEEDED "not needed: stacks and symbols are found as the script runs"
 #define MODULES_ONLY "Tapwright builds kernel modules only"
 #define FIELD(name) offsetof(struct options, name)
 
@@ -137,6 +138,9 @@ static const struct flag flags[] = {
 	{ 0, "clean-cache", NULL, FLAG_SWITCH, FIELD(clean_cache),
 	  "cut the cache down to its limit" },
 	{ 0, "runtime", "MODE", FLAG_CALL, 0, "only kernel is supported", take_runtime },
+	{ 'd', NULL, "FILE", FLAG_CALL, 0, NOT_NEEDED },
+	{ 0, "ldd", NULL, FLAG_CALL, 0, NOT_NEEDED },
+	{ 0, "all-modules", NULL, FLAG_CALL, 0, NOT_NEEDED },
 	{ 0, "save-uprobes", NULL, FLAG_CALL, 0, "not needed: uprobes are part of the kernel" },
 	{ 0, "rlimit-as", "BYTES", FLAG_CALL, 0, "limit the address space of stap and its tools",
 	  limit_address_space },

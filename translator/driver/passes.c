@@ -292,7 +292,7 @@ int compile_and_run(struct options *options)
 				      .warnings_are_errors = options->warnings_are_errors };
 	compilation.debuginfo.kernel = &compilation.kernel;
 	compilation.debuginfo.format = options->debuginfo;
-	diag_choose_colour(&compilation.diag, options->colour);
+	compilation.diag.coloured = wants_colour(options->colour);
 	compilation.cache = (struct cache){ options->arena, "/nonexistent" };
 	if (!options->disable_cache)
 		cache_open(&compilation.cache, options->arena);

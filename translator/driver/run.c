@@ -22,6 +22,8 @@ struct strings staprun_options(const struct options *options, const struct outpu
 
 	for (int i = 1; i < options->verbosity; i++)
 		strings_add(arena, &argv, "-v");
+	if (options->colour)
+		strings_add(arena, &argv, "-C", options->colour);
 	if (options->hide_warnings)
 		strings_add(arena, &argv, "-w");
 	if (options->command)

@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define ERRORS_SHOWN 20
 #define MACROS_SHOWN 8
@@ -112,15 +111,6 @@ void diag_drop_since(struct diagnostics *diag, unsigned mark)
 const char *token_place(struct arena *arena, const struct token *token)
 {
 	return arena_printf(arena, "%s:%u:%u", token->source->name, token->line, token->column);
-}
-
-void diag_choose_colour(struct diagnostics *diag, const char *when)
-{
-	if (when && !streq(when, "auto"))
-		diag->coloured = streq(when, "always");
-	else
-		diag->coloured = isatty(STDERR_FILENO) && !getenv("NO_COLOR") &&
-				 !streq(getenv("TERM") ?: "dumb", "dumb");
 }
 
 static const char *colour(const struct diagnostics *diag, const char *code)

@@ -25,9 +25,6 @@ struct diagnostics {
 	bool warnings_are_errors;
 };
 
-/* @when is "always", "never", or else colour goes to a terminal. */
-void diag_choose_colour(struct diagnostics *diag, const char *when);
-
 /* Always false, so that a failing function can return it. */
 bool diag_error(struct diagnostics *diag, const struct token *token, const char *format, ...)
 	PRINTF_LIKE(3, 4);

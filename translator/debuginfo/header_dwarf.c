@@ -51,7 +51,7 @@ struct dwarf_file *header_dwarf(struct debuginfo *info, const char *headers, con
 	struct arena *arena = info->kernel->arena;
 	struct dwarf_file *file = table_get(&info->dwarf_files, headers);
 	bool for_kernel = starts_with(headers, "kernel");
-	const char *folder, *log;
+	const char *folder = "", *log;
 	STRBUF(source);
 
 	if (file) {

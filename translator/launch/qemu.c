@@ -151,8 +151,9 @@ static void describe_machine(struct launch *launch, const char *initramfs)
 {
 	const struct guest *guest = launch->guest;
 	struct arena *arena = guest->arena;
-	const char *console = streq(guest->kernel->arch->name, "arm64") ? "console=ttyAMA0" :
-									  "console=ttyS0 no5lvl";
+	const char *console = streq(guest->kernel->arch->name, "arm64") ?
+				      "console=ttyAMA0" :
+				      "console=ttyS0 no5lvl no_timer_check";
 
 	describe_processor(launch);
 	strings_add(arena, &launch->argv, "-nodefaults", "-display", "none", "-no-reboot", "-nic",

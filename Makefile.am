@@ -13,7 +13,9 @@ noinst_LIBRARIES = libcommon.a libtranslator.a libstaprun.a
 
 # These are installed whole.
 data_trees = runtime tapsets guest examples
-EXTRA_DIST = $(data_trees) README.md bootstrap doc scripts testsuite .clang-format .clang-tidy
+unitdir = $(prefix)/lib/systemd/system
+dist_unit_DATA = service/tapwright@.service
+EXTRA_DIST = $(data_trees) README.md bootstrap debian doc scripts testsuite .clang-format .clang-tidy
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completion/stap completion/staprun
 DISTCLEANFILES = .sources

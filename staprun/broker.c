@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/file.h"
@@ -193,4 +194,16 @@ int broker_open_control(struct arena *arena, const char *name)
 bool broker_unload(const char *name)
 {
 	return channel < 0 ? kernel_unload(name) : ask(OPERATION_UNLOAD, name, strlen(name), NULL);
+}
+
+bool broker_try_unload(const char *name)
+{
+	return channel < 0 ? !syscall(SYS_delete_module, name, O_NONBLOCK) : broker_unload(name);
+}
+
+bool is_another_users(struct arena *arena, const char *name)
+{
+	struct stat status;
+
+	return getuid() && (stat(control_path(arena, name), &status) || status.st_uid != getuid());
 }

@@ -15,4 +15,10 @@ bool broker_load(struct arena *arena, struct strbuf *image, const char *path);
 int broker_open_control(struct arena *arena, const char *name);
 bool broker_unload(const char *name);
 
+/* For tidying up, where another staprun may be first. */
+bool broker_try_unload(const char *name);
+
+/* Whether the broker would refuse us this module. */
+bool is_another_users(struct arena *arena, const char *name);
+
 #endif

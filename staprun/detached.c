@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "staprun/detached.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "common/file.h"
 #include "runtime/abi.h"
+#include "staprun/broker.h"
 #include "staprun/session.h"
 
 /* -1 if no module of ours has this name. */
@@ -31,7 +28,8 @@ static struct strings modules_in(struct arena *arena, enum tw_custody custody)
 		const char *name = arena_strndup(arena, line, strcspn(line, " "));
 
 		/* Each of ours is out of tree, and so has taints in brackets. */
-		if (strchr(line, '(') && custody_of(arena, name) == custody)
+		if (strchr(line, '(') && custody_of(arena, name) == custody &&
+		    !is_another_users(arena, name))
 			vec_push(arena, &found, name);
 	}
 	return found;
@@ -42,15 +40,8 @@ void detached_clear_orphans(struct arena *arena)
 	struct strings orphans = modules_in(arena, TW_CUSTODY_ORPHANED);
 
 	vec_for_each(name, &orphans)
-		if (syscall(SYS_delete_module, name, O_NONBLOCK) == 0)
+		if (broker_try_unload(name))
 			complain("removed %s, whose staprun was killed", name);
-}
-
-static bool remove_unused(const char *name)
-{
-	return syscall(SYS_delete_module, name, O_NONBLOCK) == 0 ||
-	       complain("cannot remove %s: %s", name,
-			errno == EWOULDBLOCK ? "a staprun is attached to it" : strerror(errno));
 }
 
 static bool attach(const struct run_options *options, struct arena *arena, const char *name)
@@ -62,12 +53,10 @@ static bool attach(const struct run_options *options, struct arena *arena, const
 	if (custody < 0)
 		return complain("no Tapwright module named %s is loaded", name);
 	if (custody != TW_CUSTODY_DETACHED && options->output.discard)
-		return remove_unused(name);
-	module.control = open(arena_printf(arena, "/proc/" TW_CONTROL_PREFIX "%s", name),
-			      O_RDWR | O_CLOEXEC);
+		return broker_unload(name);
+	module.control = broker_open_control(arena, name);
 	if (module.control < 0)
-		return complain("cannot attach to %s: %s", name,
-				errno == EBUSY ? "a staprun is attached to it" : strerror(errno));
+		return false;
 	fine = session_run(options, &module, &(struct command){ .gate = -1 });
 	return module_close(&module) && fine;
 }

@@ -77,7 +77,7 @@ int kernel_open_control(struct arena *arena, const char *name)
 	if (control < 0 && errno == ENOENT)
 		complain("no script named %s is loaded", name);
 	else if (control < 0 && errno == EBUSY)
-		complain("another staprun is attached to %s", name);
+		complain("cannot attach to %s: a staprun is attached to it", name);
 	else if (control < 0)
 		complain("cannot open %s: %s", control_path(arena, name), strerror(errno));
 	return control;
@@ -88,7 +88,9 @@ bool kernel_unload(const char *name)
 	/* A child that has not yet reached its exec still holds the control file. */
 	for (int tries = 0; syscall(SYS_delete_module, name, O_NONBLOCK); tries++) {
 		if (errno != EWOULDBLOCK || tries == UNLOAD_TRIES)
-			return complain("cannot unload %s: %s", name, strerror(errno));
+			return complain("cannot remove %s: %s", name,
+					errno == EWOULDBLOCK ? "a staprun is attached to it" :
+							       strerror(errno));
 		usleep(10000);
 	}
 	return true;

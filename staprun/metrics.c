@@ -13,14 +13,20 @@
 #define IDLE_SECONDS 30
 #define PORT_MAX 65535
 
-static bool has_prometheus_probe(const struct module *module)
+/* The size at which the runtime cuts the text; 0 if it is not known, and -1 with no such probe. */
+static long cut_size(const struct module *module)
 {
 	struct strings probes = metadata_get_all(module->arena, &module->metadata, "probe");
+	long largest = -1;
 
-	vec_for_each(probe, &probes)
-		if (starts_with(probe, "procfs(\"" PROCFS_NAME "\")"))
-			return true;
-	return false;
+	vec_for_each(probe, &probes) {
+		const char *size = strstr(probe, ".maxsize(");
+
+		if (starts_with(probe, "procfs(\"" PROCFS_NAME "\")") && strstr(probe, ".read"))
+			largest = MAX(largest,
+				      size ? strtol(strchr(size, '(') + 1, NULL, 10) - 1 : 0);
+	}
+	return largest;
 }
 
 static int listen_on(const struct addrinfo *place)
@@ -60,7 +66,8 @@ bool metrics_listen(struct metrics *metrics, const struct module *module, const 
 		host = arena_strndup(module->arena, address + brackets,
 				     colon - address - 2 * brackets);
 	}
-	if (!has_prometheus_probe(module))
+	metrics->cut_size = cut_size(module);
+	if (metrics->cut_size < 0)
 		return complain(
 			"%s has no metrics to serve: give the script a prometheus probe, or build it with stap --export-globals",
 			module->path);
@@ -113,6 +120,9 @@ static enum MHD_Result answer(void *data, struct MHD_Connection *connection, con
 	if (!file_read(metrics->file, &text))
 		return refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE,
 			      "The script's prometheus probe did not run.\n");
+	if (text.length && ((long)text.length == metrics->cut_size || !ends_with(text.data, "\n")))
+		return refuse(connection, MHD_HTTP_INTERNAL_SERVER_ERROR,
+			      "The metrics were cut short; raise the probe's maxsize.\n");
 	return respond(connection, MHD_HTTP_OK, strbuf_text(&text), text.length);
 }
 

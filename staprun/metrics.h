@@ -8,6 +8,7 @@
 struct metrics {
 	int listener;
 	const char *file;
+	long cut_size;
 	struct MHD_Daemon *daemon;
 };
 

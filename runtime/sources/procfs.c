@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "procfs.h"
 
+#include <linux/cred.h>
 #include <linux/module.h>
 #include <linux/namei.h>
 #include <linux/proc_fs.h>
@@ -201,6 +202,7 @@ static bool tw_procfs_make_parents(const struct tw_procfs_site *site)
 
 static bool tw_procfs_make_file(const struct tw_procfs_site *first, struct tw_procfs_file *file)
 {
+	struct proc_dir_entry *entry;
 	umode_t mode = S_IFREG;
 
 	file->path = first->path;
@@ -213,8 +215,13 @@ static bool tw_procfs_make_file(const struct tw_procfs_site *first, struct tw_pr
 			file->read_size = max_t(long, file->read_size,
 						site->max_size ?: tw_procfs_default_size);
 	}
-	return tw_procfs_make_parents(first) &&
-	       proc_create_data(file->path, mode, tw_procfs_folder, &tw_procfs_operations, file);
+	if (!tw_procfs_make_parents(first))
+		return false;
+	entry = proc_create_data(file->path, mode, tw_procfs_folder, &tw_procfs_operations, file);
+	/* It belongs to whoever runs the session, who need not be root. */
+	if (entry)
+		proc_set_user(entry, current_euid(), current_egid());
+	return entry;
 }
 
 static int tw_procfs_attach(const struct tw_binding *binding)

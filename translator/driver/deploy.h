@@ -22,6 +22,7 @@ struct deploy_options {
 	bool remote_prefix;
 	const char *ssh_config;
 	const char *metrics;
+	bool export_globals;
 	int module_sink; /* if not 0, the module is written here and nowhere else */
 };
 

@@ -119,6 +119,8 @@ static const struct flag flags[] = {
 	  "the configuration for --remote's ssh" },
 	{ 0, "metrics", "[ADDRESS:]PORT", FLAG_TEXT, FIELD(deploy.metrics),
 	  "serve the script's metrics to Prometheus" },
+	{ 0, "export-globals", NULL, FLAG_SWITCH, FIELD(deploy.export_globals),
+	  "make a metric of each number and statistic" },
 	{ 0, "privilege", "[LEVEL]", FLAG_CALL, 0, "only stapdev is supported",
 	  deploy_check_privilege },
 	{ 0, "unprivileged", NULL, FLAG_REFUSED, 0, NO_RESTRICTED_LANGUAGE },

@@ -143,6 +143,7 @@ static bool analyse_script(struct compilation *compilation)
 		(struct program){ compilation->arena,	 &compilation->diag,
 				  &compilation->library, &compilation->probe_context,
 				  options->unoptimised,	 options->skip_bad_variables };
+	compilation->program.exports_globals = options->deploy.export_globals;
 	compilation->program.hides_unread_globals = options->no_global_display;
 	compilation->probe_context.pmu_model = options->pmu_model;
 	compilation->probe_context.prologue_searching = options->prologue_searching ?: "auto";

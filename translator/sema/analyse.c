@@ -58,9 +58,11 @@ bool analyse(struct program *program)
 	if (!program->handlers.count)
 		return diag_error(program->diag, NULL,
 				  "the script has no probe that matches anything");
-	if (!program->hides_unread_globals)
+	if (!program->hides_unread_globals || program->exports_globals)
 		mark_displayed_globals(program);
 	resolve_new_units(program);
+	if (!failed(program) && program->exports_globals && add_global_export(program))
+		resolve_new_units(program);
 	if (!failed(program) && add_global_display(program))
 		resolve_new_units(program);
 	if (!failed(program))

@@ -51,6 +51,9 @@ void infer_types(struct program *program, bool report);
 void mark_displayed_globals(struct program *program);
 bool add_global_display(struct program *program);
 
+/* export.c */
+bool add_global_export(struct program *program);
+
 /* checks.c: what is left to refuse once types are known, and what emitting needs to know. */
 void check_program(struct program *program);
 

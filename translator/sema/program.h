@@ -34,6 +34,7 @@ struct program {
 	bool unoptimised;
 	bool skip_bad_variables;
 	bool hides_unread_globals;
+	bool exports_globals;
 
 	struct unit_list units; /* those in use */
 	unsigned units_expanded, points_expanded;

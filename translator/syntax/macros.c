@@ -13,7 +13,7 @@ struct expander {
 	struct table *defined;
 	const struct table *library;
 	const struct conditions *conditions;
-	unsigned depth;
+	unsigned depth, uses;
 	size_t produced;
 };
 
@@ -23,6 +23,7 @@ struct frame {
 	const struct macro *macro; /* whose parameters are in scope */
 	const struct token_list *arguments; /* already expanded */
 	const struct token *use;
+	unsigned serial; /* of the use */
 	bool took_else; /* the next token is the %: of a condition that failed */
 };
 
@@ -136,8 +137,10 @@ static bool expand_use(struct expander *expander, struct frame *frame, const str
 {
 	struct token_list *arguments =
 		arena_alloc(expander->diag->arena, macro->parameters.count * sizeof(*arguments));
-	struct frame body = { macro->body.items, macro->body.items + macro->body.count, macro,
-			      arguments, use };
+	struct frame body = {
+		macro->body.items, macro->body.items + macro->body.count, macro, arguments, use,
+		++expander->uses
+	};
 	bool fine;
 
 	if (macro->expanding)
@@ -207,6 +210,10 @@ static bool expand(struct expander *expander, struct frame frame, struct token_l
 			struct token *copy = arena_copy(arena, token, sizeof(*token));
 
 			copy->expanded_from = frame.use;
+			/* Such a name is a new variable in each use of its macro. */
+			if (token->kind == TOKEN_NAME && starts_with(token->text, "__fresh_"))
+				copy->text =
+					arena_printf(arena, "%s_%u", token->text, frame.serial);
 			token = copy;
 			expander->produced += argument ? argument->count : 1;
 		}

@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Each way to install runs the README's example once the sources are gone; and the systemd unit."""
+import re
+import shlex
+import shutil
+
+from harness.production import outcomes, steps, until
+from harness.tools import KERNELS, SOURCE, expect, options, quote
+
+PATIENCE = 3000
+GREETER = 'global who = "nobody" probe begin { println("hello ", who) } probe end { println("bye") }'
+
+
+def check_out(t):
+    """What a clone would have, with the changes that are not yet committed."""
+    listing = t.run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=SOURCE)
+    for name in filter(None, expect(listing).stdout.split("\0")):
+        (t.folder / "source" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(SOURCE / name, t.folder / "source" / name, follow_symlinks=False)
+
+
+def shell(t, command):
+    return expect(t.run("sh", "-ec", command, timeout=PATIENCE))
+
+
+def make_install(t, tree):
+    shell(t, f"cd {tree} && ./configure -q --prefix={quote(t.folder / 'usr')} CFLAGS=-O0 && make -s -j2 install")
+
+
+def check_installation(t):
+    shutil.rmtree(t.folder / "source")
+    assert not [path for path in (t.folder / "usr").rglob("*") if path.lstat().st_mode & 0o6000]
+    script = shlex.split(re.search(r"-e ('probe oneshot.*?')", (SOURCE / "README.md").read_text())[1])[0]
+    greeting = re.search('"(.*)"', script)[1]
+    expect(t.run(t.folder / "usr/bin/stap", f"--vm={t.kernel}", "-e", script), greeting + "\n")
+
+
+@options(slow=True)
+def test_from_a_clone(t):
+    check_out(t)
+    shell(t, "cd source && autoreconf --install")
+    make_install(t, "source")
+    check_installation(t)
+
+
+@options(slow=True)
+def test_from_the_tarball(t):
+    check_out(t)
+    shell(t, "cd source && autoreconf --install && ./configure -q && make -s dist && tar xf tapwright-*.tar.gz")
+    assert list(t.folder.glob("source/tapwright-*/debian/rules"))
+    make_install(t, "source/tapwright-*/")
+    check_installation(t)
+
+
+@options(slow=True)
+def test_from_debian_packages(t):
+    check_out(t)
+    shell(t, "cd source && DEB_BUILD_OPTIONS='noopt noautodbgsym parallel=2' dpkg-buildpackage -b -us -uc")
+    runtime, translator = (next(t.folder.glob(f"{name}_*.deb")) for name in ("tapwright-runtime", "tapwright"))
+    needs = expect(t.run("dpkg-deb", "-f", runtime, "Depends")).stdout
+    assert not re.search(r"(^|, )(gcc|make|binutils|linux-headers)", needs), needs
+    for package in runtime, translator:
+        expect(t.run("dpkg", "-x", package, "."))
+    check_installation(t)
+    # dpkg itself installs them in a guest, whose changes are thrown away.
+    t.module("-e", GREETER, name="greeter")
+    overlays = "".join(f"mkdir /run/{name} /run/{name}.work; mount -t overlay -o lowerdir=/{name},upperdir=/run/{name},"
+                       f"workdir=/run/{name}.work none /{name}; " for name in ("usr", "etc", "var"))
+    expect(t.run("stap-vm", "-r", t.kernel, "--", "sh", "-ec", overlays + "PATH=/usr/sbin:/usr/bin:/sbin:/bin; " +
+                 quote("dpkg", "--force-conflicts", "--force-overwrite", "--no-triggers", "-i", runtime, translator) +
+                 " >&2; staprun greeter.ko who=dpkg -c true; stap -V | cut -c -14"),
+           "hello dpkg\nbye\nTapwright stap\n")
+
+
+@options(slow=True, kernels=KERNELS[:1], timeout=600)
+def test_the_systemd_unit(t):
+    expect(t.run("stap", "--bundle", "greeter.bundle", "-r", t.kernel, "-e", GREETER))
+    (t.folder / "boot").write_text("""set -e
+for folder in /etc /var /run /usr/local/bin; do mount -t tmpfs -o mode=755 none $folder; done
+mkdir -p /etc/tapwright /var/lib/tapwright /etc/systemd/system/tapwright@.service.d
+cp greeter.bundle /var/lib/tapwright
+cp staprun /usr/local/bin
+cp tapwright@.service /etc/systemd/system
+printf '[Unit]\\nDefaultDependencies=no\\n' >/etc/systemd/system/tapwright@.service.d/alone.conf
+printf '[Unit]\\nDefaultDependencies=no\\n' >/etc/systemd/system/idle.target
+printf 'OPTIONS=-o /run/out\\nGLOBALS=who=systemd\\n' >/etc/tapwright/greeter.conf
+container=test SYSTEMD_GENERATOR_PATH=/none exec /lib/systemd/systemd --unit=idle.target --log-target=null
+""")
+    for path in t.program("staprun"), SOURCE / "service/tapwright@.service":
+        shutil.copy(path, t.folder)
+    outcome = outcomes(t, (yield "\n".join([
+        "unshare --fork --pid --mount-proc --cgroup --kill-child sh boot & starter=$!",
+        'inside() { nsenter -m -p -t $(cat /proc/$starter/task/$starter/children) "$@"; }',
+        until("inside test -S /run/systemd/private"),
+        steps(start="inside systemctl start tapwright@greeter && " + until("inside test -s /run/out"),
+              stop="inside systemctl stop tapwright@greeter && inside cat /run/out",
+              result="inside systemctl show -p Result tapwright@greeter"),
+        "kill -KILL $starter"])))
+    expect(outcome("start"))
+    expect(outcome("stop"), "hello systemd\nbye\n")
+    expect(outcome("result"), "Result=success\n")

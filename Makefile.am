@@ -12,7 +12,7 @@ LDADD = libtranslator.a libstaprun.a libcommon.a $(BPF_LIBS) $(COMMON_LIBS) $(SQ
 noinst_LIBRARIES = libcommon.a libtranslator.a libstaprun.a
 
 # These are installed whole.
-data_trees = runtime tapsets guest examples
+data_trees = runtime viewer tapsets guest examples
 unitdir = $(prefix)/lib/systemd/system
 dist_unit_DATA = service/tapwright@.service
 EXTRA_DIST = $(data_trees) README.md bootstrap debian doc scripts testsuite .clang-format .clang-tidy

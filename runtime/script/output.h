@@ -48,6 +48,9 @@ tw_inline unsigned long tw_string_record_size(const char *text)
 	return MAXSTRINGLEN <= 512 ? TW_STRING_ROOM : tw_string_length(text) + 8;
 }
 
+/* Whether the event came from an interrupt, and so not from the current thread's own work. */
+long tw_event_in_interrupt(struct tw_context *c);
+
 /* A record that is a run of bytes: text, a warning, an error or a command. */
 void tw_output_bytes(struct tw_context *c, enum tw_record code, const char *bytes,
 		     unsigned long length);

@@ -177,6 +177,11 @@ unsigned char *tw_output_extend(struct tw_context *c, unsigned long size)
 	return c->out;
 }
 
+long tw_event_in_interrupt(struct tw_context *c)
+{
+	return !in_task();
+}
+
 void tw_output_bytes(struct tw_context *c, enum tw_record code, const char *bytes,
 		     unsigned long length)
 {

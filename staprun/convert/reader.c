@@ -380,6 +380,14 @@ void recording_rewind(struct recording *recording)
 	recording->started = false;
 }
 
+bool recording_is_whole(const struct recording *recording)
+{
+	vec_for_each(file, &recording->files)
+		if (!file.complete || file.damaged)
+			return false;
+	return true;
+}
+
 bool recording_close(struct recording *recording)
 {
 	recording_rewind(recording);

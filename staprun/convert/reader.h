@@ -34,6 +34,9 @@ bool recording_open(struct recording *recording, struct arena *arena, const stru
 bool recording_next(struct recording *recording, struct event *event);
 void recording_rewind(struct recording *recording);
 
+/* Once it has been read: whether no file was cut short or damaged. */
+bool recording_is_whole(const struct recording *recording);
+
 /* Warns of files that were cut short or damaged. Returns false if one could not be read. */
 bool recording_close(struct recording *recording);
 

@@ -188,8 +188,8 @@ const char *emit_module(struct program *program, const struct emit_settings *set
 		arena_alloc(program->arena, program->functions.count * sizeof(bool));
 	if (!emit_settings(&emitter, &out))
 		return NULL;
-	describe(&emitter, &metadata);
 	emit_code(&emitter, &code, &metadata);
+	describe(&emitter, &metadata);
 	emit_descriptor(&emitter, &code);
 	headers = table_keys(program->arena, &emitter.headers);
 	vec_for_each(header, &headers)

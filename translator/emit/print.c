@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The print family. Output goes to the ring unformatted, as a format's number and its arguments. */
 #include "emit/emitter.h"
+#include "probes/provider.h"
 #include "runtime/format.h"
 
 /* Gives any print as a printf, with its literal strings moved into the format. */
@@ -26,19 +27,23 @@ static const char *as_format(struct arena *arena, const struct node *print,
 	return strbuf_finish(&format, arena);
 }
 
-static unsigned format_number(struct emitter *emitter, const char *format)
+static unsigned format_number(struct emitter *emitter, const char *format, const char *event)
 {
-	unsigned *number = table_get(&emitter->format_numbers, format);
+	const char *key = arena_printf(emitter->arena, "%s\n%s", event ?: "", format);
+	unsigned *number = table_get(&emitter->format_numbers, key);
 
 	if (!number) {
 		number = arena_copy(emitter->arena, &emitter->formats.count, sizeof(*number));
 		vec_push(emitter->arena, &emitter->formats, format);
-		table_put(emitter->arena, &emitter->format_numbers, format, number);
+		table_put(emitter->arena, &emitter->format_numbers, key, number);
+		if (event)
+			probe_add_metadata(emitter->program->context, "event",
+					   arena_printf(emitter->arena, "%u\t%s", *number, event));
 	}
 	return *number;
 }
 
-static void emit_record(struct coder *coder, const char *format, const struct node_list *arguments)
+static void emit_record(struct coder *coder, unsigned number, const struct node_list *arguments)
 {
 	struct strings values = emit_operands(coder, arguments, false);
 	const char *at = new_name(coder, "tw_o");
@@ -51,14 +56,47 @@ static void emit_record(struct coder *coder, const char *format, const struct no
 				      values.items[argument_at]);
 	line(coder, "unsigned char *%s = tw_output_reserve(c, %s);", at, size.data);
 	open_block(coder, "if (tw_likely(%s)) ", at);
-	line(coder, "%s = tw_put_code(%s, TW_RECORD_FORMAT + %u);", at, at,
-	     format_number(coder->emitter, format));
+	line(coder, "%s = tw_put_code(%s, TW_RECORD_FORMAT + %u);", at, at, number);
 	vec_for_each(argument, arguments)
 		line(coder, "%s = tw_put_%s(%s, %s);", at,
 		     argument->type == TYPE_STRING ? "string" : "number", at,
 		     values.items[argument_at]);
 	line(coder, "c->out = %s;", at);
 	close_block(coder);
+}
+
+/* record(): a printf of "NAME FIELD=VALUE...", with the fields' names and kinds in the metadata. */
+static void emit_event(struct coder *coder, const struct node *record)
+{
+	struct strings parts = strings_split(coder->arena, record->text, "\t");
+	struct strbuf format = {};
+	STRBUF(event);
+
+	strbuf_puts(&event, parts.items[0]);
+	strbuf_puts(&format, replace_all(coder->arena, parts.items[0], "%", "%%"));
+	vec_for_each(value, &record->list) {
+		const char *field = parts.items[value_at + 1];
+		bool is_string = value->type == TYPE_STRING;
+		int kind = !strchr("?K", field[0]) ? field[0] :
+			   !is_string		   ? 'd' :
+			   field[0] == 'K'	   ? 'k' :
+						     's';
+
+		if (is_string != (kind == 's' || kind == 'k'))
+			diag_error(coder->emitter->program->diag, value->token,
+				   "the field '%s' is of a kind that takes a %s", field + 2,
+				   is_string ? "number" : "string");
+		strbuf_printf(&event, "\t%c %s", kind, field + 2);
+		strbuf_printf(&format, " %s=%%%c", replace_all(coder->arena, field + 2, "%", "%%"),
+			      is_string	  ? 's' :
+			      kind == 'x' ? 'p' :
+			      kind == 'u' ? 'u' :
+					    'd');
+	}
+	strbuf_putc(&format, '\n');
+	emit_record(coder,
+		    format_number(coder->emitter, strbuf_finish(&format, coder->arena), event.data),
+		    &record->list);
 }
 
 const char *emit_print(struct coder *coder, struct node *print)
@@ -68,6 +106,11 @@ const char *emit_print(struct coder *coder, struct node *print)
 	char types[TW_FORMAT_ARGS_MAX + 1] = "";
 	struct node_list arguments = {};
 
+	if (print->flags & PRINT_RECORD) {
+		emit_event(coder, print);
+		coder->strings = strings;
+		return result;
+	}
 	if (print->list.count && print->list.items[0]->kind == NODE_HISTOGRAM) {
 		line(coder, "tw_stat_print(c, %s, %s);",
 		     emit_statistics(coder, print->list.items[0]->operand), result);
@@ -80,7 +123,7 @@ const char *emit_print(struct coder *coder, struct node *print)
 		line(coder, "tw_sprintf(c, %s, %s, %s);", result, quoted(coder->arena, format),
 		     emit_value_array(coder, &arguments, false));
 	else
-		emit_record(coder, format, &arguments);
+		emit_record(coder, format_number(coder->emitter, format, NULL), &arguments);
 	if (strchr(types, 'm'))
 		check_error(coder, print);
 	coder->strings = strings;

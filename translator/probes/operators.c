@@ -7,6 +7,7 @@
 #include "probes/lookup.h"
 #include "probes/perf.h"
 #include "probes/place.h"
+#include "probes/record.h"
 #include "probes/registers.h"
 
 static const char *optional_text(const struct node *node, unsigned position)
@@ -218,6 +219,7 @@ static const struct at_operator operators[] = {
 	{ "@module_offsetof", "sse", .evaluate = evaluate_offsetof },
 	{ "@offsetof", "se", .evaluate = evaluate_offsetof },
 	{ "@perf", "s", .evaluate = evaluate_perf },
+	{ "@record", "", .evaluate = record_lower_point },
 	{ "@uderef", "ne", .locate = locate_memory },
 	{ "@uregister", "n", .locate = locate_register },
 	{ "@var", "sS", .locate = locate_var },

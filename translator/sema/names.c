@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What each name refers to. A tapset never sees the script's globals, so its locals stay its own. */
+#include "probes/record.h"
 #include "sema/passes.h"
 
 struct binder {
@@ -146,6 +147,10 @@ static void queue_call(struct program *program, struct node *call)
 	if (call->overloads)
 		return;
 	found = find_overloads(program, call);
+	if (!found.count && streq(call->text, "record")) {
+		record_rewrite_call(program->context, call);
+		return;
+	}
 	if (!found.count)
 		report_unknown_function(program, call);
 	vec_for_each(function, &found) {

@@ -27,10 +27,27 @@ static void print_operand(struct strbuf *out, const char *before, const struct n
 	strbuf_printf(out, "%s%s", compound ? ")" : "", after);
 }
 
+static void print_record(struct strbuf *out, const struct node *node)
+{
+	struct arena arena CLEANUP(arena_deinit) = {};
+	struct strings names = strings_split(&arena, node->text, "\t");
+
+	strbuf_printf(out, "record(%s", quoted(&arena, names.items[0]));
+	vec_for_each(value, &node->list) {
+		strbuf_printf(out, ", %s, ", quoted(&arena, names.items[value_at + 1] + 2));
+		print_expression(out, value);
+	}
+	strbuf_putc(out, ')');
+}
+
 static void print_print(struct strbuf *out, const struct node *node)
 {
 	unsigned flags = node->flags;
 
+	if (flags & PRINT_RECORD) {
+		print_record(out, node);
+		return;
+	}
 	strbuf_printf(out, "%sprint%s%s(", flags & PRINT_TO_STRING ? "s" : "",
 		      flags & PRINT_FORMATTED ? "f" :
 		      flags & PRINT_DELIMITED ? "d" :

@@ -21,18 +21,19 @@ CASES = [
 
 
 def seconds(build, text, how, serial):
+    """0 if it cannot be built."""
     def once():
         start = time.monotonic()
-        expect(build(f'{text}\nprobe end {{ println({next(serial)}) }}'))
-        return time.monotonic() - start
+        failed = build(f'{text}\nprobe end {{ println({next(serial)}) }}').status
+        return 0 if failed else time.monotonic() - start
 
     first = once()
-    return statistics.median(once() for _ in range(REPEATS)) if how.endswith("before") else first
+    return statistics.median(once() for _ in range(REPEATS)) if first and how.endswith("before") else first
 
 
 def measure(tools, systemtap, options):
     def ours(text):
-        return tools.stap("-p4", "-m", "timed", "-e", text, env={"SYSTEMTAP_DIR": str(tools.folder / "our-cache")})
+        return expect(tools.stap("-p4", "-m", "timed", "-e", text, env={"SYSTEMTAP_DIR": str(tools.folder / "ours")}))
 
     serial = itertools.count()
     rows = []

@@ -59,7 +59,10 @@ def tracer_commands(tools, systemtap, workload, with_peers):
     script = HERE / f"{workload.name}.stp"
     commands = {"Tapwright": quote("staprun", tools.module(script), "-c", "./load") + " -o $out"}
     name = "peer_" + workload.name.replace("-", "_")
-    if systemtap and systemtap.build(script.read_text(), name).status == 0:
+    built = systemtap and systemtap.build(script.read_text(), name)
+    if built and built.status:
+        print(f"{workload.name}: SystemTap cannot build it: {built.stderr[:300]}")
+    elif built:
         commands["SystemTap"] = quote(SystemTap.STAPRUN, f"./{name}.ko", "-c", "./load") + " -o $out"
     if with_peers and shutil.which("bpftrace"):
         commands["bpftrace"] = "BPFTRACE_PERF_RB_PAGES=1024 " + \

@@ -10,6 +10,7 @@
 #include <asm/unwind.h>
 #endif
 
+#include "../compat/kernel.h"
 #include "../core/state.h"
 
 /* What a landing pad and a breakpoint can add to the address of a function's entry. */
@@ -40,7 +41,7 @@ static bool tw_is_code_probe(const struct tw_context *c)
 {
 	const char *point = c->probe->point;
 
-	return c->regs && !user_mode(c->regs) &&
+	return c->regs && !user_mode((struct pt_regs *)c->regs) &&
 	       (str_has_prefix(point, "kernel.function(") ||
 		str_has_prefix(point, "kernel.statement(") || str_has_prefix(point, "module(") ||
 		str_has_prefix(point, "kprobe."));
@@ -56,12 +57,13 @@ static bool tw_is_returning(struct tw_context *c)
 
 bool tw_event_is_in_user_mode(struct tw_context *c)
 {
-	return c->regs ? user_mode(c->regs) : str_has_prefix(c->probe->point, "process");
+	return c->regs ? user_mode((struct pt_regs *)c->regs) :
+			 str_has_prefix(c->probe->point, "process");
 }
 
 long tw_kernel_pc(struct tw_context *c)
 {
-	if (!c->regs || user_mode(c->regs))
+	if (!c->regs || user_mode((struct pt_regs *)c->regs))
 		return 0;
 	/* x86's kprobes report the byte after their breakpoint. */
 	return instruction_pointer(c->regs) -

@@ -77,5 +77,7 @@ def plan(names, kernels, slow, build, scratch):
             continue
         everywhere = inspect.isgeneratorfunction(test) or settings.get("each_kernel")
         for kernel in settings.get("kernels") or (kernels if everywhere else kernels[:1]):
+            if settings.get("x86_only") and kernel.endswith("arm64"):
+                continue
             runs.append(Run(name, test, Tools(build, kernel, scratch / str(len(runs)))))
     return runs

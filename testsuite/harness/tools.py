@@ -82,6 +82,7 @@ class Tools:
         """Builds a C workload, and returns its path."""
         if compiler in ("gcc", "g++") and self.kernel.endswith("arm64"):
             compiler = "aarch64-linux-gnu-" + compiler
+            flags += ("-idirafter", "/usr/include/x86_64-linux-gnu")  # for sys/sdt.h, which is portable
         program = self.folder / (name or pathlib.Path(source).stem)
         expect(self.run(compiler, "-O2", "-g", "-pthread", source, "-o", program, *flags))
         return program

@@ -1,4 +1,6 @@
 """A sample of the language and probe tests, on arm64. testsuite/run-arm64 runs them all."""
+import re
+
 from harness import arm64
 from harness.scripts import script_test
 from harness.tools import SOURCE, expect, options, quote
@@ -24,4 +26,38 @@ def test_function_probes(t):
 
 def test_a_series_means_this_architecture(t):
     assert "arm64" not in expect(t.run("stap-vm", "-n", "-r", "6.1")).stdout
-    assert expect(t.run("stap-vm", "-n", "-a", "arm64", "-r", "6.1")).stdout.startswith(arm64.release())
+    assert expect(t.run("stap-vm", "-n", "-a", "arm64", "-r", arm64.SERIES)).stdout.startswith(arm64.release())
+
+
+@on_arm64
+def test_system_calls(t):
+    module = t.module("-e", '''
+        probe syscall.openat { if (pid() == target() && filename_unquoted == "/no/such") println(argstr) }
+        probe syscall.openat.return { if (pid() == target() && user_string($filename) == "/no/such") println(retstr) }
+        probe syscall.read.return { if (pid() == target() && $count == 4321) printdln(" ", name, $fd, retval) }''')
+    commands = ["dd if=/dev/zero of=/dev/null bs=4321 count=1", "sh -c 'true </no/such; :'"]
+    expect((yield " && ".join(quote("staprun", "-c", command, module) for command in commands)),
+           'read 0 4321\nAT_FDCWD, "/no/such", O_RDONLY\n-2 (ENOENT)\n')
+
+
+@on_arm64
+def test_a_stopwatch_on_a_user_function(t):
+    program = t.compile(SOURCE / "testsuite/pmu/data/loop.c")
+    module = t.module("-e", f'''
+        global first
+        probe pmc.watch("w").events("instructions:u") {{}}
+        probe process("{program}").function("spin") {{ pmc_startwatch("w") }}
+        probe process("{program}").function("spin").return {{
+            pmc_stopwatch("w")
+            if (!first) first = pmc_elapsed("w", "instructions:u")
+            printdln(" ", @entry($rounds), pmc_elapsed("w", "instructions:u") - first)
+        }}''')
+    expect((yield quote("staprun", "-c", f"{program} 1001", module)), "1 0\n1001 2000\n")
+
+
+@on_arm64
+def test_backtrace(t):
+    module = t.module("-e", '''
+        probe kernel.function("vfs_read") { if (pid() == target() && $count == 4321) print_backtrace() }''')
+    text = expect((yield quote("staprun", "-c", "dd if=/dev/zero of=/dev/null bs=4321 count=1", module))).stdout
+    assert re.search(r"vfs_read\+.*\n.*ksys_read\+.*\n.*__arm64_sys_read\+(.*\n)+.*el0t_64_sync", text), text

@@ -24,7 +24,10 @@ def test_arguments_results_and_script_order(t):
         probe kernel.function("vfs_read").return {
             if (pid() == target() && is_zero(@entry($file)) && @entry(execname()) == "dd") bytes <<< $return
         }
-        probe kernel.trace("sys_enter") { if (pid() == target() && $id == 1 && $regs->dx == 4096) traced++ }
+        probe kernel.trace("sys_enter") {
+            is_write = %( arch == "arm64" %? $id == 64 && $regs->regs[2] == 4096 %: $id == 1 && $regs->dx == 4096 %)
+            if (pid() == target() && is_write) traced++
+        }
         probe end { printdln(" ", entries, order, @sum(bytes), traced) }""")
     expect((yield quote("staprun", module, "-c", DD)), "1000 500500 4096000 1000\n")
 

@@ -3,7 +3,7 @@
 import pathlib
 import re
 
-from harness.tools import expect, quote
+from harness.tools import expect, options, quote
 
 CALLS = pathlib.Path(__file__).parent / "data/calls.c"
 
@@ -39,6 +39,7 @@ def build(t, bits):
     return t.compile(CALLS, f"-m{bits}", "-static", "-nostdlib", "-fno-stack-protector", name=f"calls{bits}")
 
 
+@options(x86_only=True)
 def test_both_word_sizes_look_alike(t):
     module = t.module("-e", TRACE)
     result = yield " && ".join(quote("staprun", module, "-c", build(t, bits)) for bits in (64, 32))
@@ -46,6 +47,7 @@ def test_both_word_sizes_look_alike(t):
     expect(result, TRACED * 2)
 
 
+@options(x86_only=True)
 def test_guru_mode_changes_arguments_and_results(t):
     module = t.module("-g", "-e", """
         probe syscall.write { if (pid() == target() && count == 53) { $fd = 1; $count = 10 } }
@@ -56,6 +58,7 @@ def test_guru_mode_changes_arguments_and_results(t):
     expect(result, "0123456789" * 2, stderr=[r"-13 \(EACCES\)", "fd=0x63 offset=0xfffffffffffffffb whence=0x2"])
 
 
+@options(x86_only=True)
 def test_listing(t):
     lines = expect(t.stap("-L", "syscall.*")).stdout.splitlines()
     variables = {line.split()[0]: line.split()[1:] for line in lines}

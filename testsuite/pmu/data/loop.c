@@ -10,7 +10,8 @@
 static __attribute__((noinline)) void spin(long rounds)
 {
 #ifdef __aarch64__
-	__asm__ volatile("1: subs %0, %0, #1\n\tb.ne 1b" : "+r"(rounds) : : "cc");
+	/* Were the loop first, a probe on the function would fire in every round. */
+	__asm__ volatile("nop\n1: subs %0, %0, #1\n\tb.ne 1b" : "+r"(rounds) : : "cc");
 #else
 	exit(rounds != 0);
 #endif

@@ -106,6 +106,7 @@ def test_a_guest_leaves_its_files_here(t):
 def test_options_that_conflict(t):
     for flags, message in [("-S 1", "-S needs a file"), ("-S 0 -o f", "-S takes"), ("-S 1,x -o f", "-S takes"),
                            ("-S 2147483648 -o f", "-S takes"), ("-D", "-D needs a file"), ("-L -A", "only one of"),
-                           ("-L -c true", "-c cannot"), ("-o f --record g", "together"), ("-A -b 2", "cannot be changed")]:
+                           ("-L -c true", "-c cannot"), ("-o f --record g", "together"),
+                           ("-A -b 2", "cannot be changed")]:
         expect(t.run("staprun", *flags.split(), "m.ko"), status=1, stderr=message)
     expect(t.run("stap", "--vm", "-F", "-e", "probe begin {}"), status=1, stderr="guest ends")

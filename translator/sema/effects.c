@@ -16,6 +16,8 @@ static bool is_visible_itself(const struct node *node)
 	switch (node->kind) {
 	case NODE_PRINT:
 		return !(node->flags & PRINT_TO_STRING);
+	case NODE_OPERATOR:
+		return streq(node->text, "@record");
 	case NODE_EMBEDDED:
 		return !embedded_has_tag(node, "pure");
 	case NODE_INTRINSIC:

@@ -3,6 +3,7 @@
 
 #include <linux/kernel.h>
 #include <linux/printk.h>
+#include <linux/string.h>
 
 void tw_log_to_console(long level, const char *line)
 {
@@ -11,8 +12,8 @@ void tw_log_to_console(long level, const char *line)
 
 void tw_log_to_ftrace(const char *line)
 {
-#ifdef TW_EXPORTED___trace_printk
+#ifdef TW_EXPORTED___trace_puts
 	/* Unlike trace_printk(), this needs no buffers, and so logs no warning about them. */
-	__trace_printk(_THIS_IP_, "%s\n", line);
+	__trace_puts(_THIS_IP_, line, strlen(line));
 #endif
 }

@@ -28,14 +28,16 @@ static void open_array_loop(struct coder *coder, struct node *loop, const char *
 					 slice_mask(&loop->array->list));
 
 	if (loop->flags) {
-		unsigned level = sort_level(coder->arena, loop);
+		const char *level = new_number(
+			coder, "%u + c->nesting * %u", sort_level(coder->arena, loop),
+			coder->function && coder->body->effects.recurses ? global->sort_levels : 0);
 		const char *count = new_number(
-			coder, "tw_map_sort(c, &%s, (struct tw_order){ %u, %d, %d, %s }, %s, %s)",
+			coder, "tw_map_sort(c, &%s, (struct tw_order){ %s, %d, %d, %s }, %s, %s)",
 			array, level, (int)loop->number, loop->flags & SORT_ASCENDING ? 1 : -1,
 			extractor_name(loop->op), limit, slice);
 
 		open_block(coder, "for (long %s = 0; %s < %s; %s++) ", round, round, count, round);
-		line(coder, "struct tw_entry *%s = tw_map_sorted(&%s, %u, %s);", entry, array,
+		line(coder, "struct tw_entry *%s = tw_map_sorted(&%s, %s, %s);", entry, array,
 		     level, round);
 	} else {
 		line(coder, "long %s = 0;", round);

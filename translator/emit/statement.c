@@ -20,10 +20,32 @@ static void emit_nested(struct coder *coder, struct node *node)
 	coder->holds_locks = held;
 }
 
+static bool reads_only_numbers(struct node *node)
+{
+	if (node->type != TYPE_LONG ||
+	    (node->kind != NODE_NUMBER && node->kind != NODE_VARIABLE && node->kind != NODE_UNARY &&
+	     node->kind != NODE_BINARY) ||
+	    node->op == OP_DIVIDE || node->op == OP_REMAINDER)
+		return false;
+	node_for_each_slot(slot, node)
+		if (!reads_only_numbers(*slot))
+			return false;
+	return true;
+}
+
+/* A probe that is switched off takes no lock. One that is on asks again, under its locks. */
+static void leave_early_if_off(struct coder *coder, struct node *guard)
+{
+	if (coder->locks.count && !coder->holds_locks && reads_only_numbers(guard->condition))
+		line(coder, "if (%s) goto out;", emit_expression(coder, guard->condition));
+}
+
 static void emit_if(struct coder *coder, struct node *node)
 {
 	unsigned strings = coder->strings;
 
+	if (node->flags & IF_IS_PROBE_CONDITION)
+		leave_early_if_off(coder, node);
 	lock_if_needed(coder, node->condition);
 	open_block(coder, "if (%s) ", emit_expression(coder, node->condition));
 	coder->strings = strings;

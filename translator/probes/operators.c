@@ -179,11 +179,13 @@ static struct node *evaluate_entry(struct lowering *lowering, struct node *node)
 	return NULL;
 }
 
-static bool is_defined(struct lowering *lowering, const struct node *node)
+/* NULL, with no error, if it is not defined. */
+static struct node *lower_if_defined(struct lowering *lowering, const struct node *node)
 {
 	struct diagnostics *diag = lowering->context->diag;
-	bool skipping = lowering->skip_bad_variables, defined;
+	bool skipping = lowering->skip_bad_variables;
 	unsigned mark = diag_mark(diag);
+	struct node *defined;
 
 	lowering->skip_bad_variables = false;
 	defined = lowering->lower(lowering, node_clone(diag->arena, node));
@@ -195,13 +197,13 @@ static bool is_defined(struct lowering *lowering, const struct node *node)
 static struct node *evaluate_defined(struct lowering *lowering, struct node *node)
 {
 	return node_number(lowering->context->arena, node->token,
-			   is_defined(lowering, node->list.items[0]));
+			   !!lower_if_defined(lowering, node->list.items[0]));
 }
 
 static struct node *evaluate_choose_defined(struct lowering *lowering, struct node *node)
 {
-	return lowering->lower(lowering,
-			       node->list.items[!is_defined(lowering, node->list.items[0])]);
+	return lower_if_defined(lowering, node->list.items[0]) ?:
+		       lowering->lower(lowering, node->list.items[1]);
 }
 
 static const struct at_operator operators[] = {

@@ -24,6 +24,18 @@ static void note_histogram(struct program *program, struct node *histogram)
 	global->histogram = global->histogram ?: histogram;
 }
 
+static void note_extraction(struct program *program, struct node *extraction)
+{
+	struct variable *global = node_base(extraction->operand)->variable;
+
+	global->extractors |= 1U << (extraction->op - OP_COUNT);
+	if (extraction->number && global->variance_shift &&
+	    extraction->number != global->variance_shift)
+		diag_error(program->diag, extraction->token,
+			   "'%s' has a @variance with another shift", global->name);
+	global->variance_shift = global->variance_shift ?: extraction->number;
+}
+
 static bool accesses(const struct function *function, const struct variable *array, unsigned access)
 {
 	vec_for_each(use, &function->body.effects.globals)
@@ -144,7 +156,7 @@ static void check_node(struct program *program, struct node *node)
 	if (node->kind == NODE_HISTOGRAM)
 		note_histogram(program, node);
 	else if (node->kind == NODE_EXTRACT)
-		node_base(node->operand)->variable->extractors |= 1U << (node->op - OP_COUNT);
+		note_extraction(program, node);
 	else if (node->kind == NODE_FOREACH)
 		check_foreach(program, node);
 	else if (node->kind == NODE_EMBEDDED)
@@ -185,11 +197,20 @@ static void warn_unused(struct program *program, const struct unit *unit)
 				     global->name);
 }
 
+static void note_recursive_sorts(const struct body *body)
+{
+	vec_for_each(use, &body->effects.globals)
+		use.variable->sorted_recursively |=
+			body->effects.recurses && use.access & ACCESS_SORT;
+}
+
 void check_program(struct program *program)
 {
 	vec_for_each(unit, &program->units)
 		if (unit->source->kind == SOURCE_USER)
 			warn_unused(program, unit);
+	vec_for_each(function, &program->functions)
+		note_recursive_sorts(&function->body);
 	vec_for_each(body, &program->bodies) {
 		check_node(program, body->code);
 		warn_unassigned(program, body);

@@ -43,6 +43,21 @@ static const struct family_forms *all_forms(struct program *program)
 	return forms;
 }
 
+/* Those that a point with this first component might match. */
+static const struct family_forms *forms_for(struct program *program, const char *first)
+{
+	struct family_forms *forms = table_get(&program->families, first);
+
+	if (forms)
+		return forms;
+	forms = arena_alloc(program->arena, sizeof(*forms));
+	vec_for_each(known, all_forms(program))
+		if (strchr(first, '*') || streq(first, known.form->components.items[0].name))
+			vec_push(program->arena, forms, known);
+	table_put(program->arena, &program->families, first, forms);
+	return forms;
+}
+
 static bool arguments_match(const struct node *given, const struct node *wanted)
 {
 	if (!given || !wanted)
@@ -175,7 +190,8 @@ static struct handler *add_handler(struct program *program, const struct step *i
 		add_code(arena, block, step->definition->code);
 	add_epilogues(arena, block, innermost);
 	handler->body.code = node_clone(arena, block);
-	answer_probewrite(arena, handler->body.code, handler->probe->code);
+	if (innermost->outer)
+		answer_probewrite(arena, handler->body.code, handler->probe->code);
 	vec_push(arena, &program->handlers, handler);
 	return handler;
 }
@@ -271,7 +287,7 @@ static unsigned expand_point(struct program *program, const struct step *step,
 				  "the script's probes expand to more than %d probe points",
 				  EXPANSIONS_MAX);
 	program->points_expanded++;
-	vec_for_each(known, all_forms(program)) {
+	vec_for_each(known, forms_for(program, first)) {
 		const struct probe_point *filled =
 			match_point(program->arena, point, known.form, NULL);
 

@@ -69,6 +69,9 @@ static bool check_one(struct diagnostics *diag, const struct node *node, bool in
 			return diag_error(diag, node->token, "'in' needs an array");
 		return node->list.count <= KEYS_MAX ||
 		       diag_error(diag, node->token, "an array has at most %d keys", KEYS_MAX);
+	case NODE_OPERATOR:
+		return !streq(node->text, "@probewrite") ||
+		       diag_error(diag, node->token, "@probewrite is for aliases");
 	case NODE_BREAK:
 	case NODE_CONTINUE:
 		return in_loop ||

@@ -36,6 +36,11 @@ const struct source *source_of_file(struct diagnostics *diag, const char *path,
 			path);
 		return NULL;
 	}
+	/* With no newline at all, a carriage return ends a line; else one comment would take the file. */
+	if (!strchr(strbuf_text(&text), '\n'))
+		for (size_t i = 0; i < text.length; i++)
+			if (text.data[i] == '\r')
+				text.data[i] = '\n';
 	return source_of_text(diag->arena, streq(path, "-") ? "<input>" : path,
 			      strbuf_finish(&text, diag->arena), kind);
 }

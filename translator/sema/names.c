@@ -136,7 +136,6 @@ static void queue_function(struct program *program, struct function *function)
 	function->bound = true;
 	function->may_defer = says_next(function->body.code);
 	use_unit(program, function->unit);
-	answer_probewrite(program->arena, function->body.code, NULL);
 	vec_push(program->arena, &program->unbound, function);
 }
 

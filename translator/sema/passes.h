@@ -11,7 +11,7 @@ void use_unit(struct program *program, struct unit *unit);
 /* expand.c: adds a handler for each way from a probe's points, through aliases, to sites. */
 void expand_probe(struct program *program, const struct probe *probe);
 
-/* probewrite.c: @users_code may be NULL. */
+/* probewrite.c */
 void answer_probewrite(struct arena *arena, struct node *node, struct node *users_code);
 
 /* forms.c: a condition is checked once its names are bound, the rest before. */

@@ -22,8 +22,7 @@ static bool changes(struct node *node, const struct node *name)
 void answer_probewrite(struct arena *arena, struct node *node, struct node *users_code)
 {
 	if (node->kind == NODE_OPERATOR && streq(node->text, "@probewrite"))
-		*node = *node_number(arena, node->token,
-				     users_code && changes(users_code, node->list.items[0]));
+		*node = *node_number(arena, node->token, changes(users_code, node->list.items[0]));
 	node_for_each_slot(slot, node)
 		answer_probewrite(arena, *slot, users_code);
 }

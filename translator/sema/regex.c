@@ -210,6 +210,8 @@ static void take_piece(struct compiler *compiler)
 {
 	int start = here(compiler);
 
+	if (strchr("^$", compiler->at[0]) && compiler->at[1] && strchr("*+?{", compiler->at[1]))
+		fail(compiler, "'^' and '$' cannot be repeated");
 	take_atom(compiler);
 	for (;;) {
 		if (accept(compiler, '*'))

@@ -165,7 +165,8 @@ static const struct token_list *find_argument(const struct frame *frame, const c
 static void skip_branch(struct frame *frame)
 {
 	for (int depth = 0;
-	     frame->at < frame->end && (depth || !(next_is(frame, "%:") || next_is(frame, "%)")));
+	     frame->at < frame->end &&
+	     (depth || !(next_is(frame, "%?") || next_is(frame, "%:") || next_is(frame, "%)")));
 	     frame->at++)
 		depth += next_is(frame, "%(") - next_is(frame, "%)");
 }

@@ -35,7 +35,9 @@ struct variable {
 	bool displayed; /* the script never reads it, so it is printed at the end */
 	unsigned extractors; /* a bit for each one used, from OP_COUNT */
 	const struct node *histogram;
+	int64_t variance_shift;
 	unsigned sort_levels;
+	bool sorted_recursively; /* then each depth of calls has sort_levels of its own */
 	unsigned concurrent_access; /* enum access, by handlers that can run at the same time */
 	unsigned number; /* a global's, from 1, once the script uses it */
 };

@@ -156,6 +156,12 @@ static void tw_walk_stack(struct tw_walk *walk)
 #define TW_FRAMES_AT_ONCE 24
 #define TW_FRAMES_MAX 512
 
+/* Without its pointer authentication code. */
+static ulong tw_link_register(struct pt_regs *regs)
+{
+	return procedure_link_pointer(regs) | -(1UL << VA_BITS_MIN);
+}
+
 /* No exported unwinder starts from registers, so walk from here until their place comes by. */
 static void tw_walk_stack(struct tw_walk *walk)
 {
@@ -176,8 +182,7 @@ static void tw_walk_stack(struct tw_walk *walk)
 				return;
 			/* At its entry, a function has not yet put its return address in a frame. */
 			if (is_start && tw_is_function_entry(c, start) &&
-			    !tw_walk_visit(walk, ptrauth_strip_kernel_insn_pac(
-							 procedure_link_pointer(regs))))
+			    !tw_walk_visit(walk, tw_link_register(regs)))
 				return;
 		}
 	}

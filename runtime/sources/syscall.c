@@ -17,10 +17,15 @@
 #define TW_PENDING_REACH 32
 #define TW_PENDING_COUNT ((1 << TW_PENDING_BITS) + TW_PENDING_REACH)
 
-#define TW_I386_EXECVE 11
-#define TW_I386_SIGRETURN 119
-#define TW_I386_RT_SIGRETURN 173
-#define TW_I386_EXECVEAT 358
+/* Numbers in 32-bit processes. */
+#define TW_32_EXIT 1
+#define TW_32_EXECVE 11
+#define TW_32_SIGRETURN 119
+#define TW_32_RT_SIGRETURN 173
+#define TW_32_EXIT_GROUP (IS_ENABLED(CONFIG_X86) ? 252 : 248)
+#define TW_32_EXECVEAT (IS_ENABLED(CONFIG_X86) ? 358 : 387)
+
+#define TW_X32_BIT 0x40000000
 
 struct tw_call {
 	const struct tw_syscall_site *entry, *exit;
@@ -31,6 +36,7 @@ struct tw_call {
 struct tw_pending {
 	struct task_struct *task;
 	const struct tw_call *call;
+	long number;
 };
 
 /* For 64-bit processes, then for 32-bit ones. Written only before the callbacks are registered. */
@@ -110,11 +116,21 @@ static __always_inline void *tw_pending_saved(const struct tw_pending *pending)
 	return tw_pending_values + (pending - tw_pending) * tw_pending_size;
 }
 
+static bool tw_call_ends_task(int number)
+{
+	if (tw_call_is_32_bit())
+		return number == TW_32_EXIT || number == TW_32_EXIT_GROUP;
+	number &= IS_ENABLED(CONFIG_X86) ? ~TW_X32_BIT : ~0;
+	return number == __NR_exit || number == __NR_exit_group;
+}
+
 static noinline void tw_remember_call(const struct tw_call *call, struct pt_regs *regs, long number)
 {
 	struct tw_pending *pending = tw_pending_first(), *end = pending + TW_PENDING_REACH;
 	ulong args[TW_SYSCALL_WORDS];
 
+	if (tw_call_ends_task(number))
+		return;
 	while (READ_ONCE(pending->task) || cmpxchg(&pending->task, NULL, current)) {
 		if (++pending == end) {
 			atomic_long_inc(&tw_state.missed);
@@ -122,6 +138,7 @@ static noinline void tw_remember_call(const struct tw_call *call, struct pt_regs
 		}
 	}
 	pending->call = call;
+	pending->number = number;
 	if (!call->exit || !call->exit->site.entry_probes)
 		return;
 	tw_describe_call(args, call->exit, regs, number, tw_call_is_32_bit());
@@ -164,13 +181,13 @@ static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 
 	/* A return from a signal handler wipes its number. */
 	if (unlikely(number == -1) && result != -ENOSYS)
-		number = is_32_bit ? TW_I386_RT_SIGRETURN : __NR_rt_sigreturn;
+		number = is_32_bit ? TW_32_RT_SIGRETURN : __NR_rt_sigreturn;
 	call = tw_call_of(is_32_bit, number);
 	if (call->is_remembered)
 		pending = tw_pending_find();
 	if (pending && unlikely(pending->call != call)) {
 		call = pending->call;
-		number = (call - tw_calls[0]) % (TW_NUMBERS + 1);
+		number = pending->number;
 	}
 	site = call->exit;
 	if (site && (pending || !site->site.entry_probes) && (result || !site->forks)) {
@@ -282,10 +299,8 @@ static void tw_calls_fill_gaps(const struct tw_syscall_site *site)
 	for (int abi = 0; abi < 2; abi++) {
 		for (int number = 0; number <= TW_NUMBERS; number++) {
 			struct tw_call *call = &tw_calls[abi][number];
-			bool never_returns = abi ? number == 1 || number == 252 :
-						   number == __NR_exit || number == __NR_exit_group;
 
-			if (site->is_return ? !call->exit && !never_returns : !call->entry)
+			if (site->is_return ? !call->exit : !call->entry)
 				tw_call_set(call, site);
 		}
 	}
@@ -305,11 +320,19 @@ static void tw_calls_confusable(struct tw_call *const *calls, int count)
 static int tw_syscall_attach(const struct tw_binding *binding)
 {
 	const struct tw_syscall_site *sites = binding->sites;
-	struct tw_call *const execs[] = { &tw_calls[0][__NR_execve], &tw_calls[0][__NR_execveat],
-					  &tw_calls[1][TW_I386_EXECVE],
-					  &tw_calls[1][TW_I386_EXECVEAT] };
-	struct tw_call *const sigreturns[] = { &tw_calls[1][TW_I386_SIGRETURN],
-					       &tw_calls[1][TW_I386_RT_SIGRETURN] };
+	/* x86 renames an exec for its new program; arm64 keeps the old program's number. */
+	struct tw_call *const execs[] = {
+		&tw_calls[0][__NR_execve],     &tw_calls[0][__NR_execveat],
+#ifdef CONFIG_X86
+		&tw_calls[1][TW_32_EXECVE],    &tw_calls[1][TW_32_EXECVEAT],
+		&tw_calls[0][TW_NUMBER_OTHER],
+#else
+		&tw_calls[0][TW_32_EXECVE],    &tw_calls[0][TW_32_EXECVEAT],
+		&tw_calls[1][TW_NUMBER_OTHER],
+#endif
+	};
+	struct tw_call *const sigreturns[] = { &tw_calls[1][TW_32_SIGRETURN],
+					       &tw_calls[1][TW_32_RT_SIGRETURN] };
 	bool remembers = false;
 
 	for (size_t i = 0; i < binding->count; i++)
@@ -322,8 +345,6 @@ static int tw_syscall_attach(const struct tw_binding *binding)
 	for (int number = 0; number <= TW_NUMBERS; number++)
 		remembers |= tw_calls[0][number].is_remembered | tw_calls[1][number].is_remembered;
 	if (remembers) {
-		/* An exec can also return as a call that the table lacks. */
-		tw_calls[1][TW_NUMBER_OTHER].is_remembered |= execs[0]->is_remembered;
 		tw_entry_hook.wanted = true;
 		tw_pending = tw_alloc(TW_PENDING_COUNT, sizeof(*tw_pending) + tw_pending_size,
 				      "system calls' @entry values");

@@ -41,13 +41,17 @@ def test_bad_hooks(t):
 def test_tracepoint_of_a_module(t):
     """The module comes and goes twice while the first script runs, and is there before the second."""
     module = t.module("-e", r"""
-        probe module("watchdog").trace("watchdog:watchdog_st*") { println($$system, ":", $$name, " ", $wdd->timeout) }""")
+        probe module("watchdog").trace("watchdog:watchdog_st*") {
+            println($$system, ":", $$name, " ", $wdd->timeout)
+        }""")
     load = quote("modprobe", "-d", t.kernel_paths()[2] or "/", "softdog", "soft_noboot=1", "soft_margin=")
     use, unload = "echo V > /dev/watchdog", "rmmod softdog watchdog"
     result = yield " && ".join([
         quote("staprun", module, "-c", f"{load}77; {use}; {unload}; {load}78; {use}"),
         quote("staprun", module, "-c", use), unload])
-    expect(result, "".join(f"watchdog:watchdog_{event} {margin}\n" for margin in (77, 78, 78) for event in ("start", "stop")))
+    # softdog has no ping of its own, so the kernel starts it again for a write.
+    expect(result, "".join(f"watchdog:watchdog_{event} {margin}\n"
+                           for margin in (77, 78, 78) for event in ("start", "start", "stop")))
 
 
 def test_scope(t):

@@ -25,7 +25,8 @@ def check(t, name):
     module = t.module("-DSTP_NO_OVERLOAD", "-DMAXSKIPPED=1000000", "events.stp")
     release, _, root = t.kernel_paths()
     workload = [sys.executable, "-IS", DATA / "events.py", pathlib.Path(root, "lib/modules", release)]
-    result = expect((yield quote(*workload, name + "_setup") + " && " + quote("staprun", module, "-c", quote(*workload, name))))
+    traced = quote("staprun", module, "-c", quote(*workload, name))
+    result = expect((yield quote(*workload, name + "_setup") + " && " + traced))
     lines = result.stdout.splitlines()
     problems = [f"{table[int(line.split()[0])][0]}: {line}" for line in lines if " " in line]
     problems += [f"{alias}: never {condition}" for number, (alias, condition) in enumerate(table)

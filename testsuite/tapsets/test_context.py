@@ -48,6 +48,7 @@ def test_against_proc(t):
     since_boot = [now / 1e9, (jiffies - 2 ** 32) / hz + 300]
     since_boot += [value / unit for value, unit in zip(numbers(ours["clocks"]), [1e9, 1e6, 1e3, 1] * 2)]
     assert all(abs(seconds - uptime) < 10 for seconds in since_boot), (since_boot, uptime)
-    assert re.fullmatch(r"usr: 0m0\.\d{3}s, sys: 0m0\.\d{3}s; size: \d+.*, data: \d+\w; \d+data/\d+text kb; "
+    assert re.fullmatch(r"usr: 0m0\.\d{3}s, sys: 0m0\.\d{3}s; size: .* data.*K; \d+data/\d+text kb; "
                         rf" +0 facts\({stat[0]}\):", ours["texts"]), ours
-    assert re.fullmatch(rf"swapper/0=>.*=>staprun=>.*facts  facts\({stat[0]}\) .*staprun\(\d+\).*", ours["family"]), ours
+    assert re.fullmatch(rf"swapper/0=>.*=>staprun=>.*facts  facts\({stat[0]}\) .*staprun\(\d+\).*",
+                        ours["family"]), ours

@@ -6,6 +6,7 @@ Packets go only to the guest's loopback device, or to a tap device that this pro
 import contextlib
 import ctypes
 import fcntl
+import mmap
 import os
 import select
 import signal
@@ -69,6 +70,8 @@ def processes():
     libc.munmap(long(0x70000000000), long(12288))
     libc.sbrk(long(0x50000))
     in_child(lose_signal_stack)
+    for setting in "madvise", "never", "always":
+        put("/sys/kernel/mm/transparent_hugepage/enabled", setting)
 
 
 def files():
@@ -174,6 +177,68 @@ def system():
     waiting = sockets()
     packets()
     del waiting
+
+
+def storage_setup():
+    load("lib/crc64", "lib/crc64-rocksoft", "crypto/crct10dif_common", "lib/crc-t10dif", "block/t10-pi",
+         "drivers/scsi/scsi_common", "drivers/scsi/scsi_mod", "drivers/scsi/sd_mod", "net/sunrpc/sunrpc",
+         "fs/nfs_common/grace", "fs/nfs_common/nfs_acl", "fs/lockd/lockd", "net/sunrpc/auth_gss/auth_rpcgss",
+         "fs/netfs/netfs", "fs/fscache/fscache", "net/dns_resolver/dns_resolver", "fs/nfs/nfs", "fs/nfs/nfsv3",
+         "fs/nfs/nfsv4", "fs/nfsd/nfsd")
+
+
+def mount(source, target, kind, settings=""):
+    os.makedirs(target, exist_ok=True)
+    if libc.mount(source.encode(), target.encode(), kind.encode(), long(0), settings.encode()):
+        raise OSError(ctypes.get_errno(), target)
+
+
+def serve(folder):
+    """Starts the kernel's NFS 4 server on the loopback address, and tells it what mountd would."""
+    mount("none", folder, "tmpfs")
+    mount("none", "/proc/fs/nfsd", "nfsd")
+    put("/proc/fs/nfsd/versions", "-3 +4\n")
+    for limit in "nfsv4gracetime", "nfsv4leasetime":
+        put(f"/proc/fs/nfsd/{limit}", "10\n")
+    with socket.create_server(("127.0.0.1", 2049)) as listener:
+        put("/proc/fs/nfsd/portlist", f"{listener.fileno()}\n")
+    put("/proc/fs/nfsd/threads", "2\n")
+    until = int(time.time()) + 3600
+    put("/proc/net/rpc/auth.unix.ip/channel", f"nfsd 127.0.0.1 {until} local\n")
+    put("/proc/net/rpc/nfsd.export/channel", f"local {folder} {until} {0x2402} 65534 65534 0\n")
+    put("/proc/net/rpc/nfsd.fh/channel", f"local 1 \\x00000000 {until} {folder}\n")
+
+
+def storage():
+    load("drivers/scsi/scsi_debug")
+    while not os.path.exists("/dev/sda"):
+        time.sleep(0.1)
+    disk = os.open("/dev/sda", os.O_RDWR | os.O_DIRECT)
+    os.write(disk, mmap.mmap(-1, 8192))
+
+    serve("/run/exported")
+    mount("127.0.0.1:/", "/run/mounted", "nfs4", "vers=4.0,addr=127.0.0.1,clientaddr=127.0.0.1,soft")
+    os.mkdir("/run/mounted/folder")
+    os.chdir("/run/mounted/folder")
+    os.access("missing", os.F_OK)
+    os.mknod("node")
+    file = os.open("file", os.O_CREAT | os.O_RDWR)
+    os.write(file, bytes(5000))
+    libc.sync_file_range(file, long(0), long(0), 2)
+    os.fsync(file)
+    os.posix_fadvise(file, 0, 0, os.POSIX_FADV_DONTNEED)
+    os.lseek(file, 3, os.SEEK_SET)
+    os.read(file, 77)
+    fcntl.lockf(file, fcntl.LOCK_EX, 10, 2)
+    fcntl.fcntl(file, fcntl.F_SETFL, os.O_APPEND)
+    mmap.mmap(file, 4096).close()
+    os.close(file)
+    os.close(os.open("file", os.O_RDONLY))
+    os.rename("file", "moved")
+    os.unlink("moved")
+    os.chdir("/")
+    libc.umount(b"/run/mounted")
+    put("/proc/fs/nfsd/threads", "0\n")
 
 
 globals()[sys.argv[2]]()

@@ -8,7 +8,7 @@
 
 #define TW_VDSO_KEY 2
 #define TW_IMAGE_SEARCH 64
-#define TW_SUPPLY_WAIT (10 * HZ)
+#define TW_SUPPLY_WAIT (30 * HZ)
 
 static struct tw_image tw_images[TW_USER_FILES_MAX];
 static struct tw_user_counts tw_user_counts;

@@ -36,6 +36,8 @@ static struct mm_struct *tw_map_lock(void)
 		return NULL;
 	rwsem_release(&mm->mmap_lock.dep_map, _RET_IP_);
 	lock->tried = mm;
+	/* Set here, since the kernel does not relocate a module's per-CPU data. */
+	lock->work.func = tw_map_unlock_later;
 	irq_work_queue(&lock->work);
 	return mm;
 }

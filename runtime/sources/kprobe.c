@@ -5,6 +5,8 @@
  */
 #include "kprobe.h"
 
+#include <linux/ftrace.h>
+#include <linux/kallsyms.h>
 #include <linux/kprobes.h>
 #include <linux/module.h>
 
@@ -83,6 +85,37 @@ static unsigned long tw_kprobe_address(struct module *module, const char *anchor
 	return address ? address + distance : 0;
 }
 
+static bool tw_is_ftrace_site(unsigned long address)
+{
+	bool found = false;
+#ifdef CONFIG_KPROBES_ON_FTRACE
+	static struct ftrace_ops trial; /* under the mutex, and never registered */
+
+	found = !ftrace_set_filter_ip(&trial, address, 0, 1);
+	ftrace_free_filter(&trial);
+	memset(&trial, 0, sizeof(trial));
+#endif
+	return found;
+}
+
+/*
+ * To optimise a kprobe, x86 decodes its whole function. A module's last function seems to reach the
+ * end of its pages, and where the next page is not mapped the decoder can run into it and oops.
+ */
+static bool tw_kprobe_would_overrun(unsigned long symbol, long offset)
+{
+	static char text[KSYM_SYMBOL_LEN]; /* under the mutex */
+	unsigned long start, size;
+	u8 byte;
+
+	if (!IS_ENABLED(CONFIG_X86) || !IS_ENABLED(CONFIG_OPTPROBES))
+		return false;
+	sprint_symbol(text, symbol + offset);
+	return sscanf(strchrnul(text, '+'), "+%lx/%lx", &start, &size) == 2 &&
+	       !tw_copy_kernel(&byte, (long)(symbol + offset - start + size), 1) &&
+	       (offset || !tw_is_ftrace_site(symbol));
+}
+
 static int tw_kprobe_register(struct tw_kprobe_hook *hook, struct module *module,
 			      unsigned long symbol)
 {
@@ -90,6 +123,9 @@ static int tw_kprobe_register(struct tw_kprobe_hook *hook, struct module *module
 	struct kretprobe *kretprobe = &hook->kretprobe;
 	int error;
 
+	if (site->address.symbol ? module && tw_kprobe_would_overrun(symbol, site->offset) :
+				   tw_kprobe_would_overrun(site->offset, 0))
+		return -EOVERFLOW;
 	*hook = (struct tw_kprobe_hook){ .site = site };
 	for (long i = 0; i < site->caller_count; i++)
 		hook->callers[i] = tw_kprobe_address(module, site->callers[i].anchor,
@@ -208,7 +244,10 @@ static int tw_kprobe_attach_one(struct tw_kprobe_hook *hook, bool *waits)
 			return error;
 		error = tw_kprobe_register(hook, NULL, symbol);
 	}
-	if (error)
+	if (error == -EOVERFLOW)
+		tw_warn("probe %s is left out: a kprobe in a module's last function can crash this kernel",
+			site->site.probes->point);
+	else if (error)
 		tw_warn("the kernel refused probe %s (error %d)", site->site.probes->point, error);
 	return 0;
 }
@@ -263,7 +302,7 @@ static void tw_kprobe_detach(void)
 		unregister_module_notifier(&tw_kprobe_notifier);
 	tw_kprobe_unregister(NULL);
 	if (tw_kprobes.refused_later)
-		tw_warn("the kernel refused %zu probes in modules that were loaded later",
+		tw_warn("%zu probes could not be placed in modules that were loaded later",
 			tw_kprobes.refused_later);
 	memset(&tw_kprobes, 0, sizeof(tw_kprobes));
 }

@@ -1,0 +1,221 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""DWARF probes and variables, against a module whose values are known from its source."""
+import fcntl
+import pathlib
+import re
+import shutil
+
+from harness.tools import expect, options, quote
+
+DATA = pathlib.Path(__file__).parent / "data"
+KBUILD = """obj-m := twfixture.o
+twfixture-y := fixture.o second.o
+ccflags-y := -g -w
+CFLAGS_fixture.o := -gdwarf-5
+CFLAGS_second.o := -gdwarf-4
+"""
+RUN = "echo 1 >/sys/module/twfixture/parameters/run"
+TOOLS = "/run/guest/bin"
+
+
+def fixture(t):
+    """Builds the module once for each kernel, and copies it to the test's folder."""
+    folder = t.folder.parent / f"fixture-{t.kernel}"
+    folder.mkdir(exist_ok=True)
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "twfixture.ko").exists():
+            shutil.copytree(DATA, folder, dirs_exist_ok=True)
+            (folder / "Kbuild").write_text(KBUILD)
+            expect(t.run("make", "-s", "-j2", "-C", t.kernel_paths()[1], f"M={folder}", "modules",
+                         "CONFIG_DEBUG_INFO_BTF_MODULES=", env={"MAKEFLAGS": ""}))
+    return pathlib.Path(shutil.copy(folder / "twfixture.ko", t.folder))
+
+
+def line(mark, name="fixture.c"):
+    return next(number for number, text in enumerate((DATA / name).read_text().splitlines(), 1) if mark in text)
+
+
+def expand(t, script):
+    """M stands for the module, and <mark> for the number of the line with that comment."""
+    script = re.sub(r"(\w+\.c):<(.*?)>", lambda found: f"{found[1]}:{line(f'/* {found[2]} */', found[1])}", script)
+    return re.sub(r"\bM\.", f'module("{fixture(t)}").', script)
+
+
+def traced(t, script, *flags, command=RUN):
+    module = t.module(*flags, "-e", expand(t, script))
+    return f"{TOOLS}/insmod twfixture.ko && {quote('staprun', module, '-c', command)}; " \
+           f"status=$?; {TOOLS}/rmmod twfixture; exit $status"
+
+
+def refused(t, script, *patterns, flags=(), env=None):
+    expect(t.stap("-p2", *flags, "-e", expand(t, script), env=env), status=1, stderr=patterns)
+
+
+def test_variables(t):
+    expect((yield traced(t, r'''
+        probe M.function("take_record") {
+            printdln(" ", $record->tiny, $record->level, $record->mood, $record->low, $record->middle, $record->wide)
+            printdln(" ", $record->as_signed, $record->as_unsigned, $record->pair->second, $record->next->tiny)
+            row = 1
+            printdln(" ", $record->grid[row][1], $rows[1][2], kernel_string($record->label), $record->text[1])
+            pair = &$record->pair
+            printdln(" ", pair->first, &$record->link == $link, @offsetof("struct record", pair->second),
+                     @container_of($link, "struct record", link)->level, @cast(pair, "pair")->second)
+            printdln(" ", $record->pair$, $record->label$, $record->text$, $record->grid$$, @cast(8, "pair")$)
+            println(substr($record$, 0, 122))
+            printdln(" ", $hidden, @var("hidden@second.c"), $fixture_head->level, @var("tail")->text$,
+                     &@var("fixture_head") == $record, @defined($nothing))
+        }
+        probe M.function("take_record").return { printdln(" ", $return, $$return, @entry($record->tiny)) }
+        probe M.function("take_many") { println($$parms$); println($$parms) }
+        probe M.function("take_many").return { printdln(" ", $return$, $late->second) }
+        probe M.statement("compute@fixture.c:<derived>") {
+            printdln(" ", $constant, $sum, $larger, $quotient, $split$, $stacked)
+        }
+        probe M.statement("forget@fixture.c:<forgotten>") { printdln(" ", $argument, $$locals) }
+        probe M.function("cloned") { printdln(" ", ppfunc(), $factor, $extra) }
+        probe M.statement("twin@second.c:<late>") { printdln(" ", $other, $kept, $bits$, $hidden) }
+        ''')), f'''-5 65000 -3 -2 300 -5000000000
+-1 4294967295 -22 9
+-5 6 a"b {ord("e")}
+11 1 32 65000 -22
+{{.first=11, .second=-22}} "a\\"b" "head" [[1, ...], ...] ERROR
+{{.tiny=-5, .level=65000, .mood=-3, .low=-2, .middle=300, .wide=-5000000000, <union>={{...}}, .pair={{...}}, .grid=[...], .labe
+100 200 65000 "tail" 1 0
+-7 return=0xfffffffffffffff9 -5
+a=-1 pair={{.first=2, .second=3}} c=4000000000 d=5 late={{.first=6, .second=7}} e=-8 f=9
+a=0xffffffffffffffff pair={{...}} c=0xee6b2800 d=0x5 late={{...}} e=0xfffffffffffffff8 f=0x9
+{{.first=4000000005, .second=9}} 7
+-42 42 30 {(2 ** 64 - 30) // 12} {{.first=30, .second=77}} 1234
+20 lost=? kept=0x2a
+cloned 3 4
+cloned 3 5
+2 202 {{.low=3, .high=-1000}} 201
+''')
+
+
+def test_points(t):
+    expect((yield traced(t, f'''
+        probe M.function("inlined").inline {{ println("inlined ", $amount) }}
+        probe M.statement("*@fixture.c:{line("after a blank line") - 1}").nearest {{ println("nearest ", $answer) }}
+        probe M.statement("forget@fixture.c+2-3") {{ println(ppfunc()) }}
+        probe M.function("search").label("*") {{ println(pp() =~ "label..again..$" ? "again " : "found ", $slot) }}
+        probe M.function("top").callees(2) {{ println("below top: ", ppfunc(), " ", $depth) }}
+        probe M.function("middle").callee("leaf").return {{ println("leaf gave middle ", $return) }}
+        probe M.function("twin") {{ println("twin ", $$parms =~ "^value=0x1$", $$parms =~ "^other=0x2 ") }}
+        probe M.function("*@second.c").exported {{ println("exported ", ppfunc()) }}
+        probe kprobe.module("twfixture").function("change").return {{ println("changed") }}
+        ''')), '''inlined 30
+inlined 12
+nearest 86
+forget
+forget
+again 0
+again 1
+again 2
+found 2
+below top: middle 11
+below top: leaf 12
+leaf gave middle 12
+leaf gave middle 21
+twin 10
+exported fixture_second
+twin 01
+changed
+''')
+
+
+def test_writes(t):
+    expect((yield traced(t, '''
+        probe M.function("change") {
+            printdln(" ", $amount++, $amount *= 500, $record->low = 3, $record->middle -= 100)
+            $record->grid[1][2] = -20000
+            printdln(" ", $record->low, $record->middle, $record->wide, $record->mood, $record->grid[1][1])
+            printdln(" ", @kderef(2, &$record->level), @kregister(4) == $record)
+            try { $record->text[0] = 0 } catch (error) { println(substr(error, 0, 11)) }
+        }
+        probe M.function("change").return { println($return); $return = 7 }
+        ''', "-g", command=f"{RUN}; cat /sys/module/twfixture/parameters/result >result")),
+        "1 1000 3 200\n3 200 -5000000000 -3 -5\n65000 1\nwrite fault\n-18797\n")
+    assert (t.folder / "result").read_text() == "7\n"
+
+
+def test_module_comes_and_goes(t):
+    module = t.module("-e", expand(t, '''
+        probe M.function("fixture_start") { println(ppfunc()) }
+        probe M.function("twin@fixture.c").return { printdln(" ", $return, $hidden) }
+        probe begin { try { println(@var("fixture_head", "twfixture")->level) } catch (error) { println(error) } }
+        '''))
+    cycle = f"{TOOLS}/insmod twfixture.ko; {RUN}; {TOOLS}/rmmod twfixture"
+    expect((yield quote("staprun", module, "-c", f"{cycle}; {cycle}")),
+           "module twfixture is not loaded\n" + 2 * "fixture_start\n101 101\n")
+
+
+def test_last_function_is_harmless(t):
+    """The kernel's decoder may read past a module's last function. The harness checks the log."""
+    script = 'probe M.function("fixture_stop"), M.function("top") { println(ppfunc()) }'
+    result = expect((yield traced(t, script)), "top\n")
+    assert ("is left out" in result.stderr) == (t.kernel != "6.1"), result
+
+
+def with_other_build_id(path, copy):
+    image = bytearray(path.read_bytes())
+    image[image.index(b"\x14\0\0\0\3\0\0\0GNU\0") + 16] ^= 1
+    copy.write_bytes(image)
+
+
+def test_other_build_is_refused(t):
+    command = traced(t, 'probe M.function("leaf") { println("wrong") }')
+    with_other_build_id(t.folder / "twfixture.ko", t.folder / "twfixture.ko")
+    expect((yield command), "", status=1, stderr="module twfixture is not the build")
+
+
+def test_debuginfo_is_found_by_build_id(t):
+    module = fixture(t)
+    build_id = re.search(r"Build ID: (\w+)", t.run("readelf", "-n", module).stdout)[1]
+    local = t.folder / f"debug/.build-id/{build_id[:2]}/{build_id[2:]}.debug"
+    served = t.folder / f"server/buildid/{build_id}/debuginfo"
+    for path in local, served:
+        path.parent.mkdir(parents=True)
+        shutil.copy(module, path)
+    expect(t.run("strip", "-g", module))
+    point = f'module("{module}").function("leaf@fixture.c")'
+    nowhere = {"DEBUGINFOD_URLS": "", "DEBUGINFOD_CACHE_PATH": str(t.folder / "downloads")}
+    folder = {**nowhere, "SYSTEMTAP_DEBUGINFO_PATH": str(t.folder / "debug")}
+    expect(t.stap("-L", point, env=nowhere), "", 1, "needs DWARF.*build it with -g")
+    for env in folder, {**nowhere, "DEBUGINFOD_URLS": f"file://{t.folder}/server"}:
+        listing = expect(t.stap("-L", point, env=env)).stdout
+        assert listing.endswith(f'fixture.c:{line("long leaf(")}") $depth:long int\n'), listing
+    with_other_build_id(served, local)
+    expect(t.stap("-L", point, env=folder), "", 1, "is of another build")
+
+
+@options(each_kernel=True)
+def test_explanations(t):
+    refused(t, 'probe M.statement("forget@fixture.c:<forgotten>") { println($lost) }',
+            r"\$lost cannot be read at .*optimised out", rf"at these lines of .*fixture.c: {line('still there')}\n")
+    refused(t, 'probe M.function("inlined").return {}', "inlined everywhere.*.inline")
+    refused(t, 'probe M.function("leaf").inline {}', "not inlined anywhere")
+    refused(t, 'probe M.function("leaf").exported {}', "is static")
+    refused(t, 'probe M.function("serach") {}', "module twfixture has no function 'serach'", "did you mean 'search'")
+    refused(t, 'probe M.function("leaf@second.c") {}', "'leaf' is in .*fixture.c")
+    refused(t, 'probe M.function("search").label("lost") {}', "no label 'lost'")
+    refused(t, 'probe M.function("top").callees(5) {}', "from 1 to 4")
+    refused(t, 'probe M.statement("leaf@fixture.c:x") {}', "'x' is not a line")
+    refused(t, f'probe M.statement("compute@fixture.c:{line("after a blank line") - 1}") {{}}',
+            f"add .nearest.*{line('after a blank line')}")
+    refused(t, 'probe M.function("leaf") { $depth = 1 }', "needs guru mode")
+    refused(t, 'probe M.function("leaf").return { $depth = 1 }', "only a copy", flags=["-g"])
+    refused(t, 'probe M.statement("compute@fixture.c:<derived>") { $constant = 1 }', "cannot be written", flags=["-g"])
+    refused(t, 'probe M.function("leaf") { println(&$depth) }', "not in memory")
+    refused(t, 'probe M.function("leaf") {} probe begin { println(@var("hidden", "twfixture")) }', "2 files have one")
+    refused(t, 'probe M.function("leaf@fixture.c") {}', "--debuginfo=btf rules it out", flags=["--debuginfo=btf"])
+
+
+def test_addresses(t):
+    symbols = expect(t.run("nm", fixture(t))).stdout
+    address = int(re.search(r"(\w+) t search\n", symbols)[1], 16)
+    for point in f"function({address + 1})", f"statement({address})":
+        assert " $wanted:int" in expect(t.stap("-L", expand(t, f"M.{point}"))).stdout
+    refused(t, f"probe M.statement({address + 1}) {{}}", "no statement starts at")

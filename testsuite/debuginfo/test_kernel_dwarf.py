@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The kernel's own DWARF. Its package is large, so these are slow tests."""
+import fcntl
+import os
+import pathlib
+import re
+
+from harness.tools import SOURCE, expect, options, quote
+
+LIVE = SOURCE / "testsuite/live"
+DWARF = "--debuginfo=dwarf"
+with_package = options(slow=True, kernels=["6.1"], timeout=200)
+
+
+def debug_environment(t):
+    """Unless $SYSTEMTAP_DEBUGINFO_PATH has it, unpacks the package where other tests do not look."""
+    if os.environ.get("SYSTEMTAP_DEBUGINFO_PATH"):
+        return {}
+    release, _, root = t.kernel_paths()
+    folder = pathlib.Path(root or t.folder.parent) / f"debug-{release}"
+    folder.mkdir(exist_ok=True)
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "done").exists():
+            expect(t.run("apt-get", "download", f"linux-image-{release}-dbg"))
+            expect(t.run("dpkg", "-x", next(t.folder.glob("*.deb")), folder))
+            (folder / "done").touch()
+    return {"SYSTEMTAP_DEBUGINFO_PATH": str(folder / "usr/lib/debug")}
+
+
+def build(t, name, *arguments):
+    expect(t.stap(DWARF, "-p4", "-m", name, *arguments, env=debug_environment(t)))
+    return t.folder / f"{name}.ko"
+
+
+@with_package
+def test_recorded_cases(t):
+    workload = t.compile(LIVE / "workload.c")
+    names = "kfunc_a", "kvars_a"
+    commands = [quote("staprun", build(t, name, LIVE / f"{name}.stp"), "-c", workload) for name in names]
+    expect((yield " && ".join(commands)), "".join((LIVE / f"{name}.out").read_text() for name in names))
+
+
+@with_package
+def test_globals_labels_and_callees(t):
+    module = build(t, "globals", "-e", r'''
+        probe begin {
+            printdln(" ", @var("init_task")->comm$, @var("pid_max@kernel/pid.c"), @var("init_uts_ns")->name->sysname$)
+        }
+        probe kernel.function("do_mkdirat").callee("filename_create") { printdln(" ", ppfunc(), $dfd, $name->name$) }
+        probe kernel.function("do_mkdirat").label("out_putname") { println("error ", $error) }
+        global switches
+        probe kernel.function("finish_task_switch") { switches += $prev != task_current() }
+        probe end { println(switches > 0) }
+        ''')
+    result = yield f"cat /proc/sys/kernel/pid_max >limit; {quote('staprun', module, '-c', 'mkdir /proc; true')}"
+    limit = (t.folder / "limit").read_text().strip()
+    expect(result, f'"swapper/0" {limit} "Linux"\nfilename_create -100 "/proc"\nerror -17\n1\n')
+
+
+@with_package
+def test_every_function_of_the_file_systems(t):
+    module = build(t, "wide", "-e", '''
+        global calls
+        probe kernel.function("*@fs/*.c").call { if (pid() == target()) calls[ppfunc()] <<< 1 }
+        probe end { foreach (name in calls) println(name, " ", @count(calls[name])) }
+        ''')
+    result = expect((yield quote("timeout", 30, "staprun", module, "-c", "mkdir -p /tmp/a/b; true")))
+    assert len(result.stdout.splitlines()) > 50 and "refused" not in result.stderr, result
+    assert re.search(r"^do_sys_openat2 \d+$", result.stdout, re.M), result

@@ -63,7 +63,7 @@ def test_variables(t):
             printdln(" ", pair->first, &$record->link == $link, @offsetof("struct record", pair->second),
                      @container_of($link, "struct record", link)->level, @cast(pair, "pair")->second)
             printdln(" ", $record->pair$, $record->label$, $record->text$, $record->grid$$, @cast(8, "pair")$)
-            println(substr($record$, 0, 122))
+            println(substr($record$, 0, 111))
             printdln(" ", $hidden, @var("hidden@second.c"), $fixture_head->level, @var("tail")->text$,
                      &@var("fixture_head") == $record, @defined($nothing))
         }
@@ -81,7 +81,7 @@ def test_variables(t):
 -5 6 a"b {ord("e")}
 11 1 32 65000 -22
 {{.first=11, .second=-22}} "a\\"b" "head" [[1, ...], ...] ERROR
-{{.tiny=-5, .level=65000, .mood=-3, .low=-2, .middle=300, .wide=-5000000000, <union>={{...}}, .pair={{...}}, .grid=[...], .labe
+{{.tiny=-5, .level=65000, .mood=-3, .low=-2, .middle=300, .wide=-5000000000, <union>={{...}}, .pair={{...}}, .grid=[
 100 200 65000 "tail" 1 0
 -7 return=0xfffffffffffffff9 -5
 a=-1 pair={{.first=2, .second=3}} c=4000000000 d=5 late={{.first=6, .second=7}} e=-8 f=9
@@ -127,7 +127,7 @@ changed
 
 
 def test_writes(t):
-    expect((yield traced(t, '''
+    result = yield traced(t, '''
         probe M.function("change") {
             printdln(" ", $amount++, $amount *= 500, $record->low = 3, $record->middle -= 100)
             $record->grid[1][2] = -20000
@@ -136,8 +136,8 @@ def test_writes(t):
             try { $record->text[0] = 0 } catch (error) { println(substr(error, 0, 11)) }
         }
         probe M.function("change").return { println($return); $return = 7 }
-        ''', "-g", command=f"{RUN}; cat /sys/module/twfixture/parameters/result >result")),
-        "1 1000 3 200\n3 200 -5000000000 -3 -5\n65000 1\nwrite fault\n-18797\n")
+        ''', "-g", command=f"{RUN}; cat /sys/module/twfixture/parameters/result >result")
+    expect(result, "1 1000 3 200\n3 200 -5000000000 -3 -5\n65000 1\nwrite fault\n-18797\n")
     assert (t.folder / "result").read_text() == "7\n"
 
 

@@ -5,12 +5,6 @@
 #include "probes/kernel_code.h"
 #include "probes/location.h"
 
-__attribute__((weak)) const struct code_file *
-process_code_file(struct probe_context *context UNUSED, const char *path UNUSED)
-{
-	return NULL;
-}
-
 /* NULL, and *why_not, if there is none of that name. */
 static const struct code_file *find_file(struct probe_context *context, const char *name,
 					 const char **why_not)

@@ -40,7 +40,7 @@ def test_system_calls(t):
            'read 0 4321\nAT_FDCWD, "/no/such", O_RDONLY\n-2 (ENOENT)\n')
 
 
-@on_arm64
+@options(kernels=[arm64.release()], guest=["-i"], slow=True)
 def test_a_stopwatch_on_a_user_function(t):
     program = t.compile(SOURCE / "testsuite/pmu/data/loop.c")
     module = t.module("-e", f'''

@@ -14,7 +14,8 @@
 
 static void touch(long pages, long mark)
 {
-	char *memory = mmap(NULL, pages * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *memory = mmap(NULL, pages * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			    -1, 0);
 	cpu_set_t cpus;
 
 	madvise(memory, pages * PAGE, MADV_NOHUGEPAGE);

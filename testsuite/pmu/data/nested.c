@@ -14,7 +14,8 @@ static pthread_barrier_t all_started;
 
 static void *nest(void *unused)
 {
-	char *memory = mmap(NULL, depth * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *memory = mmap(NULL, depth * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			    -1, 0);
 
 	syscall(MARK_NOTHING);
 	for (long i = 0; i < depth; i++) {

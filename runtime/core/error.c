@@ -19,11 +19,30 @@ void tw_error(struct tw_context *c, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(message, max_t(long, MAXSTRINGLEN, TW_MESSAGE_SIZE), format, args);
 	va_end(args);
+	tw_cpu_of(c)->advice_at = 0;
 	c->last_error = message;
+}
+
+void tw_advise(struct tw_context *c, const char *format, ...)
+{
+	struct tw_cpu *cpu = tw_cpu_of(c);
+	va_list args;
+
+	if (c->last_error != cpu->message || cpu->advice_at)
+		return;
+	cpu->advice_at = strlen(cpu->message);
+	va_start(args, format);
+	vsnprintf(cpu->message + cpu->advice_at,
+		  max_t(long, MAXSTRINGLEN, TW_MESSAGE_SIZE) - cpu->advice_at, format, args);
+	va_end(args);
 }
 
 void tw_catch(struct tw_context *c, char *message)
 {
+	struct tw_cpu *cpu = tw_cpu_of(c);
+
+	if (c->last_error == cpu->message && cpu->advice_at)
+		cpu->message[cpu->advice_at] = '\0';
 	if (message)
 		tw_string_set(message, c->last_error);
 	c->last_error = NULL;
@@ -35,17 +54,19 @@ void tw_out_of_actions(struct tw_context *c)
 {
 	const char *limit = tw_cpu_of(c)->may_sleep ? "MAXACTION_INTERRUPTIBLE" : "MAXACTION";
 
-	tw_error(c, "MAXACTION exceeded (raise it with -D%s)", limit);
+	tw_error(c, "MAXACTION exceeded");
+	tw_advise(c, " (raise it with -D%s)", limit);
 }
 
 void tw_nested_too_deeply(struct tw_context *c, long limit)
 {
-	if (c->nesting >= limit)
-		tw_error(c, "MAXNESTING exceeded (%ld calls deep; raise it with -DMAXNESTING)",
-			 limit);
-	else
+	if (c->nesting >= limit) {
+		tw_error(c, "MAXNESTING exceeded");
+		tw_advise(c, " (%ld calls deep; raise it with -DMAXNESTING)", limit);
+	} else {
 		tw_error(c, "the kernel's stack has no room for more than %ld nested calls",
 			 c->nesting);
+	}
 }
 
 unsigned long tw_stack_floor(void)

@@ -24,6 +24,7 @@ struct tw_cpu {
 	u64 cycles_spent, cycles_since;
 	unsigned long skipped[TW_SKIP_KINDS];
 	char *message; /* the text of an error: a string buffer, at least TW_MESSAGE_SIZE long */
+	size_t advice_at; /* where the advice in the message starts, or 0 */
 	char *scratch; /* TW_FORMAT_MEMORY_MAX bytes, for text on its way to the ring */
 };
 

@@ -26,10 +26,14 @@ static struct tw_entry *tw_map_add(struct tw_context *c, struct tw_map *map,
 
 	if (unlikely(map->count == map->capacity)) {
 		if (!map->wraps) {
-			tw_error(
-				c,
-				"Array overflow, check MAXMAPENTRIES ('%s' is full at %ld elements; declare it larger, or use -DMAXMAPENTRIES)",
-				map->name, map->capacity);
+			if (map->sized)
+				tw_error(c, "Array overflow, check size limit (%ld)",
+					 map->capacity);
+			else
+				tw_error(c, "Array overflow, check MAXMAPENTRIES");
+			tw_advise(c, " ('%s' is full at %ld elements; declare it larger%s)",
+				  map->name, map->capacity,
+				  map->sized ? "" : ", or use -DMAXMAPENTRIES");
 			return NULL;
 		}
 		tw_map_remove(map, map->oldest);

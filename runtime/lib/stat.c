@@ -70,7 +70,7 @@ long tw_stat_extract(struct tw_context *c, const struct tw_stats *stats, long in
 	if (extractor == TW_SUM)
 		return total.sum;
 	if (!total.count) {
-		tw_error(c, index < 0 ? "aggregate element not found" : "empty aggregate");
+		tw_error(c, "empty aggregate");
 		return 0;
 	}
 	if (extractor == TW_MIN)

@@ -35,6 +35,9 @@ struct tw_context {
 /* Raises a script error, unless one is already raised. Kernel printf conversions. */
 tw_cold void tw_error(struct tw_context *c, const char *format, ...) tw_printf_like(2, 3);
 
+/* Adds to the error just raised, for the user. A catch does not see it: scripts compare messages. */
+tw_cold void tw_advise(struct tw_context *c, const char *format, ...) tw_printf_like(2, 3);
+
 /* Takes the error's text into a string buffer, if there is one, and clears it. */
 void tw_catch(struct tw_context *c, char *message);
 

@@ -43,6 +43,7 @@ struct tw_map {
 	unsigned long shape;
 	long capacity;
 	long sort_levels; /* how deeply sorted loops over it nest */
+	_Bool sized; /* by its declaration */
 	_Bool wraps;
 	const char *name;
 	char *entries;

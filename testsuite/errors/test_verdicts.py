@@ -27,6 +27,10 @@ def test_accepted(t):
     check(t, "accepted.txt", p3=0)
 
 
+def test_parsed(t):
+    check(t, "parsed.txt", p1=0)
+
+
 def test_syntax_errors(t):
     check(t, "syntax_errors.txt", p1=1)
 

@@ -66,6 +66,7 @@ static void count_parts(struct counter *counter, struct node *node, bool value_u
 			     value_used && node->op != OP_NONE && node->op != OP_AGGREGATE, true);
 		return count_node(counter, node->right, true);
 	case NODE_DELETE:
+		node_base(node->operand)->variable->deleted = true;
 		return count_target(counter, node->operand, false, true);
 	case NODE_CALL:
 		if (node->overloads)

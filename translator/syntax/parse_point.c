@@ -44,13 +44,15 @@ static struct point_list multiply(struct parser *parser, struct point_list heads
 		parse_fail(parser, heads.items[0]->token,
 			   "these braces give more than %d probe points", BRACE_EXPANSIONS_MAX);
 	vec_for_each(head, &heads) {
+		if (head->optional || head->condition)
+			parse_fail(parser, head->token,
+				   "'?', '!' and a condition can only end a probe point");
 		vec_for_each(tail, &tails) {
-			struct probe_point *point =
-				arena_new(parser->arena, struct probe_point, .token = head->token,
-					  .optional = head->optional || tail->optional,
-					  .sufficient = head->sufficient || tail->sufficient,
-					  .from_braces = head->from_braces || tail->from_braces,
-					  .condition = tail->condition ?: head->condition);
+			struct probe_point *point = arena_new(
+				parser->arena, struct probe_point, .token = head->token,
+				.optional = tail->optional, .sufficient = tail->sufficient,
+				.from_braces = head->from_braces || tail->from_braces,
+				.condition = tail->condition);
 
 			vec_extend(parser->arena, &point->components, &head->components);
 			vec_extend(parser->arena, &point->components, &tail->components);

@@ -279,9 +279,7 @@ struct node *parse_postfix(struct parser *parser)
 		parse_deeper(parser);
 		if (accept(parser, "->")) {
 			node = parse_member(parser, node);
-		} else if (next_is(parser, "[") &&
-			   (node_needs_lowering(node) || parenthesised || node->kind == NODE_CALL ||
-			    node->kind == NODE_INDEX)) {
+		} else if (next_is(parser, "[")) {
 			node = node_new(parser->arena, NODE_ELEMENT, take(parser), .left = node);
 			node->right = parse_expression(parser);
 			expect(parser, "]");

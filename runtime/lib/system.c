@@ -82,12 +82,12 @@ long tw_thread_stack_used(void)
 	return (long)(depth < THREAD_SIZE ? depth : THREAD_SIZE - (here & (THREAD_SIZE - 1)));
 }
 
-const char *tw_module_name(void)
+const char *tw_own_module_name(void)
 {
 	return THIS_MODULE->name;
 }
 
-long tw_module_address(void)
+long tw_own_module(void)
 {
 	return (long)THIS_MODULE;
 }

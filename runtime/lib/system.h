@@ -14,8 +14,8 @@ long tw_online_cpus(void);
 long tw_possible_cpus(void);
 long tw_thread_stack_size(void);
 long tw_thread_stack_used(void);
-const char *tw_module_name(void);
-long tw_module_address(void);
+const char *tw_own_module_name(void);
+long tw_own_module(void);
 
 /* In 2048ths. @index is 0, 1 or 2. */
 long tw_load_average(long index);

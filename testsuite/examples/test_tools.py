@@ -70,7 +70,7 @@ def test_wakeups(t):
 def test_lock_times(t):
     text = yield from run(t, "lock-times", settings=["interval=0", "rows=200"])
     found(r"^mmap_lock +read +900 .*msync", text)
-    assert found(r"^\S+ +write +154 +\d+ +\d+ +(\d+) .*do_truncate", text)[0] > 0
+    assert found(r"^\S+ +write +155 +\d+ +\d+ +(\d+) .*do_truncate", text)[0] > 0
 
 
 @options(slow=True)

@@ -42,7 +42,8 @@ int main(void)
 	close_range(3, ~0U, 0);
 	mkdir("/dev/shm/outer", 0777);
 	if (chdir("/dev/shm/outer") || open("inner", O_CREAT | O_RDWR, 0666) != 3 || pipe(ends) ||
-	    setrlimit(RLIMIT_NOFILE, &files) || nice(7) != 7 || setpgid(0, 0) || setregid(31, 32) || setreuid(21, 22))
+	    setrlimit(RLIMIT_NOFILE, &files) || nice(7) != 7 || setpgid(0, 0) || setregid(31, 32) ||
+	    setreuid(21, 22))
 		return 1;
 	signal(SIGUSR1, note);
 	sigemptyset(&blocked);
@@ -50,8 +51,9 @@ int main(void)
 	sigprocmask(SIG_BLOCK, &blocked, NULL);
 	fstat(3, &file);
 	fstat(4, &pipe_end);
-	printf("ids %d %d %d %d\ndevice %u %u\npipe pipe:[%lu]\nseconds %ld\n", getpid(), getppid(), getpgrp(), getsid(0),
-	       major(file.st_dev), minor(file.st_dev), pipe_end.st_ino, time(NULL));
+	printf("ids %d %d %d %d\ndevice %u %u\npipe pipe:[%lu]\nseconds %ld\n", getpid(), getppid(),
+	       getpgrp(), getsid(0), major(file.st_dev), minor(file.st_dev), pipe_end.st_ino,
+	       time(NULL));
 	copy("stat", "/proc/self/stat");
 	copy("load", "/proc/loadavg");
 	copy("uptime", "/proc/uptime");

@@ -47,9 +47,16 @@ FUZZ_SECONDS = 600
 fuzz:
 	"$(srcdir)/testsuite/fuzz/run" fuzzers $(FUZZ_SECONDS)
 
-.PHONY: fuzz stress test-programs check-all bench lint
+reference:
+	"$(srcdir)/scripts/make-reference" reference
+
+check-examples: all
+	"$(srcdir)/scripts/check-peer-examples" --build . $(EXAMPLES_FLAGS)
+
+.PHONY: reference check-examples fuzz stress test-programs check-all bench lint
 
 install-data-local:
+	"$(srcdir)/scripts/make-reference" "$(DESTDIR)$(pkgdatadir)/reference"
 	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)"
 	for tree in $(data_trees); do \
 		rm -rf "$(DESTDIR)$(pkgdatadir)/$$tree" && \
@@ -58,4 +65,4 @@ install-data-local:
 	done
 
 uninstall-local:
-	for tree in $(data_trees); do rm -rf "$(DESTDIR)$(pkgdatadir)/$$tree"; done
+	for tree in $(data_trees) reference; do rm -rf "$(DESTDIR)$(pkgdatadir)/$$tree"; done

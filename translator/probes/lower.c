@@ -65,6 +65,20 @@ static bool locate_variable(struct lowering *lowering, const struct node *node, 
 	return false;
 }
 
+/* Indexing a @cast steps its pointer. */
+static bool locate_indexed(struct lowering *lowering, struct node *node, struct place *place)
+{
+	bool is_cast = node->kind == NODE_OPERATOR && streq(node->text, "@cast");
+
+	if (!lower_place(lowering, node, place))
+		return false;
+	if (is_cast && place->kind == PLACE_MEMORY && place->type->kind != CTYPE_ARRAY) {
+		place->kind = PLACE_VALUE;
+		place->type = ctype_pointer_to(lowering->context->arena, place->type);
+	}
+	return true;
+}
+
 bool lower_place(struct lowering *lowering, struct node *node, struct place *place)
 {
 	struct probe_context *context = lowering->context;
@@ -78,7 +92,7 @@ bool lower_place(struct lowering *lowering, struct node *node, struct place *pla
 		return lower_place(lowering, node->left, place) &&
 		       place_member(context, node->token, place, node->text);
 	if (node->kind == NODE_ELEMENT)
-		return lower_place(lowering, node->left, place) &&
+		return locate_indexed(lowering, node->left, place) &&
 		       (value = lowering->lower(lowering, node->right)) &&
 		       place_element(context, node->token, place, value);
 	if (known && known->locate)

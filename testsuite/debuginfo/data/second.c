@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Namesakes of the first file's statics. It is built with DWARF 4, and the first with DWARF 5. */
+#include <linux/module.h>
+
 #include "fixture.h"
 
 static int hidden = 200;

@@ -143,6 +143,8 @@ static void preload(struct supplier *supplier, const struct run_options *options
 	int64_t pid;
 
 	scan(supplier, getpid(), getauxval(AT_SYSINFO_EHDR));
+	/* The C library, where the command waits. */
+	scan(supplier, getpid(), (uintptr_t)execvp);
 	if (target)
 		watch_loader(supplier, target);
 	else

@@ -38,6 +38,9 @@ void tw_user_name_stack(struct tw_context *c, char *to, const char *stack,
 void tw_user_name_backtrace(struct tw_context *c, char *to, enum tw_user_style style, long pc,
 			    long sp, long fp);
 
+/* The symbols of @stack, last first, into a string buffer. */
+void tw_user_fold_stack(struct tw_context *c, char *to, const char *stack);
+
 /* A script that defines this as 1 gets line tables. */
 extern int tw_user_wants_lines;
 

@@ -109,6 +109,8 @@ struct strings dwarf_search_folders(struct debuginfo *info)
 	vec_for_each(folder, &given)
 		if (folder[strspn(folder, "+-")])
 			vec_push(arena, &folders, folder + strspn(folder, "+-"));
+	if (info->kernel->sysroot)
+		vec_push(arena, &folders, path_join(arena, info->kernel->sysroot, "usr/lib/debug"));
 	if (info->kernel->root && *info->kernel->root)
 		vec_push(arena, &folders, path_join(arena, info->kernel->root, "usr/lib/debug"));
 	vec_push(arena, &folders, "/usr/lib/debug");

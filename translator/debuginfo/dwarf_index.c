@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "debuginfo/dwarf_reader.h"
+#include "debuginfo/dwarf_split.h"
 
 #define INDEX_KEY "dwarf-index-1-%s-%zu"
 #define CACHED_ENTRIES_MIN 4096
@@ -14,6 +15,8 @@ struct indexer {
 	struct strbuf entries, strings;
 	Dwarf_Die unit;
 	bool in_supplement;
+	uint64_t skeleton; /* the offset of the unit's skeleton, or 0 */
+	bool has_skeletons;
 };
 
 struct indexed_string {
@@ -38,8 +41,12 @@ static struct indexed_string *intern(struct indexer *indexer, const char *text)
 static void add(struct indexer *indexer, enum index_kind kind, const struct indexed_string *name,
 		const char *source, Dwarf_Die *die)
 {
-	struct index_entry entry = { name->offset, intern(indexer, source)->offset,
-				     dwarf_dieoffset(die), kind, indexer->in_supplement };
+	struct index_entry entry = { name->offset,
+				     intern(indexer, source)->offset,
+				     indexer->skeleton << 32 | dwarf_dieoffset(die),
+				     kind,
+				     indexer->in_supplement,
+				     indexer->skeleton != 0 };
 
 	strbuf_add(&indexer->entries, &entry, sizeof(entry));
 }
@@ -107,9 +114,14 @@ static void add_units(struct indexer *indexer, Dwarf *dwarf)
 	uint8_t type;
 
 	while (dwarf &&
-	       dwarf_get_units(dwarf, unit, &unit, &version, &type, &indexer->unit, NULL) == 0)
+	       dwarf_get_units(dwarf, unit, &unit, &version, &type, &indexer->unit, NULL) == 0) {
+		uint64_t offset = dwarf_dieoffset(&indexer->unit);
+
+		indexer->has_skeletons |= type == DW_UT_skeleton;
+		indexer->skeleton = dwarf_enter_split_unit(&indexer->unit) ? offset : 0;
 		if (indexer->unit.addr && (type != DW_UT_type || version >= 5))
 			add_children(indexer, &indexer->unit, false, 0);
+	}
 }
 
 static int compare_entries(const void *left, const void *right, void *strings)
@@ -138,7 +150,7 @@ static const uint64_t *build_index(struct dwarf_file *file, const char *key)
 	strbuf_add(&packed, &count, sizeof(count));
 	strbuf_add(&packed, strbuf_text(&indexer.entries), indexer.entries.length);
 	strbuf_add(&packed, strbuf_text(&indexer.strings), indexer.strings.length);
-	if (key && count >= CACHED_ENTRIES_MIN)
+	if (key && !indexer.has_skeletons && count >= CACHED_ENTRIES_MIN)
 		cache_put(file->cache, key, packed.data, packed.length);
 	result = arena_copy(file->arena, packed.data, packed.length);
 	strbuf_deinit(&indexer.entries);
@@ -196,6 +208,10 @@ struct dwarf_index dwarf_index_range(struct dwarf_file *file, const char *name, 
 
 bool dwarf_index_die(struct dwarf_file *file, const struct index_entry *entry, Dwarf_Die *die)
 {
+	if (entry->is_split)
+		return dwarf_offdie(file->dwarf, (uint64_t)entry->die >> 32, die) &&
+		       dwarf_enter_split_unit(die) &&
+		       dwarf_offdie(dwarf_cu_getdwarf(die->cu), (uint32_t)entry->die, die);
 	return dwarf_offdie(entry->in_supplement ? dwarf_getalt(file->dwarf) : file->dwarf,
 			    entry->die, die);
 }

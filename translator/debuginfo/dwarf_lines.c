@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "debuginfo/dwarf_reader.h"
+#include "debuginfo/dwarf_split.h"
 
 static struct line_row read_row(Dwarf_Lines *lines, size_t position, bool *ends_sequence)
 {
@@ -130,6 +131,7 @@ bool dwarf_find_address(struct dwarf_file *file, uint64_t address, struct code_p
 
 	if (!find_unit(file, address, &unit))
 		return false;
+	dwarf_enter_split_unit(&unit);
 	vec_for_each(function, dwarf_unit_functions(file, &unit))
 		if (dwarf_haspc(&function->die, address) > 0)
 			innermost = function;

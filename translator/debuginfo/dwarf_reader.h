@@ -18,7 +18,7 @@ struct index_entry {
 	uint64_t die : 60; /* its offset; for a function, that of a unit with a copy of it */
 	uint64_t kind : 2;
 	uint64_t in_supplement : 1; /* the file that dwz shares between programs */
-	uint64_t unused : 1;
+	uint64_t is_split : 1; /* in a .dwo file; die has its skeleton's offset from bit 32 */
 };
 
 struct dwarf_index {

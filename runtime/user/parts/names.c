@@ -156,3 +156,20 @@ void tw_user_name_backtrace(struct tw_context *c, char *to, enum tw_user_style s
 	tw_for_each_frame(&walk, c, tw_limits.max_backtrace, pc, sp, fp)
 		tw_name_frame(c, to, walk.pc, style);
 }
+
+void tw_user_fold_stack(struct tw_context *c, char *to, const char *stack)
+{
+	int length = 0;
+
+	to[0] = '\0';
+	for (const char *at = stack + strlen(stack); at-- > stack;) {
+		struct tw_user_names names;
+
+		if (isspace(*at) || (at > stack && !isspace(at[-1])))
+			continue;
+		names = tw_names_of(c, simple_strtoul(at, NULL, 16));
+		length += scnprintf(to + length, MAXSTRINGLEN - length,
+				    names.symbol ? "%s%s" : "%s[%s]", length ? ";" : "",
+				    names.symbol ?: kbasename(names.module ?: "unknown"));
+	}
+}

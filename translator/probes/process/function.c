@@ -97,6 +97,8 @@ static void add_function(struct search *search, const struct code_point *code)
 		add_labels(search, code);
 		return;
 	}
+	if (code->is_fragment)
+		return;
 	if (!streq(form, "function")) {
 		text = arena_printf(arena, "%s.%s", text, form);
 		if (code->is_inlined != streq(form, "inline") ||

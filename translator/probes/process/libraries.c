@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The dynamic loader's search, done by reading: asking the loader would run the user's code. */
-#include <stdlib.h>
-
 #include "common/file.h"
 #include "probes/process/search.h"
 
@@ -73,7 +71,7 @@ struct program_files find_libraries(struct probe_context *context, struct progra
 
 		add_own_folders(arena, &folders, user, DT_RPATH);
 		add_own_folders(arena, &folders, program, DT_RPATH);
-		add_folders(arena, &folders, getenv("LD_LIBRARY_PATH"), "");
+		add_folders(arena, &folders, target_variable(context, "LD_LIBRARY_PATH"), "");
 		add_own_folders(arena, &folders, user, DT_RUNPATH);
 		vec_extend(arena, &folders, &system);
 		vec_for_each(name, &needed) {

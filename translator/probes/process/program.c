@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/process/program.h"
 
+#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "debuginfo/dwarf_split.h"
 #include "probes/place.h"
 #include "probes/registers.h"
 #include "runtime/user/site.h"
@@ -148,12 +150,42 @@ struct program_file *program_file_open(struct probe_context *context, const char
 	return file;
 }
 
+/* Adds the files in which a stripped program says that its debuginfo is. */
+static const char *with_debug_files(struct program_file *file, const char *why_not)
+{
+	struct arena *arena = file->elf.arena;
+	GElf_Word checksum;
+	const char *link = dwelf_elf_gnu_debuglink(file->elf.elf, &checksum);
+	const unsigned char *id;
+	GElf_Addr address;
+	int length = dwfl_module_build_id(file->elf.module, &id, &address);
+	STRBUF(text);
+
+	strbuf_puts(&text, why_not);
+	if (link)
+		strbuf_printf(&text, "; no matching %s was found", link);
+	for (int i = 0; link && length > 1 && i < length; i++)
+		strbuf_printf(&text, "%s%02x%s", i ? "" : ", nor /usr/lib/debug/.build-id/", id[i],
+			      !i	      ? "/" :
+			      i == length - 1 ? ".debug" :
+						"");
+	return strbuf_finish(&text, arena);
+}
+
 struct dwarf_file *program_file_dwarf(struct probe_context *context, struct program_file *file)
 {
-	if (!file->tried_dwarf)
-		file->code.dwarf = dwarf_file_open(context->debuginfo, file->host_path,
-						   &file->code.why_no_dwarf);
+	const char *why_not, *missing;
+
+	if (file->tried_dwarf)
+		return file->code.dwarf;
 	file->tried_dwarf = true;
+	file->code.dwarf = dwarf_file_open(context->debuginfo, file->host_path, &why_not);
+	if (!file->code.dwarf)
+		file->code.why_no_dwarf = with_debug_files(file, why_not);
+	else if ((missing = dwarf_missing_split_file(file->code.dwarf)))
+		diag_warning(context->diag, NULL,
+			     "%s has split debuginfo, and %s is missing or is not its own",
+			     file->code.name, missing);
 	return file->code.dwarf;
 }
 

@@ -1,6 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/process/returns.h"
 
+/* C has such a table too, for cancelling threads. */
+static bool has_cplusplus_handlers(struct program_file *file)
+{
+	struct strings needed = user_elf_dynamic_strings(&file->elf, DT_NEEDED);
+	GElf_Shdr header;
+
+	if (!user_elf_section(&file->elf, ".gcc_except_table", &header))
+		return false;
+	vec_for_each(library, &needed)
+		if (strstr(library, "c++"))
+			return true;
+	vec_for_each(symbol, user_elf_symbols(&file->elf))
+		if (streq(symbol.name, "__cxa_throw") || streq(symbol.name, "rust_eh_personality"))
+			return true;
+	return false;
+}
+
 const char *file_refuses_returns(struct probe_context *context, struct program_file *file,
 				 const struct token *at)
 {
@@ -10,8 +27,7 @@ const char *file_refuses_returns(struct probe_context *context, struct program_f
 	    user_elf_section(&file->elf, ".go.buildinfo", &header) ||
 	    user_elf_section(&file->elf, ".gopclntab", &header))
 		return "it is a Go program, which moves its stacks and would crash on finding a return probe there";
-	if (!context->listing && user_elf_section(&file->elf, ".gcc_except_table", &header) &&
-	    !starts_with(strrchr(file->code.name, '/') ?: "", "/libc."))
+	if (!context->listing && has_cplusplus_handlers(file))
 		diag_warning(
 			context->diag, at,
 			"%s handles exceptions; one that is thrown through a function with a return probe ends the program",

@@ -68,9 +68,19 @@ static const char *default_root(struct probe_context *context)
 	return context->kernel->sysroot ?: "";
 }
 
-static const char *search_path(struct arena *arena, const char *root, const char *name)
+const char *target_variable(struct probe_context *context, const char *name)
 {
-	struct strings folders = strings_split(arena, getenv("PATH") ?: "/usr/bin:/bin", ":");
+	vec_for_each(setting, &context->target_environment)
+		if (starts_with(setting, name) && setting[strlen(name)] == '=')
+			return setting + strlen(name) + 1;
+	return getenv(name);
+}
+
+static const char *search_path(struct probe_context *context, const char *root, const char *name)
+{
+	struct arena *arena = context->arena;
+	struct strings folders =
+		strings_split(arena, target_variable(context, "PATH") ?: "/usr/bin:/bin", ":");
 
 	if (strchr(name, '/'))
 		return resolve_under(arena, root, name);
@@ -84,8 +94,10 @@ static const char *search_path(struct arena *arena, const char *root, const char
 }
 
 /* What runs a script; or NULL if @path is none. */
-static const char *script_interpreter(struct arena *arena, const char *root, const char *path)
+static const char *script_interpreter(struct probe_context *context, const char *root,
+				      const char *path)
 {
+	struct arena *arena = context->arena;
 	int fd CLEANUP(close_fd) =
 		open(arena_printf(arena, "%s%s", root, path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	char line[256] = "";
@@ -97,7 +109,7 @@ static const char *script_interpreter(struct arena *arena, const char *root, con
 	words = strings_split(arena, line + 2, " \t\r");
 	vec_for_each(word, &words)
 		if (!streq(path_base(word), "env") && *word != '-' && !strchr(word, '='))
-			return search_path(arena, root, word);
+			return search_path(context, root, word);
 	return NULL;
 }
 
@@ -116,11 +128,11 @@ static struct program_file *open_named(struct probe_context *context, const char
 		name += length;
 		is_through_proc = true;
 	}
-	path = search_path(arena, root, name);
+	path = search_path(context, root, name);
 	*why_not = strchr(name, '/') ? "there is no such file" : "it is not in $PATH";
 	if (!path)
 		return NULL;
-	file = program_file_open(context, root, script_interpreter(arena, root, path) ?: path,
+	file = program_file_open(context, root, script_interpreter(context, root, path) ?: path,
 				 why_not);
 	if (file && is_through_proc)
 		file->run_path = file->host_path;

@@ -15,6 +15,9 @@ struct probed_files find_probed_files(struct probe_context *context,
 /* The libraries that a program is linked with, and theirs, found as its loader would find them. */
 struct program_files find_libraries(struct probe_context *context, struct program_file *program);
 
+/* From --sysenv, or else our own environment; or NULL. */
+const char *target_variable(struct probe_context *context, const char *name);
+
 /* A path with no symbolic link in it, as a process whose root folder is @root sees it; or NULL. */
 const char *resolve_under(struct arena *arena, const char *root, const char *path);
 

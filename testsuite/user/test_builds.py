@@ -1,0 +1,133 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""One program, built in the ways that people build theirs."""
+import pathlib
+import shutil
+
+from harness import expect, options, quote
+
+DATA = pathlib.Path(__file__).parent / "data"
+LINE = 1 + next(n for n, text in enumerate((DATA / "matrix.c").read_text().splitlines()) if "LINE" in text)
+BUILDS = {
+    "gcc_O0": "gcc -O0",
+    "gcc_O1_dwarf4": "gcc -O1 -gdwarf-4",
+    "gcc_O2": "gcc -O2 -fcf-protection",
+    "gcc_no_pie": "gcc -O2 -no-pie -fno-pie",
+    "gcc_static": "gcc -O2 -static",
+    "gcc_lto": "gcc -O2 -flto",
+    "gcc_compressed": "gcc -O2 -gz",
+    "gcc_split": "gcc -O2 -gsplit-dwarf",
+    "gcc_split4": "gcc -O0 -gsplit-dwarf -gdwarf-4",
+    "gcc_no_id": "gcc -O2 -Wl,--build-id=none",
+    "clang_O0": "clang -O0",
+    "clang_O2": "clang -O2",
+    "clang_dwarf4": "clang -O1 -gdwarf-4",
+    "debuglink": "gcc -O2",
+    "dwz": "gcc -O2",
+}
+SCRIPT = """
+probe process(@@).function("price") {
+  printf("%s: price(%d, %s, %d, %d) total=%d thread=%d\\n", execname(), $order->id, user_string($order->item),
+         $discount, $base, @var("total"), @var("per_thread"))
+  printf("%s < %s < %s\\n", usymname(ustack(0)), usymname(ustack(1)), usymname(ustack(2)))
+}
+probe process(@@).statement("price@matrix.c:LINE") { printf("each=%d\\n", $each) }
+probe process(@@).mark("priced") { printf("mark %d %d %d\\n", $arg1, $arg2, $arg3) }
+probe process(@@).function("price").return { printf("return %d from %d\\n", $return, @entry($discount)) }
+probe process(@@).function("checkout").return { printf("id %d\\n", @cast(@entry($order), "struct order")->id) }
+""".replace("LINE", str(LINE))
+OUTPUT = """{}: price(12, kettle, -7, 5000000000) total=100 thread=77
+price < checkout < main
+each=5000000007
+mark -7 15000000121 -2
+return 15000000121 from -7
+id 12
+"""
+
+
+def separate(t, name):
+    expect(t.run("objcopy", "--only-keep-debug", name, f"{name}.debug"))
+    expect(t.run("objcopy", "--strip-all", f"--add-gnu-debuglink={name}.debug", name))
+
+
+def test_values_in_every_build(t):
+    for name, command in BUILDS.items():
+        compiler, *flags = command.split()
+        t.compile(DATA / "matrix.c", *flags, name=name, compiler=compiler)
+    shutil.copy(t.folder / "dwz", t.folder / "twin")
+    expect(t.run("dwz", "-m", t.folder / "common.debug", "dwz", "twin"))
+    separate(t, "dwz")
+    separate(t, "debuglink")
+    module = t.module("-e", "".join(SCRIPT.replace("@@", f'"./{name}"') for name in BUILDS))
+    result = yield quote("staprun", module, "-c", " && ".join(f"./{name}" for name in BUILDS))
+    expect(result, "".join(OUTPUT.format(name) for name in BUILDS))
+
+
+def test_symbols_only_and_cplusplus(t):
+    t.compile(DATA / "matrix.c", "-g0")
+    t.compile(DATA / "shapes.cc", compiler="g++")
+    t.compile(DATA / "shapes.cc", "-g0", compiler="g++", name="bare")
+    module = t.module("-e", """
+        probe process("./matrix").function("pri*") { printf("%s %d %d\\n", ppfunc(), int_arg(2), long_arg(3)) }
+        probe process("./matrix").function("price").return { println(returnval()) }
+        probe process("./shapes").function("geometry::Box::area") { printdln(" ", $this->width, $height) }
+        probe process("./shapes").function("geometry::twice<long>").return { println($return) }
+        probe process("./bare").function("geometry::*") { println(ppfunc()) }""")
+    expect((yield quote("staprun", module, "-c", "./matrix && ./shapes && ./bare")),
+           "price -7 5000000000\n15000000121\n6 7\n84\ngeometry::Box::area\ngeometry::twice<long>\n")
+
+
+def refused(t, point, reason, body=""):
+    expect(t.stap("-p2", "-e", f"probe {point} {{ {body} }}"), status=1, stderr=reason)
+
+
+def test_what_cannot_be_probed_is_named(t):
+    t.compile(DATA / "matrix.c", name="linked")
+    separate(t, "linked")
+    (t.folder / "linked.debug").unlink()
+    t.compile(DATA / "matrix.c", "-gsplit-dwarf", name="split")
+    for piece in t.folder.glob("*.dwo"):
+        piece.unlink()
+    t.compile(DATA / "host.c")
+    (t.folder / "text").write_text("words\n")
+    refused(t, 'process("./linked").function("price")', r"linked\.debug")
+    refused(t, 'process("./split").function("price")', r"\.dwo", "println($base)")
+    refused(t, 'process("./absent").function("main")', "no such file")
+    refused(t, 'process("./text").function("main")', "ELF")
+    refused(t, 'process.function("main")', "-c or -x")
+    refused(t, 'process("./host").function("doubeld")', "doubled")
+    refused(t, 'process("./host").mark("none")', "no marker 'none'")
+    refused(t, 'process("./host").library("libnone*").function("*")', "no library")
+    refused(t, 'process("./host").function("_start").return', "no return address")
+    refused(t, 'process("./host").plt("_setjmp").return', "returns twice")
+    refused(t, 'process("./host").library("libc.so*").function("strlen")', "chosen among several")
+    for call in "long(1, 0)", "pointer(1, 0)", "int(1, 0)", 'string(1, "")', 'string_arg(1, "")':
+        refused(t, "begin", "needs guru mode", f"set_user_{call}")
+
+
+def test_debuginfo_by_build_id(t):
+    program = t.compile(DATA / "matrix.c", "-Wl,--build-id=0xabcdef0123456789")
+    folder = t.folder / "root/usr/lib/debug/.build-id/ab"
+    folder.mkdir(parents=True)
+    expect(t.run("objcopy", "--only-keep-debug", program, folder / "cdef0123456789.debug"))
+    expect(t.run("objcopy", "--strip-all", program, t.folder / "root/matrix"))
+    listing = expect(t.stap("--sysroot", t.folder / "root", "-L", 'process("/matrix").function("price")'))
+    assert "$discount:int" in listing.stdout, listing
+
+
+@options(slow=True)
+def test_go_returns_are_refused(t):
+    (t.folder / "main.go").write_text("package main\n//go:noinline\nfunc work() {}\nfunc main() { work() }\n")
+    expect(t.run("go", "build", "-o", "gopher", "main.go", env={"GOCACHE": str(t.folder / "cache")}))
+    refused(t, 'process("./gopher").function("main.work").return', "Go program, which moves its stacks")
+    module = t.module("-e", 'probe process("./gopher").function("main.work") { println(usymname(ustack(1))) }')
+    expect((yield quote("staprun", module, "-c", "./gopher")), "main.main\n")
+
+
+def test_replaced_binary_is_not_probed(t):
+    for name, flag in ("with_id", "-Wl,--build-id"), ("without", "-Wl,--build-id=none"):
+        t.compile(DATA / "matrix.c", flag, name=name)
+    module = t.module("-e", 'probe process("./with*").function("price") { println("hit") }')
+    for name, flag in ("with_id", "-Wl,--build-id"), ("without", "-Wl,--build-id=none"):
+        t.compile(DATA / "matrix.c", "-O0", flag, name=name)
+    expect((yield quote("staprun", module, "-c", "./with_id")), "", status=1,
+           stderr=["with_id is not probed: its build id has changed", "without is not probed: its contents"])

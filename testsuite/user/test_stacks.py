@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""User stacks and their names."""
+import pathlib
+import re
+
+from harness import expect, quote
+
+DATA = pathlib.Path(__file__).parent / "data"
+
+
+def test_frames_agree_with_eu_stack(t):
+    """Both look at one process, which waits in a signal handler under qsort."""
+    t.compile(DATA / "sorter.c")
+    module = t.module("-DMAXBACKTRACE=40", "-e", """
+        probe process("./sorter").syscall.return { println(ubacktrace()); exit() }""")
+    result = yield f"""
+        mkfifo /tmp/ready; ./sorter wait >/tmp/ready & sorter=$!
+        read -r _ </tmp/ready
+        sleep 0.1; eu-stack -q -p $sorter
+        staprun -v -x $sorter {module} 2>/tmp/ready &
+        exec 3</tmp/ready; read -r _ <&3
+        kill $sorter; wait; rm /tmp/ready"""
+    theirs = [int(word, 16) for word in re.findall(r"^#\d+ +(0x\w+)", expect(result).stdout, re.M)]
+    ours = [int(word, 16) for word in result.stdout.splitlines()[-1].split()]
+    assert len(theirs) > 10 and ours == theirs, result
+
+
+def own_frames(text):
+    return re.findall(r"(\w+)\+0x\w+ \[(?:sorter|host|plugin.so)\]", text)
+
+
+def test_names_lines_and_return_probes(t):
+    program = t.compile(DATA / "sorter.c")
+    line = 1 + (DATA / "sorter.c").read_text().splitlines().index("\tmarked();")
+    module = t.module("--ldd", "-d", "/bin/true", "-e", """global kept
+        probe process("./sorter").function("{main,compare,on_signal}").return { kept = kept }
+        probe process("./sorter").function("marked") {
+          kept = ubacktrace()
+          printdln(" ", usymfileline(ustack(1)), usymline(ustack(1)), umodname(uaddr()), usymname(8))
+          println(ucallers(1) == sprintf("%#x %#x", uaddr(), ustack(1)))
+          print_usyms(ucallers(0))
+        }
+        probe end { foreach_frame(kept) }
+        function foreach_frame(stack) {
+          for (word = tokenize(stack, " "); word != ""; word = tokenize("", " ")) print(sprint_ustack(word))
+        }""")
+    result = expect((yield quote("staprun", module, "-c", "./sorter")))
+    lines = result.stdout.splitlines()
+    assert lines[:2] == [f"{DATA / 'sorter.c'}:{line} {line} {program} 0x8", "1"], result
+    assert re.fullmatch(rf" 0x\w+ : marked\+0x0/0x\w+ \[{program}\]", lines[2]), result
+    assert own_frames(result.stdout) == ["marked", "on_signal", "compare", "main", "_start"], result
+
+
+def test_first_stack_through_a_new_library(t):
+    t.compile(DATA / "host.c")
+    t.compile(DATA / "plugin.c", "-shared", "-fPIC", name="plugin.so")
+    module = t.module("-e", 'probe syscall.getppid { if (execname() == "host") print(sprint_ubacktrace()) }')
+    result = expect((yield quote("staprun", module, "-c", "./host plugin ./plugin.so; true")))
+    assert own_frames(result.stdout) == ["doubled", "plugin_run", "main", "_start"], result
+
+
+def test_limits(t):
+    t.compile(DATA / "host.c")
+    script = """probe process("./host").function("descend") { if (!$depth && !$jump) print_ubacktrace_brief() }"""
+    deep = t.module("-DMAXBACKTRACE=5", "-e", script)
+    result = expect((yield quote("staprun", deep, "-c", "./host descend 30")))
+    assert re.fullmatch(r"(descend\+0x\w+\n){5}", result.stdout), result

@@ -38,6 +38,9 @@ class SystemTap:
         for entry in pathlib.Path(tools.kernel_paths()[1]).iterdir():
             if entry.name != "System.map":
                 (self.tree / entry.name).symlink_to(entry.resolve())
+        # It looks for tracepoints in the headers that Debian's makefile includes.
+        if not (self.tree / "source").exists():
+            (self.tree / "source").symlink_to(pathlib.Path((self.tree / "Makefile").read_text().split()[-1]).parent)
         guest = [] if native else ["stap-vm", "-r", tools.kernel, "-k", "nokaslr", "--"]
         (self.tree / "System.map").write_bytes(expect(tools.run(*guest, "grep", "-v", r"\[", "/proc/kallsyms")).raw)
 

@@ -144,8 +144,6 @@ static const struct flag flags[] = {
 	{ 0, "ldd", NULL, FLAG_CALL, 0, NOT_NEEDED },
 	{ 0, "all-modules", NULL, FLAG_CALL, 0, NOT_NEEDED },
 	{ 0, "save-uprobes", NULL, FLAG_CALL, 0, "not needed: uprobes are part of the kernel" },
-	{ 'd', NULL, "FILE", FLAG_CALL, 0, "not needed: stacks have names in every file" },
-	{ 0, "ldd", NULL, FLAG_CALL, 0, "not needed, likewise" },
 	{ 0, "rlimit-as", "BYTES", FLAG_CALL, 0, "limit the address space of stap and its tools",
 	  limit_address_space },
 	{ 0, "rlimit-cpu", "SECONDS", FLAG_CALL, 0, "limit their CPU time", limit_cpu_time },

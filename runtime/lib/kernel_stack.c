@@ -4,6 +4,7 @@
 
 #include <linux/ctype.h>
 #include <linux/kallsyms.h>
+#include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/stacktrace.h>
 #ifdef CONFIG_X86
@@ -156,10 +157,21 @@ static void tw_walk_stack(struct tw_walk *walk)
 #define TW_FRAMES_AT_ONCE 24
 #define TW_FRAMES_MAX 512
 
-/* Without its pointer authentication code. */
+/* As it was before any return probe replaced it, and without its pointer authentication code. */
 static ulong tw_link_register(struct pt_regs *regs)
 {
-	return procedure_link_pointer(regs) | -(1UL << VA_BITS_MIN);
+	ulong address = procedure_link_pointer(regs);
+#if defined(CONFIG_KRETPROBES) && !defined(CONFIG_KRETPROBE_ON_RETHOOK)
+	struct kretprobe_instance *instance;
+
+	llist_for_each_entry(instance, current->kretprobe_instances.first, llist)
+	{
+		if ((ulong)instance->fp != frame_pointer(regs))
+			break;
+		address = (ulong)instance->ret_addr;
+	}
+#endif
+	return address | -(1UL << VA_BITS_MIN);
 }
 
 /* No exported unwinder starts from registers, so walk from here until their place comes by. */

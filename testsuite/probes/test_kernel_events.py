@@ -19,7 +19,7 @@ def test_netfilter_and_watchpoints(t):
         probe netfilter.arp.*, netfilter.bridge.* { if (length < 0) println(pf) }
         probe kernel.data("vm_swappiness").write { println("swappiness set by ", execname()) }""")
     result = yield " && ".join(quote("staprun", module, "-c", command) for command in [
-        t.compile(DATA / "packets.c"), 
+        t.compile(DATA / "packets.c"),
         "cat /proc/sys/vm/swappiness | tee /proc/sys/vm/swappiness > /dev/null"])
     loopback = "0000:0000:0000:0000:0000:0000:0000:0001"
     expect(result, "ipv4 127.0.0.1:5000 127.0.0.1:5001 lo 31 68690a hi\\n\n"

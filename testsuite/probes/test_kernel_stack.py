@@ -2,16 +2,18 @@
 """Kernel backtraces, symbols, registers and timer.profile."""
 import re
 
-from harness.tools import expect, quote
+from harness import arm64
+from harness.tools import expect, options, quote
 
 SCRIPT = r"""
-global samples, spinning
-function ours() { return pid() == target() && execname() == "dd" }
+global samples
+function ours() { return execname() == "dd" }
 probe kernel.function("vfs_write") {
     if (!ours()) next
     printf("entry %s %s %s %s %d\n", symname(addr()), symname(caller_addr()), modname(addr()), probemod(), user_mode())
     printf("arguments %d %d %d\n", ulong_arg(3), register("rdx"), pointer_arg(1) == $file)
-    println("same ", callers(1) == sprintf("0x%x 0x%x", stack(0), stack(1)), sprint_backtrace() == sprint_syms(backtrace()))
+    println("same ", callers(1) == sprintf("0x%x 0x%x", stack(0), stack(1)),
+            sprint_backtrace() == sprint_syms(backtrace()))
     try { print(register("none")) } catch (message) { println(message) }
     try { print(stack(1000)) } catch (message) { println(message) }
     print_backtrace()
@@ -22,9 +24,13 @@ probe kernel.function("vfs_write").return {
 probe kernel.function("write_null").return {
     if (ours()) printf("inner %s %s %s\n", probefunc(), symname(stack(0)), symname(stack(1)))
 }
-probe kernel.trace("sched_process_exit") { if (ours()) println("tracepoint ", isinstr(sprint_backtrace(), "do_exit+0x")) }
+probe kernel.trace("sched_process_exit") {
+    if (ours()) println("tracepoint ", isinstr(sprint_backtrace(), "do_exit+0x"))
+}
 probe timer.profile.freq.hz(200) { samples[cpu(), user_mode() ? addr() == 0 : stack(0) == addr()]++ }
-probe end { printf("profile %d %d %d %s\n", [0, 1] in samples, [1, 1] in samples, [*, 0] in samples, symname(16)) }
+probe end {
+    printf("profile %d %d %d %s\n", [0, 1] in samples, [1, 1] in samples, [*, 0] in samples, symname(16))
+}
 """
 
 EXPECTED = r"""entry vfs_write ksys_write kernel kernel 0
@@ -44,5 +50,18 @@ profile 1 1 0 0x10
 
 def test_backtraces(t):
     module = t.module("-e", SCRIPT)
-    result = expect((yield quote("staprun", module, "-c", "dd if=/dev/zero of=/dev/null bs=7 count=1 status=none")))
+    command = "dd if=/dev/zero of=/dev/null bs=7 count=1 status=none; sleep 0.1"
+    result = expect((yield quote("staprun", module, "-c", command)))
     assert re.fullmatch(EXPECTED, result.stdout), result
+
+
+@options(kernels=[arm64.release()], guest=["-i"], slow=True)
+def test_callers_on_arm64(t):
+    module = t.module("-e", r"""
+        probe syscall.write { if (pid() == target()) println(argstr) }
+        probe kernel.function("vfs_write") {
+            if (pid() == target()) println(register("x2"), " ", symname(stack(1)), " ", symname(stack(2)))
+        }
+        probe kernel.function("vfs_write").return { if (pid() == target()) println(symname(caller_addr())) }""")
+    result = yield quote("staprun", module, "-o", "log", "-c", "/bin/echo hi") + " && cat log"
+    expect(result, 'hi\n1, "hi\\n", 3\n3 ksys_write __arm64_sys_write\nksys_write\n')

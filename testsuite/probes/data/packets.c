@@ -33,7 +33,9 @@ int main(void)
 		char text[8];
 
 		sendto(sender, "hi\n", 3, 0, (struct sockaddr *)&address, sizeof(address));
-		fprintf(stderr, "%d got %zd\n", port, recv(receiver, text, sizeof(text), MSG_DONTWAIT));
+		fprintf(stderr, "%d got %zd\n", port,
+			recv(receiver, text, sizeof(text), MSG_DONTWAIT));
 	}
-	return !connect(socket(AF_INET6, SOCK_STREAM, 0), (struct sockaddr *)&closed, sizeof(closed));
+	return !connect(socket(AF_INET6, SOCK_STREAM, 0), (struct sockaddr *)&closed,
+			sizeof(closed));
 }

@@ -5,6 +5,7 @@ from harness.tools import expect, options, quote
 BTF = "--debuginfo=btf"
 
 
+@options(x86_only=True)
 def test_module_and_kprobe(t):
     release, _, root = t.kernel_paths()
     packed = next((t.folder / root / "lib/modules" / release).rglob("dummy.ko*"))

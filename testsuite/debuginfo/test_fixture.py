@@ -126,6 +126,7 @@ changed
 ''')
 
 
+@options(x86_only=True)
 def test_writes(t):
     result = yield traced(t, '''
         probe M.function("change") {
@@ -152,6 +153,7 @@ def test_module_comes_and_goes(t):
            "module twfixture is not loaded\n" + 2 * "fixture_start\n101 101\n")
 
 
+@options(x86_only=True)
 def test_last_function_is_harmless(t):
     """The kernel's decoder may read past a module's last function. The harness checks the log."""
     script = 'probe M.function("fixture_stop"), M.function("top") { println(ppfunc()) }'

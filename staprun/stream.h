@@ -28,6 +28,7 @@ struct record_format {
 	const char *name;
 	struct VEC_OF(struct field) fields;
 	bool is_named, has_stack;
+	bool is_plain; /* its only conversions are %d and %s */
 };
 
 struct record_formats VEC_OF(struct record_format);

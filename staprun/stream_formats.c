@@ -20,7 +20,9 @@ static void name_arguments(struct arena *arena, struct record_format *format)
 {
 	struct tw_conversion conversion;
 
+	format->is_plain = true;
 	for (const char *at = format->text; (at = strchr(at, '%'));) {
+		format->is_plain &= at[1] == 'd' || at[1] == 's';
 		at = tw_format_parse(at + 1, &conversion);
 		if (conversion.width == TW_FORMAT_STAR)
 			add_argument(arena, format, FIELD_NUMBER);

@@ -29,92 +29,103 @@ static noinline unsigned char *tw_output_name(struct tw_ring_name *known, unsign
 	return at;
 }
 
-/* The ring has room for a header. */
-static __always_inline void tw_output_open(struct tw_cpu *cpu, unsigned long room)
+static __always_inline u64 tw_output_read_clock(struct tw_ring *ring)
 {
-	struct tw_ring *ring = &cpu->ring;
-	unsigned char *at = ring->data + (ring->head & (ring->size - 1));
-	const tw_word *name = (const tw_word *)current->comm;
-	struct tw_ring_name *known;
-	u64 elapsed;
-
 	/* Said before the clock is read, so that staprun never passes a time that we go on to use. */
 	WRITE_ONCE(ring->header->open_since, ring->time);
-	ring->unit_time = max(ktime_get_mono_fast_ns(), ring->time);
-	ring->unit = at;
-	cpu->context.out_end = at + room;
-	elapsed = ring->unit_time - ring->time;
-	if (likely(elapsed < TW_SHORT_TIME_LIMIT && ring->head != ring->mark_at)) {
-		*(tw_word *)at = elapsed << 1 | 1;
+	return ktime_get_mono_fast_ns();
+}
+
+/* Opens a unit with all that its header may need. The ring has room for that. */
+static noinline unsigned char *tw_output_open(struct tw_cpu *cpu)
+{
+	const tw_word *name = (const tw_word *)current->comm;
+	struct tw_ring *ring = &cpu->ring;
+	struct tw_ring_name *known = &ring->names[(unsigned int)current->pid % TW_NAME_SLOTS];
+	u64 time = max(tw_output_read_clock(ring), ring->time);
+	unsigned char *at = ring->unit;
+
+	if (time - ring->time < TW_SHORT_TIME_LIMIT && ring->thread >= 0) {
+		*(tw_word *)at = (time - ring->time) << 1 | 1;
 		at += 3;
 	} else {
-		at = tw_put_varint(tw_put_code(at, TW_RECORD_TIME), ring->unit_time);
+		at = tw_put_varint(tw_put_code(at, TW_RECORD_TIME), time);
 	}
-	ring->unit_thread = current->pid;
-	if (unlikely(ring->unit_thread != ring->thread)) {
+	ring->time = time;
+	if (ring->thread != current->pid) {
+		ring->thread = current->pid;
 		at = tw_put_varint(tw_put_code(at, TW_RECORD_THREAD), current->pid);
 		at = tw_put_varint(at, current->tgid);
 	}
-	known = &ring->names[(unsigned int)ring->unit_thread % TW_NAME_SLOTS];
-	if (unlikely(known->thread != ring->unit_thread + 1 || known->words[0] != name[0] ||
-		     known->words[1] != name[1]))
+	if (known->thread != current->pid + 1 || known->words[0] != name[0] ||
+	    known->words[1] != name[1])
 		at = tw_output_name(known, at);
-	ring->unit_lost = ring->lost;
-	if (unlikely(ring->lost))
+	ring->name = *known;
+	if (ring->lost) {
 		at = tw_put_varint(tw_put_code(at, TW_RECORD_LOST), ring->lost);
-	cpu->context.out = at;
+		ring->told += ring->lost;
+		ring->last_told = ring->lost;
+		ring->last_told_at = ring->head;
+		ring->lost = 0;
+	}
+	return cpu->context.out = at;
 }
 
-static __always_inline void tw_output_close(struct tw_cpu *cpu)
+static __always_inline void tw_output_close(struct tw_cpu *cpu, struct tw_ring_header *header)
 {
 	cpu->context.out = NULL;
 	cpu->context.out_end = NULL;
-	cpu->ring.unit = NULL;
-	cpu->dropping = false;
 	/* After the head, for a reader that sees no open unit. */
-	smp_store_release(&cpu->ring.header->open_since, 0);
+	smp_store_release(&header->open_since, 0);
 }
 
 void tw_output_discard(struct tw_cpu *cpu)
 {
-	cpu->context.out_count = cpu->ring.records;
-	if (cpu->ring.unit)
-		tw_ring_forget_names(&cpu->ring);
-	tw_output_close(cpu);
-}
-
-static noinline void tw_output_pass_threshold(struct tw_cpu *cpu)
-{
 	struct tw_ring *ring = &cpu->ring;
 
-	/* The session's ring is never cut by a detach, so each of its units is a mark. */
-	if (ring->detached || cpu->may_sleep)
-		tw_ring_mark(ring);
-	if (!cpu->may_sleep)
-		ring->wake_at = ring->head + ring->size / (ring->detached ? TW_RING_STEPS : 4);
-	if (!ring->detached)
-		tw_output_signal();
+	if (!cpu->context.out)
+		return;
+	cpu->context.out_count = ring->records;
+	if (ring->last_told_at == ring->head) {
+		ring->lost += ring->last_told;
+		ring->told -= ring->last_told;
+		ring->last_told = 0;
+	}
+	tw_ring_start_afresh(ring);
+	tw_output_close(cpu, ring->header);
 }
 
 void tw_output_commit(struct tw_cpu *cpu)
 {
 	struct tw_ring *ring = &cpu->ring;
+	struct tw_ring_header *header = ring->header;
+	u64 head = ring->head + (cpu->context.out - ring->unit);
 
-	if (likely(ring->unit)) {
-		ring->head += cpu->context.out - ring->unit;
-		ring->time = ring->unit_time;
-		ring->thread = ring->unit_thread;
-		ring->records = cpu->context.out_count;
-		if (unlikely(ring->unit_lost)) {
-			ring->lost -= ring->unit_lost;
-			ring->told += ring->unit_lost;
-		}
-		/* Pairs with staprun's acquire of the head. */
-		smp_store_release(&ring->header->head, ring->head);
-	}
-	tw_output_close(cpu);
-	if (unlikely(ring->head >= ring->wake_at))
-		tw_output_pass_threshold(cpu);
+	ring->head = head;
+	ring->unit = cpu->context.out;
+	ring->records = cpu->context.out_count;
+	/* Pairs with staprun's acquire of the head. */
+	smp_store_release(&header->head, head);
+	tw_output_close(cpu, header);
+}
+
+/* Between units. */
+static void tw_output_prepare(struct tw_cpu *cpu)
+{
+	struct tw_ring *ring = &cpu->ring;
+
+	cpu->dropping = false;
+	ring->unit = ring->data + (ring->head & (ring->size - 1));
+	/* The session's ring is never cut by a detach, so a reader must be able to start at any unit. */
+	if (cpu->may_sleep)
+		tw_ring_start_afresh(ring);
+	if (ring->head < ring->wake_at)
+		return;
+	ring->wake_at = ring->head + ring->size / (ring->detached ? TW_RING_STEPS : 4);
+	if (ring->detached)
+		tw_ring_mark(ring);
+	else
+		tw_output_signal();
 }
 
 /* Only begin, end and error probes get here. Returns false if the room will never come. */
@@ -137,44 +148,59 @@ static noinline unsigned char *tw_output_extend_slowly(struct tw_context *c, uns
 {
 	struct tw_cpu *cpu = tw_cpu_of(c);
 	struct tw_ring *ring = &cpu->ring;
-	unsigned long room;
+	unsigned long needed = size + (c->out ? c->out - ring->unit : TW_UNIT_HEADER_MAX), room;
 
+	if (!c->out)
+		tw_output_prepare(cpu);
 	if (READ_ONCE(ring->overwrites) && !cpu->dropping)
-		tw_ring_overwrite(ring,
-				  size + (ring->unit ? c->out - ring->unit : TW_UNIT_HEADER_MAX));
+		tw_ring_overwrite(ring, needed);
 	room = tw_ring_room(ring);
-	if (!c->out && room >= size + TW_UNIT_HEADER_MAX) {
-		tw_output_open(cpu, room);
-		return c->out;
-	}
-	if (ring->unit && !cpu->dropping && room >= c->out - ring->unit + size) {
+	if (room >= needed && !cpu->dropping) {
 		c->out_end = ring->unit + room;
-		return c->out;
+		if (!cpu->may_sleep && !c->out)
+			ring->quick_end = ring->unit + min_t(u64, room, ring->wake_at - ring->head);
+		return c->out ?: tw_output_open(cpu);
 	}
 	/* Embedded C may print with a lock held. */
 	if (cpu->may_sleep && !in_atomic() && !irqs_disabled() && !rcu_preempt_depth() &&
 	    tw_output_wait(cpu, size + TW_UNIT_HEADER_MAX)) {
-		tw_output_open(cpu, max(tw_ring_room(ring), size + TW_UNIT_HEADER_MAX));
-		return c->out;
+		tw_output_prepare(cpu);
+		c->out_end = ring->unit + max(tw_ring_room(ring), size + TW_UNIT_HEADER_MAX);
+		return tw_output_open(cpu);
 	}
 	/* The rest of the run goes too, so that no record is printed after a hole. */
 	cpu->dropping = true;
-	c->out = c->out ?: ring->data;
+	c->out = c->out ?: ring->unit;
 	c->out_end = c->out;
 	c->out_count--;
+	ring->quick_end = NULL;
 	ring->lost++;
 	ring->lost_total++;
 	return NULL;
 }
 
+/* The usual unit follows soon after one of the same thread, so its header is only a short time. */
 unsigned char *tw_output_extend(struct tw_context *c, unsigned long size)
 {
-	unsigned long room = tw_ring_room(&tw_cpu_of(c)->ring);
+	struct tw_ring *ring = &tw_cpu_of(c)->ring;
+	const struct task_struct *task = current;
+	const tw_word *name = (const tw_word *)task->comm;
+	unsigned char *at;
+	u64 time, elapsed;
 
-	if (unlikely(c->out || room < size + TW_UNIT_HEADER_MAX))
+	if (unlikely(c->out || ring->unit + size + TW_UNIT_HEADER_MAX > ring->quick_end ||
+		     ring->thread != task->pid || ring->name.words[0] != name[0] ||
+		     ring->name.words[1] != name[1]))
 		return tw_output_extend_slowly(c, size);
-	tw_output_open(tw_cpu_of(c), room);
-	return c->out;
+	c->out_end = ring->quick_end;
+	time = tw_output_read_clock(ring);
+	elapsed = time - ring->time;
+	if (unlikely(elapsed >= TW_SHORT_TIME_LIMIT))
+		return tw_output_open(tw_cpu_of(c));
+	ring->time = time;
+	at = ring->unit;
+	*(tw_word *)at = elapsed << 1 | 1;
+	return c->out = at + 3;
 }
 
 long tw_event_in_interrupt(struct tw_context *c)
@@ -211,7 +237,8 @@ void tw_output_printf(struct tw_context *c, enum tw_record code, const char *for
 void tw_output_notice(enum tw_record code, const char *message)
 {
 	tw_output_bytes(&tw_session_cpu.context, code, message, strlen(message));
-	tw_output_commit(&tw_session_cpu);
+	if (tw_session_cpu.context.out)
+		tw_output_commit(&tw_session_cpu);
 }
 
 void tw_warn(const char *format, ...)

@@ -12,7 +12,7 @@ int tw_ring_init(struct tw_ring *ring, unsigned long size)
 {
 	unsigned long data_pages = size >> PAGE_SHIFT;
 
-	*ring = (struct tw_ring){ .size = size, .thread = -1, .time = 1 };
+	*ring = (struct tw_ring){ .size = size, .thread = -1, .time = 1, .wake_at = size / 4 };
 	if (tw_alloc_account(1 + data_pages, PAGE_SIZE, TW_RING_PURPOSE))
 		return -ENOMEM;
 	ring->pages = tw_alloc(tw_ring_mapped_pages(ring), sizeof(struct page *), TW_RING_PURPOSE);
@@ -59,18 +59,18 @@ static struct tw_ring_mark *tw_ring_nth_mark(struct tw_ring *ring, unsigned int 
 	return &ring->marks[(ring->first_mark + nth) % ARRAY_SIZE(ring->marks)];
 }
 
-void tw_ring_forget_names(struct tw_ring *ring)
+void tw_ring_start_afresh(struct tw_ring *ring)
 {
+	ring->thread = -1;
+	ring->quick_end = NULL;
 	for (int slot = 0; slot < TW_NAME_SLOTS; slot++)
 		ring->names[slot].thread = 0;
 }
 
 void tw_ring_mark(struct tw_ring *ring)
 {
-	ring->mark_at = ring->head;
-	ring->thread = -1;
-	tw_ring_forget_names(ring);
-	if (ring->detached && ring->mark_count < ARRAY_SIZE(ring->marks))
+	tw_ring_start_afresh(ring);
+	if (ring->mark_count < ARRAY_SIZE(ring->marks))
 		*tw_ring_nth_mark(ring, ring->mark_count++) =
 			(struct tw_ring_mark){ ring->head, ring->records + ring->told };
 }

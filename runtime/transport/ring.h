@@ -29,18 +29,19 @@ struct tw_ring {
 	unsigned char *data; /* mapped twice in a row */
 	unsigned long size;
 	u64 head;
-	u64 time; /* of the last unit that was committed */
-	u64 wake_at; /* staprun is woken when the head passes this */
-	unsigned long lost, lost_total; /* lost: not yet told in the stream */
-	u64 mark_at; /* the last mark's position */
-	u64 records, told; /* committed, and told as lost */
-	int thread;
+	unsigned char *unit; /* at the head: the open unit, or the next */
+	unsigned char *quick_end; /* up to here the ring is free and nothing is due; or NULL */
+	u64 wake_at; /* staprun is woken, or a mark is made, when the head has passed this */
+	u64 records; /* committed */
 
-	/* The open unit. */
-	unsigned char *unit;
-	u64 unit_time;
-	int unit_thread;
-	unsigned long unit_lost; /* the losses that it tells of */
+	/* The last unit's. With a thread of -1, the next unit takes nothing over from it. */
+	u64 time;
+	int thread;
+	struct tw_ring_name name;
+
+	unsigned long lost, lost_total; /* lost: not yet told in the stream */
+	u64 told; /* all the losses that were */
+	u64 last_told, last_told_at; /* by the unit at that position, which may yet be discarded */
 
 	/* From a detach to the next attach, the marks from the tail on are kept. */
 	bool detached, overwrites;
@@ -60,7 +61,7 @@ int tw_ring_map(struct tw_ring *ring, struct vm_area_struct *area);
 void tw_ring_mark(struct tw_ring *ring);
 void tw_ring_detach(struct tw_ring *ring);
 void tw_ring_attach(struct tw_ring *ring);
-void tw_ring_forget_names(struct tw_ring *ring);
+void tw_ring_start_afresh(struct tw_ring *ring);
 
 /* Gives up the oldest output until @size bytes are free after the head, if it can. At any time. */
 void tw_ring_overwrite(struct tw_ring *ring, unsigned long size);

@@ -1,13 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """record(), recordings, and what stap-convert makes of them."""
-import collections
 import contextlib
 import json
 import pathlib
 import re
 import sqlite3
 import struct
-import subprocess
 
 from harness.browser import Browser
 from harness.tools import expect, options
@@ -79,12 +77,13 @@ def test_every_format_keeps_text_as_text(t):
     check_tables(t)
 
 
-@options(kernels=["6.12"])
+# Emulated CPUs take turns for up to 100 ms, which would swamp the stages; one that counts instructions does not.
+@options(kernels=["6.12"], guest=["-i"])
 def test_pages_in_a_browser(t):
     t.module(DATA / "events.stp", name="events")
     t.module(DATA / "pipeline.stp", name="stages")
     t.compile(DATA / "pipeline.c")
-    expect((yield "staprun --record rec events.ko && staprun --record run -c './pipeline filter' stages.ko"))
+    expect((yield "staprun --record rec events.ko && staprun --record run -c './pipeline filter 3' stages.ko"))
     convert(t, "flamegraph", "rec", "--title", NASTY, "-o", "flame.svg")
     convert(t, "html", "rec", "--title", NASTY, "-o", "nasty.html")
     convert(t, "html", "run", "--thread", "sink", "-o", "run.html")
@@ -122,11 +121,12 @@ def test_pages_in_a_browser(t):
         assert not browser.problems, browser.problems
 
 
+@options(kernels=["6.12"], guest=["-i"])
 def test_critical_path_names_the_slow_stage(t):
     t.module(DATA / "pipeline.stp", name="stages")
     t.compile(DATA / "pipeline.c")
     stages = "source", "filter", "sink"
-    expect((yield " && ".join(f"staprun --record {stage} -c './pipeline {stage}' stages.ko" for stage in stages)))
+    expect((yield " && ".join(f"staprun --record {stage} -c './pipeline {stage} 3' stages.ko" for stage in stages)))
     for slow in stages:
         for thread in [], ["--thread", "source"], ["--thread", "sink"]:
             share, name = re.search(r"is (\d+)% in (\w+)", convert(t, "html", slow, *thread)).groups()
@@ -137,24 +137,21 @@ def test_critical_path_names_the_slow_stage(t):
 
 def check_numbered(t, total):
     """Each CPU's events are in order, and each gap in them is as large as the loss that is recorded there."""
-    convert(t, "sqlite", "rec", "-o", "db")
-    table = query(t, "SELECT table_name FROM _events WHERE format = '%d %d' || char(10)")[0][0]
-    following, kept = collections.Counter(), 0
-    with contextlib.closing(sqlite3.connect(t.folder / "db")) as database:
-        for _, cpu, number, lost in database.execute(f"SELECT _seq, _cpu, arg2, 0 FROM {table} UNION ALL "
-                                                     "SELECT _seq, _cpu, NULL, count FROM stap_lost ORDER BY 1"):
-            assert number in (None, following[cpu]), (cpu, number, following)
-            following[cpu] += lost or 1
-            kept += not lost
-    assert following == {0: total // 2, 1: total // 2}, following
-
-    convert(t, "ctf", "rec", "-o", "ctf")
-    sums = subprocess.run(["bash", "-ec", f"""set -o pipefail
-        {t.program("stap-convert")} rec | grep '^[0-9]' | cksum
-        sqlite3 -separator ' ' db 'SELECT arg1, arg2 FROM {table} ORDER BY _seq' | cksum
-        babeltrace2 --clock-cycles --no-delta -n none ctf |
-            awk '/ {table}:/ {{ print $(NF - 2) + 0, $(NF - 1) }}' | cksum
-        """], cwd=t.folder, capture_output=True, text=True, check=True).stdout.splitlines()
+    checks = """set -eo pipefail
+        convert() { (ulimit -d 16384; exec stap-convert rec "$@"); }
+        (convert --to ctf -o ctf; babeltrace2 --clock-cycles --no-delta -n none ctf |
+            awk '/ printf_[0-9]:/ && $(NF - 2) ~ /^[01],$/ { print $(NF - 2) + 0, $(NF - 1) }' | cksum) &
+        (convert | grep '^[0-9]' | cksum) &
+        convert --to sqlite -o db
+        table=$(sqlite3 db "SELECT table_name FROM _events WHERE format = '%d %d' || char(10)")
+        sqlite3 -separator ' ' db "SELECT arg1, arg2 FROM $table ORDER BY _seq" | cksum
+        wait
+        sqlite3 db "SELECT _seq, _cpu, arg2, 0 FROM $table UNION ALL SELECT _seq, _cpu, 0, count FROM stap_lost
+                    ORDER BY 1" | awk -F '|' '!$4 { kept++; wrong += $3 != due[$2] } { due[$2] += $4 ? $4 : 1 }
+                    END { printf "%d %d %d %d", wrong, due[0], due[1], kept }'"""
+    *sums, counts = expect(t.run("bash", "-c", checks, timeout=1800)).stdout.splitlines()
+    wrong, first, second, kept = map(int, counts.split())
+    assert (wrong, first, second) == (0, total // 2, total // 2), counts
     assert len(sums) == 3 and len(set(sums)) == 1 and int(sums[0].split()[1]) > 4 * kept, sums
     return kept
 
@@ -172,15 +169,14 @@ def record_numbered(t, calls):
 def test_each_event_is_kept_or_counted(t):
     expect((yield record_numbered(t, 3200)))
     assert 200000 < check_numbered(t, 640000) < 640000
+    for form in "jsonl", "perfetto", "html":
+        expect(t.run("sh", "-c", f"ulimit -d 4096; exec stap-convert --to {form} rec -o /dev/null"))
 
 
-@options(slow=True, timeout=900, guest=["-p"])
+@options(slow=True, timeout=900)
 def test_ten_million_events(t):
     expect((yield record_numbered(t, 50000)))
     assert 1000000 < check_numbered(t, 10000000) < 10000000
-    for form in "text", "jsonl", "perfetto", "html", "ctf", "sqlite":
-        out = {"ctf": "ctf", "sqlite": "db"}.get(form, "/dev/null")
-        expect(t.run("sh", "-c", f"ulimit -d 32768; exec stap-convert --to {form} rec -o {out}"))
 
 
 def test_events_are_compact_and_a_full_disk_loses_only_the_rest(t):

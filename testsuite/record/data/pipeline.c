@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* pipeline STAGE: source | filter | sink, where the named stage works for 10 ms on each item. */
+/* pipeline STAGE MILLISECONDS: source | filter | sink, where one stage works that long on each item. */
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-#define ITEMS 60
+#define ITEMS 30
+
+static long milliseconds;
 
 static void work(long nanoseconds)
 {
@@ -32,7 +35,7 @@ static int stage(const char *name, const char *slow, int in, int out)
 			if ((got = read(in, item + size, sizeof(item) - size)) <= 0)
 				return 1;
 		if (strcmp(name, slow) == 0)
-			work(10000000);
+			work(milliseconds * 1000000);
 		if (out >= 0 && write(out, item, sizeof(item)) != sizeof(item))
 			return 1;
 	}
@@ -44,8 +47,9 @@ int main(int argc, char **argv)
 	static const char *const names[] = { "source", "filter", "sink" };
 	int first[2], second[2], status, failed = 0;
 
-	if (argc != 2 || pipe(first) || pipe(second))
+	if (argc != 3 || pipe(first) || pipe(second))
 		return 1;
+	milliseconds = atol(argv[2]);
 	for (int i = 0; i < 3; i++)
 		if (fork() == 0)
 			return stage(names[i], argv[1], (int[]){ -1, first[0], second[0] }[i],

@@ -18,14 +18,15 @@ def test_module_and_kprobe(t):
         probe module("dummy").function("dummy_dev_init").return { println($$return) }
         probe kprobe.function("do_mkdirat").call {
             printf("%s %d %o %d\n", pp(), $dfd, $mode, @uregister(4))
-            printdln(" ", @enum("PIDTYPE_SID"), @offsetof("list_head", prev), @cast_sizeof("list_head"))
+            printdln(" ", @enum("PIDTYPE_SID"), @offsetof("list_head", prev), @offsetof("list_head", next),
+                     @cast_sizeof("list_head"))
         }
         probe kprobe.function("do_mkdirat").return { println($return) }
         ''')
     command = "/run/guest/bin/insmod dummy.ko numdummies=1; /run/guest/bin/rmmod dummy; mkdir /proc; true"
     expect((yield quote("staprun", module, "-c", command)),
            'module("dummy").function("dummy_dev_init") "dummy0" 6\nreturn=0x0\n'
-           'kprobe.function("do_mkdirat").call -100 777 511\n3 8 16\n-17\n')
+           'kprobe.function("do_mkdirat").call -100 777 511\n3 8 0 16\n-17\n')
 
 
 @options(each_kernel=True)

@@ -169,6 +169,24 @@ static struct node *parse_probewrite(struct parser *parser, const struct token *
 	return node_new(parser->arena, NODE_OPERATOR, name, .text = name->text, .list = arguments);
 }
 
+/* member-arguments: "(" {expression ","} (keyword | expression) ")", since a member may be `next` */
+static struct node_list parse_member_arguments(struct parser *parser)
+{
+	struct node_list arguments = {};
+
+	expect(parser, "(");
+	do {
+		const struct token *first = peek(parser);
+
+		vec_push(parser->arena, &arguments,
+			 first->kind == TOKEN_KEYWORD ?
+				 node_string(parser->arena, take(parser), first->text) :
+				 parse_expression(parser));
+	} while (accept(parser, ","));
+	expect(parser, ")");
+	return arguments;
+}
+
 /* at-form: extraction | histogram | constant | "@" identifier arguments */
 static struct node *parse_at_form(struct parser *parser)
 {
@@ -185,7 +203,10 @@ static struct node *parse_at_form(struct parser *parser)
 	if (streq(name->text, "@probewrite"))
 		return parse_probewrite(parser, name);
 	return node_new(parser->arena, NODE_OPERATOR, name, .text = name->text,
-			.list = parse_arguments(parser));
+			.list = ends_with(name->text, "offsetof") ||
+						ends_with(name->text, "container_of") ?
+					parse_member_arguments(parser) :
+					parse_arguments(parser));
 }
 
 /* Splits the dollars that ask for pretty-printing from the end of a name. */

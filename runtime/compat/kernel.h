@@ -47,10 +47,6 @@ static inline unsigned long tw_ftrace_site(unsigned long function)
 }
 #endif
 
-#if defined(CONFIG_ARM64) && !defined(ptrauth_strip_kernel_insn_pac)
-#define ptrauth_strip_kernel_insn_pac(address) ptrauth_strip_insn_pac(address)
-#endif
-
 /* Whether reading can do no worse than fault. x86 WARNs about a non-canonical address. */
 static __always_inline bool tw_is_kernel_range(unsigned long address, unsigned long size)
 {

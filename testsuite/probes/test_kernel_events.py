@@ -7,6 +7,7 @@ from harness.tools import expect, options, quote
 DATA = pathlib.Path(__file__).parent / "data"
 
 
+@options(x86_only=True)
 def test_netfilter_and_watchpoints(t):
     module = t.module("-g", "-e", r"""
         probe netfilter.ipv4.local_in {
@@ -27,6 +28,7 @@ def test_netfilter_and_watchpoints(t):
            f"{loopback} 100\n{loopback} 011\nswappiness set by tee\n", stderr="5001 got 3\n5002 got -1")
 
 
+@options(x86_only=True)
 def test_bad_hooks(t):
     for point, message in [
             ('netfilter.pf("NFPROTO_ARP").hook("NF_INET_LOCAL_IN")', "it has NF_ARP_IN"),

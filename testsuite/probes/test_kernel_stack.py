@@ -48,6 +48,7 @@ profile 1 1 0 0x10
 """
 
 
+@options(x86_only=True)
 def test_backtraces(t):
     module = t.module("-e", SCRIPT)
     command = "dd if=/dev/zero of=/dev/null bs=7 count=1 status=none; sleep 0.1"

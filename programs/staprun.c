@@ -67,12 +67,24 @@ static bool run(struct run_options *options, struct arena *arena)
 	return module_close(&module) && fine;
 }
 
+static bool check_combination(const struct run_options *options)
+{
+	if (options->output.attach && (options->metrics || options->rename || options->remote ||
+				       options->monitor_seconds || options->piped))
+		return complain(
+			"--metrics, --piped, -M, -R and -r are for starting a script, not for -A or -d");
+	if (options->output.load_only && options->metrics)
+		return complain("--metrics needs staprun to stay, which -L does not; use -D");
+	return true;
+}
+
 int main(int argc, char **argv)
 {
 	struct arena arena CLEANUP(arena_deinit) = {};
 	struct run_options options;
 
-	if (!broker_start() || !run_options_parse(&options, &arena, argc, argv))
+	if (!broker_start() || !run_options_parse(&options, &arena, argc, argv) ||
+	    !check_combination(&options))
 		return 1;
 	if (options.show_help)
 		run_options_print_help();

@@ -67,7 +67,8 @@ def test_from_debian_packages(t):
     overlays = "".join(f"mkdir /run/{name} /run/{name}.work; mount -t overlay -o lowerdir=/{name},upperdir=/run/{name},"
                        f"workdir=/run/{name}.work none /{name}; " for name in ("usr", "etc", "var"))
     expect(t.run("stap-vm", "-r", t.kernel, "--", "sh", "-ec", overlays + "PATH=/usr/sbin:/usr/bin:/sbin:/bin; " +
-                 quote("dpkg", "--force-conflicts", "--force-overwrite", "--no-triggers", "-i", runtime, translator) +
+                 quote("/usr/bin/dpkg", "--force-conflicts", "--force-overwrite", "--no-triggers", "-i",
+                       runtime, translator) +
                  " >&2; staprun greeter.ko who=dpkg -c true; stap -V | cut -c -14"),
            "hello dpkg\nbye\nTapwright stap\n")
 

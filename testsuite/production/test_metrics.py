@@ -100,6 +100,8 @@ def test_refusals(t):
     expect(t.stap("-p2", "-e", "probe prometheus { __allow_large_dump() }"), "", 1, "__allow_large_dump")
     module = t.module("-e", "probe begin { exit() }")
     expect(t.run("staprun", "--metrics", "9400", module), "", 1, "has no metrics to serve")
+    expect(t.run("staprun", "--metrics", "9400", "-L", module), "", 1, "needs staprun to stay")
+    expect(t.run("staprun", "--metrics", "9400", "-A", module), "", 1, "for starting a script")
     for port in "0", "65536", "web", "127.0.0.1:":
         expect(t.run("staprun", "--metrics", port, module), "", 1, "a port from 1 to 65535")
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """A setuid staprun, on a guest's own /etc. Users 1001 and 1002 are in the group stapusr, and 1003 is not."""
-from harness.production import altered, outcomes, steps, until
+from harness.production import altered, outcomes, steps
 from harness.tools import expect, quote
 
 SCRIPT = """global stay, leave
@@ -8,7 +8,7 @@ probe begin { println("approved"); if (leave) system("id -u >system.id"); if (!s
 probe procfs("note").read { $value = "private\\n" }"""
 
 SET_UP = """set -e
-mkdir /run/site && mount -t tmpfs -o mode=755 site /run/site && mkdir /run/site/upper /run/site/work
+mkdir -p /run/site && mount -t tmpfs -o mode=755 site /run/site && mkdir /run/site/upper /run/site/work
 mount -t overlay -o lowerdir=/etc,upperdir=/run/site/upper,workdir=/run/site/work etc /etc
 echo stapusr:x:1500: >/etc/group
 rm -rf /etc/tapwright && mkdir /etc/tapwright && cp -R trust /etc/tapwright/
@@ -59,7 +59,6 @@ def test_the_caller_keeps_their_own_rights(t):
               output="as 1001 ../staprun -o ../out ../good.ko",
               unreadable="install -m 600 good.ko /run/site/roots.ko; as 1001 ../staprun ../roots.ko",
               detach="as 1001 ../staprun -L ../good.ko stay=1"),
-        until(f"[ -e {entry} ]"),
         steps(own_entry=f"as 1001 cat {entry}", other_entry=f"as 1002 cat {entry}",
               control="as 1002 cat /proc/tapwright_good", other_attach="as 1002 ../staprun -A good",
               other_delete="as 1002 ../staprun -d good", other_delete_all="as 1002 ../staprun -d '*'",

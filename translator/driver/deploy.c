@@ -25,6 +25,16 @@ bool deploy_check_privilege(void *options UNUSED, const char *level)
 	return complain("only --privilege=stapdev is supported: " NO_RESTRICTED_LANGUAGE);
 }
 
+/* A signed module cannot be renamed later, and must not share a cached file with an unsigned one. */
+const char *deploy_default_name(const struct options *options, const char *key)
+{
+	if (!options->deploy.signing_database)
+		return arena_printf(options->arena, "stap_%s", key);
+	return options->last_pass == PASS_RUN ?
+		       arena_printf(options->arena, "stap_%s_%d", key, getpid()) :
+		       arena_printf(options->arena, "stap_%s_signed", key);
+}
+
 bool deploy_sign(const struct options *options, struct strbuf *module)
 {
 	const char *database = options->deploy.signing_database;

@@ -37,6 +37,7 @@ struct side_build {
 int deploy(struct options *options);
 bool deploy_note_release(void *options, const char *release);
 bool deploy_check_privilege(void *options, const char *level);
+const char *deploy_default_name(const struct options *options, const char *key);
 bool deploy_sign(const struct options *options, struct strbuf *module);
 
 /* side_build.c. @arch may be NULL. With @wait false, finishing does nothing while it runs. */

@@ -191,7 +191,7 @@ static bool leave_products(struct compilation *compilation, const char *name,
 static bool save_module(struct compilation *compilation, struct strbuf *module, const char *key)
 {
 	const struct options *options = compilation->options;
-	const char *name = options->module_name ?: arena_printf(compilation->arena, "stap_%s", key);
+	const char *name = options->module_name ?: deploy_default_name(options, key);
 	const char *path = arena_printf(compilation->arena, "%s.ko", name);
 
 	if (!module_file_rename(module, name))

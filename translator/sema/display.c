@@ -8,7 +8,7 @@ void mark_displayed_globals(struct program *program)
 	find_usage(program);
 	vec_for_each(global, &program->globals)
 		global->displayed = global->unit->source->kind == SOURCE_USER && global->writes &&
-				    !global->reads && !global->deleted;
+				    !global->reads;
 }
 
 static const char *conversion(enum type type)

@@ -56,6 +56,11 @@ static void count_function(struct counter *counter, struct function *function)
 	vec_push(program->arena, &program->functions, function);
 }
 
+static bool is_scripts_global(const struct variable *variable)
+{
+	return variable->storage == STORAGE_GLOBAL && variable->unit->source->kind == SOURCE_USER;
+}
+
 static void count_parts(struct counter *counter, struct node *node, bool value_used)
 {
 	switch (node->kind) {
@@ -66,8 +71,9 @@ static void count_parts(struct counter *counter, struct node *node, bool value_u
 			     value_used && node->op != OP_NONE && node->op != OP_AGGREGATE, true);
 		return count_node(counter, node->right, true);
 	case NODE_DELETE:
-		node_base(node->operand)->variable->deleted = true;
-		return count_target(counter, node->operand, false, true);
+		/* As in SystemTap, this counts as reading a script's global, which is then not displayed. */
+		return count_target(counter, node->operand,
+				    is_scripts_global(node_base(node->operand)->variable), true);
 	case NODE_CALL:
 		if (node->overloads)
 			vec_for_each(function, node->overloads)

@@ -32,7 +32,6 @@ struct variable {
 	bool ctype_conflicts;
 	bool mentioned; /* a global, by any code that was bound */
 	unsigned reads, writes; /* in the code that can run */
-	bool deleted; /* whole or in part, somewhere */
 	bool displayed; /* the script never reads it, so it is printed at the end */
 	unsigned extractors; /* a bit for each one used, from OP_COUNT */
 	const struct node *histogram;

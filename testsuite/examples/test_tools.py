@@ -67,6 +67,7 @@ def test_wakeups(t):
     assert found(r"^ +(\d+) +\d+  hrtimer_wakeup$", text)[0] >= 12
 
 
+@options(slow=True)
 def test_lock_times(t):
     text = yield from run(t, "lock-times", settings=["interval=0", "rows=200"])
     found(r"^mmap_lock +read +900 .*msync", text)

@@ -34,6 +34,7 @@ def check(t, name):
     assert not problems, "\n".join(problems) + result.stderr
 
 
+@options(timeout=400)
 def test_system(t):
     yield from check(t, "system")
 

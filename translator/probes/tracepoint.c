@@ -13,6 +13,7 @@ struct tracepoint {
 	struct kernel_module *module; /* NULL: the kernel itself */
 	struct cmember_list arguments;
 	bool described;
+	bool from_wildcard;
 };
 
 /* A module's BTF is read only if a handler wants it. */
@@ -74,12 +75,18 @@ static struct node *lower_special(struct probe_context *context, const struct si
 				  struct node *node)
 {
 	const struct tracepoint *tracepoint = site->data;
+	bool is_name = node->kind == NODE_CONTEXT && streq(node->text, "$name");
 
-	if (node->kind == NODE_CONTEXT && streq(node->text, "$name"))
-		return node_string(context->arena, node->token, tracepoint->name);
-	if (node->kind == NODE_CONTEXT && streq(node->text, "$system"))
-		return node_string(context->arena, node->token, tracepoint->system);
-	return NULL;
+	if (!is_name && (node->kind != NODE_CONTEXT || !streq(node->text, "$system")))
+		return NULL;
+	/* A literal would give each of a wildcard's sites a handler of its own to compile. */
+	if (tracepoint->from_wildcard)
+		return node_new(context->arena, NODE_INTRINSIC, node->token, .type = TYPE_STRING,
+				.text = "tw_tracepoint_title",
+				.list = nodes(context->arena,
+					      node_number(context->arena, node->token, is_name)));
+	return node_string(context->arena, node->token,
+			   is_name ? tracepoint->name : tracepoint->system);
 }
 
 static const struct site_ops tracepoint_ops = { list_arguments, locate_argument, lower_special };
@@ -107,6 +114,7 @@ static void consider(struct search *search, const char *full_name, const char *m
 	site = site_add(context, search->sites, &tracepoint_hook,
 			point_text_with(context->arena, search->point, "trace",
 					*tracepoint->system ? full_name : name));
+	tracepoint->from_wildcard = is_pattern(search->pattern);
 	site->data = tracepoint;
 	site->ops = &tracepoint_ops;
 	site_set_string(context, site, "name", name);

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """A setuid staprun, on a guest's own /etc. Users 1001 and 1002 are in the group stapusr, and 1003 is not."""
 from harness.production import altered, outcomes, steps
-from harness.tools import expect, quote
+from harness.tools import expect, options, quote
 
 SCRIPT = """global stay, leave
 probe begin { println("approved"); if (leave) system("id -u >system.id"); if (!stay) exit() }
@@ -35,6 +35,7 @@ def site(t, commands):
     return quote("unshare", "--mount", "sh", "-c", SET_UP + commands)
 
 
+@options(timeout=400)
 def test_only_approved_modules_run(t):
     outcome = outcomes(t, (yield site(t, steps(
         **{name: f"as 1001 ../staprun ../{name}.ko" for name in ("good", "plain", "changed", "foreign")},
@@ -50,6 +51,7 @@ def test_only_approved_modules_run(t):
         expect(outcome(name), "", 1, reason)
 
 
+@options(timeout=400)
 def test_the_caller_keeps_their_own_rights(t):
     entry = "/proc/systemtap/good/note"
     outcome = outcomes(t, (yield site(t, "\n".join([

@@ -103,8 +103,9 @@ function showSummary() {
   const lost = sum(data.losses);
   document.querySelector("h1").textContent = document.title;
   byId("summary").textContent = [
-    `${count(sum(data.events))} events in ${duration(data.duration)}`, data.script, data.host,
-    `Linux ${data.release}, ${data.arch}, ${data.cpus} CPUs`, new Date(data.started).toUTCString(),
+    `${count(sum(data.events))} events in ${duration(data.duration)}`, data.script.split("/").pop(),
+    data.host !== "(none)" && data.host,
+    `Linux ${data.release}, ${data.arch}, ${data.cpus} CPU(s)`, new Date(data.started).toUTCString(),
   ].filter(Boolean).join(" · ");
   byId("problems").textContent = [
     lost && `${count(lost)} events were lost, where the chart of events is red.`,

@@ -126,11 +126,14 @@ def test_critical_path_names_the_slow_stage(t):
     t.module(DATA / "pipeline.stp", name="stages")
     t.compile(DATA / "pipeline.c")
     stages = "source", "filter", "sink"
-    expect((yield " && ".join(f"staprun --record {stage} -c './pipeline {stage} 3' stages.ko" for stage in stages)))
+    # From memory, since a wait for the host's disk would be on the path too.
+    runs = [f"staprun --record {stage} -c '/run/pipeline {stage} 10' stages.ko" for stage in stages]
+    expect((yield " && ".join(["cp pipeline /run", "/run/pipeline none 0", *runs])))
     for slow in stages:
-        for thread in [], ["--thread", "source"], ["--thread", "sink"]:
-            share, name = re.search(r"is (\d+)% in (\w+)", convert(t, "html", slow, *thread)).groups()
+        for thread in stages:
+            share, name = re.search(r"is (\d+)% in (\w+)", convert(t, "html", slow, "--thread", thread)).groups()
             assert name == slow and int(share) > 60, (slow, thread, name, share)
+    assert "The critical path of pipeline (" in convert(t, "html", "filter")
     assert re.search(r"^sink;vfs_read;pipe_read;schedule \d+$", convert(t, "folded", "filter"), re.M)
     expect(t.run("stap-convert", "--to", "html", "--thread", "nobody", "sink"), "", 1, "no scheduler events")
 

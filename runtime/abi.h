@@ -18,6 +18,7 @@
  *   global   "long NAME" or "string NAME", for each scalar, in the order of their numbers
  *   probe    each probe point
  *   input    each procfs file to which staprun copies its standard input
+ *   pmu_event  each performance event that staprun checks or encodes
  *   needs    each kernel module that must be loaded first
  */
 #define TW_METADATA_SECTION ".tapwright"

@@ -165,7 +165,7 @@ def packets():
 
 
 def system_setup():
-    load("drivers/block/loop", "drivers/block/brd", "drivers/net/tun")
+    load("block/mq-deadline", "drivers/block/loop", "drivers/block/brd", "drivers/net/tun")
 
 
 def system():

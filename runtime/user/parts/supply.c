@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* staprun's requests. Process context; tw_supply_mutex covers what is set up once. */
+#include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
@@ -116,6 +117,20 @@ static void tw_image_settle(struct tw_image *image)
 	wake_up_all(&tw_image_queue);
 }
 
+/* A file that an overlay has mapped may not be given a descriptor, so each is opened anew. */
+static int tw_reopen(struct file *mapped)
+{
+	struct file *file =
+		dentry_open(tw_mapped_path(mapped), O_RDONLY | O_LARGEFILE, current_cred());
+	int fd = IS_ERR(file) ? (int)PTR_ERR(file) : get_unused_fd_flags(O_CLOEXEC);
+
+	if (fd >= 0)
+		fd_install(fd, file);
+	else if (!IS_ERR(file))
+		fput(file);
+	return fd;
+}
+
 static long tw_supply_next(struct tw_user_wanted __user *argument)
 {
 	struct tw_user_wanted wanted = { .fd = -1, .path = "[vdso]" };
@@ -138,13 +153,13 @@ static long tw_supply_next(struct tw_user_wanted __user *argument)
 
 		path = IS_ERR(path) ? "[long path]" : path;
 		memmove(wanted.path, path, strlen(path) + 1);
-		wanted.fd = get_unused_fd_flags(O_CLOEXEC);
+		wanted.fd = tw_reopen(image->file);
+		fput(image->file);
+		image->file = NULL;
 		if (wanted.fd < 0) {
 			tw_image_settle(image);
 			return wanted.fd;
 		}
-		fd_install(wanted.fd, image->file);
-		image->file = NULL;
 	}
 	return copy_to_user(argument, &wanted, sizeof(wanted)) ? -EFAULT : 0;
 }

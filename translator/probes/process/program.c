@@ -80,6 +80,9 @@ static struct node *thread_address(struct probe_context *context, const struct c
 			code->name);
 		return NULL;
 	}
+	/* In split DWARF, gcc gives the address of the first value instead. */
+	if (offset >= block->p_memsz && offset - block->p_vaddr < block->p_memsz)
+		offset -= block->p_vaddr;
 	offset += file->elf.header.e_machine == EM_AARCH64 ?
 			  round_up(16, block->p_align) :
 			  -round_up(block->p_memsz, block->p_align);

@@ -35,6 +35,7 @@ class Workload:
     target: int
     counted: callable
     bpftrace: str
+    load: str = "load"
 
 
 FUNCTION = "__task_pid_nr_ns"
@@ -50,23 +51,26 @@ WORKLOADS = [
     Workload("all-syscalls", 300, largest_number, BY_NUMBER),
     Workload("print", 900, lines,
              r'tracepoint:raw_syscalls:sys_enter /args->id == 110/ { printf("%d %d\n", pid, args->id) }'),
+    Workload("uprobe", None, largest_number, "uprobe:./user_load:probed { @n = count() }", "user_load"),
+    Workload("user-stack", None, largest_number, "", "user_load"),
 ]
 RECORDED = Workload("print, recorded", 280, last_number, "")
 
 
 def tracer_commands(tools, systemtap, workload, with_peers):
-    """For each tool, a command that traces ./load and leaves what it saw in $out."""
+    """For each tool, a command that traces the load and leaves what it saw in $out."""
+    load = "./" + workload.load
     script = HERE / f"{workload.name}.stp"
-    commands = {"Tapwright": quote("staprun", tools.module(script), "-c", "./load") + " -o $out"}
+    commands = {"Tapwright": quote("staprun", tools.module(script), "-c", load) + " -o $out"}
     name = "peer_" + workload.name.replace("-", "_")
     built = systemtap and systemtap.build(script.read_text(), name)
     if built and built.status:
         print(f"{workload.name}: SystemTap cannot build it: {built.stderr[:300]}")
     elif built:
-        commands["SystemTap"] = quote(SystemTap.STAPRUN, f"./{name}.ko", "-c", "./load") + " -o $out"
-    if with_peers and shutil.which("bpftrace"):
+        commands["SystemTap"] = quote(SystemTap.STAPRUN, f"./{name}.ko", "-c", load) + " -o $out"
+    if with_peers and workload.bpftrace and shutil.which("bpftrace"):
         commands["bpftrace"] = "BPFTRACE_PERF_RB_PAGES=1024 " + \
-            quote("bpftrace", "-e", workload.bpftrace, "-c", "./load") + " -o $out"
+            quote("bpftrace", "-e", workload.bpftrace, "-c", load) + " -o $out"
     return commands
 
 
@@ -86,7 +90,7 @@ def recorder_commands(tools, with_peers):
 
 
 def run_all(tools, commands, native):
-    script = ["./load >baseline.time 2>&1"]
+    script = ["./load >load.time 2>&1", "./user_load >user_load.time 2>&1"]
     for number, command in enumerate(commands):
         script.append(f"out=/tmp/seen{number}; {{ {command}; }} >/tmp/time 2>&1; "
                       f"cp /tmp/time {number}.time; cp $out {number}.seen")
@@ -105,6 +109,7 @@ def measure(tools, systemtap, options):
         return float(found.group(1)) if found else None
 
     tools.compile(HERE / "load.c", "-static")
+    tools.compile(HERE / "user_load.c")
     trials = []
     for workload in WORKLOADS + [RECORDED]:
         if options.names and not any(name in workload.name for name in options.names):
@@ -120,15 +125,15 @@ def measure(tools, systemtap, options):
         if time_of(number) is None or seen < CALLS:
             print(f"{workload.name}: {tool} saw {seen} of {CALLS} events, and is left out\n{read(f'{number}.time')}")
         else:
-            costs.setdefault(workload.name, {})[tool] = time_of(number) - time_of("baseline")
+            costs.setdefault(workload.name, {})[tool] = time_of(number) - time_of(workload.load)
     rows = []
     for workload in WORKLOADS + [RECORDED]:
         peers = costs.get(workload.name, {})
         ours = peers.pop("Tapwright", None)
         if ours is not None:
-            rows.append([workload.name, f"{ours:.0f}", "" if options.native else str(workload.target),
+            rows.append([workload.name, f"{ours:.0f}", str(not options.native and workload.target or ""),
                          ", ".join(f"{tool} {cost:.0f}" for tool, cost in peers.items()),
                          f"{ours / min(peers.values()):.2f}" if peers else ""])
     unit = "Nanoseconds" if options.native else "Instructions"
-    print(f"\n{unit} added to a call that takes {time_of('baseline'):.0f}")
+    print(f"\n{unit} added to each call; the system call alone takes {time_of('load'):.0f}")
     print_table(["Workload", "Tapwright", "Target", "Peers", "Ratio to the best peer"], rows)

@@ -47,6 +47,7 @@ class SystemTap:
     def build(self, text, name, cache="systemtap-cache"):
         """kprobe.function is its kernel.function for a kernel with no debug package."""
         return self.tools.run(self.STAP, "-r", self.tree, "-R", self.runtime, "-p4", "-w", "-m", name,
+                              *["--ldd"] * ("ubacktrace" in text),
                               "-DSTP_NO_OVERLOAD", "-e", text.replace("kernel.function", "kprobe.function"),
                               env={"SYSTEMTAP_DIR": str(self.tools.folder / cache), "PATH": os.environ["PATH"]},
                               timeout=1800)

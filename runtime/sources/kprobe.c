@@ -108,7 +108,9 @@ static bool tw_kprobe_would_overrun(unsigned long symbol, long offset)
 	unsigned long start, size;
 	u8 byte;
 
-	if (!IS_ENABLED(CONFIG_X86) || !IS_ENABLED(CONFIG_OPTPROBES))
+	if (!IS_ENABLED(CONFIG_X86))
+		return false;
+	if (!IS_ENABLED(CONFIG_OPTPROBES))
 		return false;
 	sprint_symbol(text, symbol + offset);
 	return sscanf(strchrnul(text, '+'), "+%lx/%lx", &start, &size) == 2 &&

@@ -11,6 +11,10 @@
 #include <linux/mm.h>
 #include <linux/uaccess.h>
 
+#ifndef __no_stack_protector
+#define __no_stack_protector
+#endif
+
 static inline void tw_hrtimer_setup(struct hrtimer *timer,
 				    enum hrtimer_restart (*expired)(struct hrtimer *))
 {

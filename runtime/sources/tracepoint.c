@@ -4,6 +4,7 @@
 #include <linux/module.h>
 #include <linux/tracepoint.h>
 
+#include "../compat/kernel.h"
 #include "../core/source.h"
 
 /* The kernel's tracepoint for each site, while it is attached. A module's changes under the notifier's mutex. */
@@ -15,14 +16,15 @@ static bool tw_tracepoint_follows_modules;
  * Any context, with preemption off. A callback may declare more arguments than its tracepoint
  * passes: the extra ones are junk from registers or the caller's frame, and no handler reads them.
  */
-static void tw_tracepoint_hit2(void *probes, ulong a, ulong b)
+static __no_stack_protector void tw_tracepoint_hit2(void *probes, ulong a, ulong b)
 {
 	const ulong args[] = { a, b };
 
 	tw_gate_fire(probes, (struct tw_event){ .args = args });
 }
 
-static void tw_tracepoint_hit5(void *probes, ulong a, ulong b, ulong c, ulong d, ulong e)
+static __no_stack_protector void tw_tracepoint_hit5(void *probes, ulong a, ulong b, ulong c,
+						    ulong d, ulong e)
 {
 	const ulong args[] = { a, b, c, d, e };
 

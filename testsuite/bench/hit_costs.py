@@ -10,6 +10,8 @@ from peers import SystemTap, print_table
 
 HERE = pathlib.Path(__file__).parent
 CALLS = 20000
+# Enough to fill the buffer more than once, so that the relay's work falls inside the timed loop.
+PRINTED_CALLS = 200000
 
 
 def last_number(text):
@@ -36,6 +38,7 @@ class Workload:
     counted: callable
     bpftrace: str
     load: str = "load"
+    calls: int = CALLS
 
 
 FUNCTION = "__task_pid_nr_ns"
@@ -50,16 +53,17 @@ WORKLOADS = [
     Workload("tracepoint", 190, largest_number, BY_NUMBER),
     Workload("all-syscalls", 300, largest_number, BY_NUMBER),
     Workload("print", 900, lines,
-             r'tracepoint:raw_syscalls:sys_enter /args->id == 110/ { printf("%d %d\n", pid, args->id) }'),
+             r'tracepoint:raw_syscalls:sys_enter /args->id == 110/ { printf("%d %d\n", pid, args->id) }',
+             calls=PRINTED_CALLS),
     Workload("uprobe", None, largest_number, "uprobe:./user_load:probed { @n = count() }", "user_load"),
     Workload("user-stack", None, largest_number, "", "user_load"),
 ]
-RECORDED = Workload("print, recorded", 280, last_number, "")
+RECORDED = Workload("print, recorded", 280, last_number, "", calls=PRINTED_CALLS)
 
 
 def tracer_commands(tools, systemtap, workload, with_peers):
     """For each tool, a command that traces the load and leaves what it saw in $out."""
-    load = "./" + workload.load
+    load = f"./{workload.load} {workload.calls}"
     script = HERE / f"{workload.name}.stp"
     commands = {"Tapwright": quote("staprun", tools.module(script), "-c", load) + " -o $out"}
     name = "peer_" + workload.name.replace("-", "_")
@@ -76,15 +80,14 @@ def tracer_commands(tools, systemtap, workload, with_peers):
 
 def recorder_commands(tools, with_peers):
     """The same, with the number of events in $out."""
-    commands = {"Tapwright": quote("staprun", tools.module(HERE / "print.stp"), "-c", "./load") +
+    load, enable = f"./load {RECORDED.calls}", "events/raw_syscalls/sys_enter/enable"
+    commands = {"Tapwright": quote("staprun", tools.module(HERE / "print.stp"), "-c", load) +
                 " --record /tmp/events && stap-convert --to text /tmp/events -o /tmp/text && wc -l </tmp/text >$out"}
     if with_peers:
-        commands["ftrace"] = "(cd /sys/kernel/tracing; echo 8192 >buffer_size_kb; " \
-            "echo 1 >events/raw_syscalls/sys_enter/enable; $OLDPWD/load; " \
-            "echo 0 >events/raw_syscalls/sys_enter/enable;" \
-            " grep -c 'NR 110' trace >$out; echo >trace)"
+        commands["ftrace"] = f"(cd /sys/kernel/tracing; echo 32768 >buffer_size_kb; echo 1 >{enable}; " \
+            f"$OLDPWD/{load}; echo 0 >{enable}; grep -c 'NR 110' trace >$out; echo >trace)"
     if with_peers and shutil.which("perf"):
-        commands["perf"] = "perf record -q -m 8M -o /tmp/perf.data -e raw_syscalls:sys_enter ./load && " \
+        commands["perf"] = f"perf record -q -m 8M -o /tmp/perf.data -e raw_syscalls:sys_enter {load} && " \
             "perf script -i /tmp/perf.data | grep -c 'NR 110' >$out"
     return commands
 
@@ -122,8 +125,9 @@ def measure(tools, systemtap, options):
     costs = {}
     for number, (workload, tool, _) in enumerate(trials):
         seen = workload.counted(read(f"{number}.seen"))
-        if time_of(number) is None or seen < CALLS:
-            print(f"{workload.name}: {tool} saw {seen} of {CALLS} events, and is left out\n{read(f'{number}.time')}")
+        if time_of(number) is None or seen < workload.calls:
+            print(f"{workload.name}: {tool} saw {seen} of {workload.calls} events, and is left out")
+            print(read(f"{number}.time"))
         else:
             costs.setdefault(workload.name, {})[tool] = time_of(number) - time_of(workload.load)
     rows = []

@@ -50,7 +50,8 @@ def test_stops_with_nothing_to_measure(t):
         }
         probe end { println(pmc_calls("never") + pmc_calls("cpu"), pmc_read("cpu", "page-faults") >= 200) }
         ''' + marked('pmc_startwatch("cpu")', 'pmc_stopwatch("cpu"); println(pmc_elapsed("cpu", "page-faults"))'))
-    expect((yield quote("staprun", "-c", f"{program} 100", module)), "01\n",
+    # The end probe reads its own CPU's count, and 200 of the program's faults are on CPU 0.
+    expect((yield quote("taskset", "1", "staprun", "-c", f"{program} 100", module)), "01\n",
            stderr=["1 handler run.*'never' was stopped without", "1 handler run.*'cpu' was started on one CPU"])
 
 

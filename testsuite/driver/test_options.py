@@ -4,7 +4,7 @@ import os
 import re
 import sqlite3
 
-from harness import SOURCE, expect, quote
+from harness import SOURCE, expect, options, quote
 
 HELLO = 'probe oneshot { println("hello") }'
 REFUSED = [
@@ -155,3 +155,13 @@ def test_manual_pages_have_every_option(t):
         manual = (SOURCE / "doc/man" / page).read_text().replace("\\-", "-")
         for option in re.findall(r"(?:^  |, )(--?[A-Za-z][a-z-]*)", expect(t.run(program, "-h")).stdout, re.M):
             assert re.search(f"^\\.B.* \"?{option}\\b", manual, re.M), f"{page} lacks {option}"
+
+
+@options(kernels=["6.1"])
+def test_flight_recorder_from_stap(t):
+    script = 'probe begin { println("begin") } probe end { println("end") }'
+    t.stap("-p4", "-e", script, env={"SYSTEMTAP_DIR": str(t.folder)})
+    start = quote("stap", "-F", "-s", "2", "-m", "flying", "-e", script)
+    result = yield f"SYSTEMTAP_DIR={t.folder} {start} >&2 && grep -c ^flying /proc/modules && " \
+                   "staprun -A flying --timeout 1"
+    expect(result, "1\nbegin\nend\n")

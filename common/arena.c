@@ -7,6 +7,17 @@
 #define BLOCK_SIZE ((size_t)256 * 1024)
 #define ALIGNMENT ((size_t)8)
 
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+
+/* A sanitizer sees an overrun only at the end of a block. */
+#if __has_feature(address_sanitizer)
+#define OWN_BLOCK_FROM ((size_t)0)
+#else
+#define OWN_BLOCK_FROM (BLOCK_SIZE / 4)
+#endif
+
 struct arena_block {
 	struct arena_block *next;
 	char data[];
@@ -23,9 +34,10 @@ static char *add_block(struct arena *arena, size_t size)
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
-	size = (MAX(size, 1) + ALIGNMENT - 1) & ~(ALIGNMENT - 1);
-	if (size > BLOCK_SIZE / 4)
+	size = MAX(size, 1);
+	if (size > OWN_BLOCK_FROM)
 		return add_block(arena, size);
+	size = (size + ALIGNMENT - 1) & ~(ALIGNMENT - 1);
 	if (size > arena->room) {
 		arena->next = add_block(arena, BLOCK_SIZE);
 		arena->room = BLOCK_SIZE;

@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Any text, through parsing, analysis and emission, for a kernel of which nothing is known. */
+#include "../target.h"
 #include "emit/emit.h"
 #include "syntax/printer.h"
 
 static const char tapset[] = "function exit() %{ %} function error(s:string) %{ %}\n"
+			     "function warn(s:string) %{ %} function log(s) { println(s) }\n"
 			     "function strlen:long(s:string) %{ /* pure */ %}\n"
-			     "function ngroups:long() %{ /* pure */ %}\n"
-			     "function matched:string(n:long) %{ /* pure */ %}\n";
+			     "function substr:string(s:string, a:long, b:long) %{ /* pure */ %}\n"
+			     "function pid:long() %{ /* pure */ /* infallible */ %}\n"
+			     "function tid:long() { return pid() } function target() { return 1 }\n"
+			     "function execname:string() %{ /* pure */ %}\n"
+			     "function ngroups:long() %{ /* pure */ /* recalls */ %}\n"
+			     "function matched:string(n:long) %{ /* pure */ /* recalls */ %}\n";
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -4,6 +4,8 @@
  * this does. Any other X.c is compiled, once, when something includes its X.h.
  */
 #include "core/alloc.c"
+#include "core/arming.c"
+#include "core/custody.c"
 #include "core/error.c"
 #include "core/gate.c"
 #include "core/gate_scope.c"
@@ -23,6 +25,7 @@
 #include "lib/writer.c"
 #include "sources/address.c"
 #include "sources/function.c"
+#include "sources/function_ftrace.c"
 #include "sources/function_return.c"
 #include "sources/timer.c"
 #include "sources/tracepoint.c"

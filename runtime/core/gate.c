@@ -5,6 +5,7 @@
 #include <linux/rcupdate.h>
 #include <linux/timex.h>
 
+#include "arming.h"
 #include "gate_scope.h"
 
 bool tw_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args,
@@ -15,7 +16,11 @@ bool tw_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned
 
 bool tw_fire_unscoped(const struct tw_probe *probes, const unsigned long *args)
 {
-	return tw_gate_fire(probes, (struct tw_event){ .args = args, .is_unscoped = true });
+	bool fired = tw_gate_fire(probes, (struct tw_event){ .args = args, .is_unscoped = true });
+
+	if (fired)
+		tw_arming_review();
+	return fired;
 }
 
 void tw_gate_skip(struct tw_cpu *cpu, enum tw_skip reason)

@@ -7,15 +7,12 @@
 
 #include "../user/abi.h"
 #include "../user/requests.h"
+#include "custody.h"
 #include "session.h"
 #include "state.h"
 
 static struct proc_dir_entry *tw_control_entry;
 static atomic_t tw_control_is_open;
-
-/* TW_CUSTODY_PARAMETER: other stapruns read it, since opening the control file would get in the way. */
-static int tw_custody;
-module_param(tw_custody, int, 0444);
 
 /* One staprun at a time. Its open file keeps the module loaded. */
 static int tw_control_open(struct inode *inode, struct file *file)
@@ -24,20 +21,19 @@ static int tw_control_open(struct inode *inode, struct file *file)
 		return -EPERM;
 	if (atomic_xchg(&tw_control_is_open, 1))
 		return -EBUSY;
-	if (try_module_get(THIS_MODULE))
-		return 0;
-	atomic_set(&tw_control_is_open, 0);
-	return -ENODEV;
+	if (!try_module_get(THIS_MODULE)) {
+		atomic_set(&tw_control_is_open, 0);
+		return -ENODEV;
+	}
+	tw_custody_take();
+	return 0;
 }
 
 /* Also when staprun is killed. proc_remove() waits for this, so the module outlives the put. */
 static int tw_control_release(struct inode *inode, struct file *file)
 {
 	tw_user_request(TW_IOC_USER_FINISH, 0);
-	if (tw_session_abandon())
-		WRITE_ONCE(tw_custody, TW_CUSTODY_DETACHED);
-	else if (current->flags & PF_EXITING)
-		WRITE_ONCE(tw_custody, TW_CUSTODY_ORPHANED);
+	tw_custody_set_detached(tw_session_abandon());
 	atomic_set(&tw_control_is_open, 0);
 	module_put(THIS_MODULE);
 	return 0;
@@ -136,7 +132,7 @@ static long tw_control_ioctl(struct file *file, unsigned int request, unsigned l
 	case TW_IOC_RECALL:
 		return tw_control_flight(request, argument);
 	case TW_IOC_ATTACH:
-		WRITE_ONCE(tw_custody, TW_CUSTODY_STAPRUN);
+		tw_custody_set_detached(false);
 		return tw_session_take_over();
 	default:
 		return tw_user_request(request, number);
@@ -173,7 +169,10 @@ static int __init tw_module_init(void)
 	char name[sizeof(TW_CONTROL_PREFIX) + MODULE_NAME_LEN];
 
 	snprintf(name, sizeof(name), TW_CONTROL_PREFIX "%s", THIS_MODULE->name);
+	tw_custody_take();
 	tw_control_entry = proc_create(name, 0600, NULL, &tw_control_operations);
+	if (!tw_control_entry)
+		tw_custody_release();
 	return tw_control_entry ? 0 : -ENOMEM;
 }
 
@@ -182,6 +181,7 @@ static void __exit tw_module_exit(void)
 	proc_remove(tw_control_entry);
 	tw_session_destroy();
 	tw_user_release();
+	tw_custody_release();
 }
 
 module_init(tw_module_init);

@@ -107,10 +107,12 @@ static void tw_session_detach(void)
 	unsigned int cpu;
 
 	tw_gate_close();
+	tw_arming_stop();
 	while (tw_attached_count)
 		tw_script.bindings[--tw_attached_count].source->detach();
 	/* Handlers run with interrupts off, which RCU counts as a read-side section. */
 	synchronize_rcu_expedited();
+	tw_arming_release();
 	for_each_possible_cpu(cpu)
 		per_cpu(tw_cpus, cpu).ring.header->lost_at_end = per_cpu(tw_cpus, cpu).ring.lost;
 	tw_stage = TW_STAGE_OVER;
@@ -135,6 +137,7 @@ int tw_session_start(void)
 	tw_phase_run(TW_PHASE_BEGIN);
 	if (atomic_read(&tw_state.stop_wanted))
 		return tw_session_leave(0);
+	tw_arming_start();
 	tw_gate_open();
 	for (size_t i = 0; i < tw_script.binding_count; i++)
 		if (tw_script.bindings[i].source->start)

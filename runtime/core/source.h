@@ -8,6 +8,7 @@
 #define TW_CORE_SOURCE_H
 
 #include "alloc.h"
+#include "arming.h"
 #include "gate.h"
 
 struct tw_source {
@@ -18,10 +19,26 @@ struct tw_source {
 	void (*start)(void);
 
 	/*
+	 * Optional: makes its hooks agree with tw_site_is_armed(). It runs between attach and detach,
+	 * under the arming mutex in place of the session's.
+	 */
+	void (*rearm)(const struct tw_binding *binding);
+
+	/*
 	 * Undoes attach, also one that failed half way, and adds to tw_state.missed. On return no
 	 * callback can start; the session then waits for those that run with preemption off.
 	 */
 	void (*detach)(void);
 };
+
+/* Takes a registration's result. One site that refuses a probe does not stop a wildcard's others. */
+static inline int tw_site_registered(const struct tw_site *site, int error)
+{
+	if (error == -ENOMEM)
+		return tw_refuse(error, "no memory for probe %s", site->probes->point);
+	if (error)
+		tw_warn("the kernel refused probe %s (error %d)", site->probes->point, error);
+	return 0;
+}
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The tables in which generated C describes a script to the runtime. They never change. */
+/* The tables in which generated C describes a script to the runtime.  */
 #ifndef TW_SCRIPT_DESCRIPTOR_H
 #define TW_SCRIPT_DESCRIPTOR_H
 
@@ -23,11 +23,19 @@ struct tw_probe {
 	unsigned short weight;
 };
 
+/* Whether any probe at a site is switched on. The runtime changes all but the function. */
+struct tw_condition {
+	_Bool (*holds)(void); /* takes no lock */
+	int held_lately;
+	_Bool armed;
+};
+
 /* One place that is hooked. Each kind of hook has a larger structure that starts with this. */
 struct tw_site {
 	const struct tw_probe *probes; /* in script order */
 	const struct tw_probe *entry_probes; /* they compute @entry values; or NULL */
 	unsigned long saved_size;
+	const struct tw_condition *condition; /* or NULL */
 };
 
 /* The sites of one kind of hook. */
@@ -52,6 +60,8 @@ struct tw_script {
 	unsigned long binding_count;
 	const struct tw_probe *probes;
 	unsigned long probe_count;
+	struct tw_condition *conditions;
+	unsigned long condition_count;
 	unsigned long frames_size;
 	_Bool suppress_errors;
 };

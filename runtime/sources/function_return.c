@@ -4,6 +4,7 @@
 
 #include "../core/source.h"
 #include "function.h"
+#include "kprobe_control.h"
 #include "return_instances.h"
 
 struct tw_return_hook {
@@ -59,11 +60,9 @@ static int tw_return_register(const struct tw_return_site *site, struct tw_retur
 	if (error)
 		return error;
 	error = register_kretprobe(kretprobe);
-	if (error)
-		tw_warn("the kernel refused probe %s (error %d)", site->site.probes->point, error);
-	else
+	if (!error)
 		tw_kretprobes[tw_kretprobe_count++] = kretprobe;
-	return 0;
+	return tw_site_registered(&site->site, error);
 }
 
 static int tw_return_attach(const struct tw_binding *binding)
@@ -82,6 +81,14 @@ static int tw_return_attach(const struct tw_binding *binding)
 	return error;
 }
 
+static void tw_return_rearm(const struct tw_binding *binding)
+{
+	for (int i = 0; i < tw_kretprobe_count; i++)
+		tw_kprobe_rearm(
+			&tw_kretprobes[i]->kp,
+			container_of(tw_kretprobes[i], struct tw_return_hook, kretprobe)->site);
+}
+
 static void tw_return_detach(void)
 {
 	unregister_kretprobes(tw_kretprobes, tw_kretprobe_count);
@@ -93,5 +100,8 @@ static void tw_return_detach(void)
 	}
 }
 
-const struct tw_source tw_return_source = { .attach = tw_return_attach,
-					    .detach = tw_return_detach };
+const struct tw_source tw_return_source = {
+	.attach = tw_return_attach,
+	.rearm = tw_return_rearm,
+	.detach = tw_return_detach,
+};

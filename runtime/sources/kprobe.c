@@ -12,6 +12,7 @@
 
 #include "../core/source.h"
 #include "kprobe_context.h"
+#include "kprobe_control.h"
 #include "return_instances.h"
 
 struct tw_kprobe_hook {
@@ -246,11 +247,10 @@ static int tw_kprobe_attach_one(struct tw_kprobe_hook *hook, bool *waits)
 			return error;
 		error = tw_kprobe_register(hook, NULL, symbol);
 	}
-	if (error == -EOVERFLOW)
-		tw_warn("probe %s is left out: a kprobe in a module's last function can crash this kernel",
-			site->site.probes->point);
-	else if (error)
-		tw_warn("the kernel refused probe %s (error %d)", site->site.probes->point, error);
+	if (error != -EOVERFLOW)
+		return tw_site_registered(&site->site, error);
+	tw_warn("probe %s is left out: a kprobe in a module's last function can crash this kernel",
+		site->site.probes->point);
 	return 0;
 }
 
@@ -298,6 +298,16 @@ static int tw_kprobe_attach(const struct tw_binding *binding)
 	return error;
 }
 
+static void tw_kprobe_rearm_all(const struct tw_binding *binding)
+{
+	mutex_lock(&tw_kprobe_mutex);
+	for (size_t i = 0; i < tw_kprobes.count; i++)
+		if (tw_kprobes.hooks[i].attached)
+			tw_kprobe_rearm(&tw_kprobes.hooks[i].kretprobe.kp,
+					&tw_kprobes.hooks[i].site->site);
+	mutex_unlock(&tw_kprobe_mutex);
+}
+
 static void tw_kprobe_detach(void)
 {
 	if (tw_kprobes.watching)
@@ -309,5 +319,8 @@ static void tw_kprobe_detach(void)
 	memset(&tw_kprobes, 0, sizeof(tw_kprobes));
 }
 
-const struct tw_source tw_kprobe_source = { .attach = tw_kprobe_attach,
-					    .detach = tw_kprobe_detach };
+const struct tw_source tw_kprobe_source = {
+	.attach = tw_kprobe_attach,
+	.rearm = tw_kprobe_rearm_all,
+	.detach = tw_kprobe_detach,
+};

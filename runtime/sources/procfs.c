@@ -92,6 +92,7 @@ static int tw_procfs_fire(const struct tw_procfs_file *file, bool is_write,
 		if (error)
 			break;
 	}
+	tw_arming_catch_up();
 	return error;
 }
 

@@ -38,6 +38,9 @@ static enum hrtimer_restart tw_timer_expired(struct hrtimer *expired)
 	struct tw_timer *timer = container_of(expired, struct tw_timer, timer);
 
 	tw_fire_unscoped(timer->site->site.probes, NULL);
+	/* Many timers could otherwise keep staprun from ever stopping them. */
+	if (atomic_read(&tw_state.stop_wanted))
+		return HRTIMER_NORESTART;
 	hrtimer_forward_now(expired, tw_timer_interval(timer));
 	return HRTIMER_RESTART;
 }

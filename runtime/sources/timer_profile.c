@@ -23,6 +23,8 @@ static enum hrtimer_restart tw_profile_expired(struct hrtimer *expired)
 		container_of(expired, struct tw_profile_timer, timer)->site;
 
 	tw_fire(site->site.probes, get_irq_regs(), NULL, NULL);
+	if (atomic_read(&tw_state.stop_wanted))
+		return HRTIMER_NORESTART;
 	hrtimer_forward_now(expired, site->interval);
 	return HRTIMER_RESTART;
 }

@@ -119,6 +119,14 @@ static int tw_tracepoint_module_changes(struct notifier_block *block, unsigned l
 static struct notifier_block tw_tracepoint_notifier = { .notifier_call =
 								tw_tracepoint_module_changes };
 
+static struct tracepoint *tw_kernel_tracepoint(const char *name)
+{
+	struct tw_tracepoint_search search = { name };
+
+	for_each_kernel_tracepoint(tw_tracepoint_consider, &search);
+	return search.found;
+}
+
 static int tw_tracepoint_attach(const struct tw_binding *binding)
 {
 	bool has_modules = false;
@@ -129,22 +137,37 @@ static int tw_tracepoint_attach(const struct tw_binding *binding)
 	if (!tw_tracepoints)
 		return -ENOMEM;
 	for (size_t i = 0; i < binding->count; i++) {
-		struct tw_tracepoint_search search = { tw_tracepoint_site(i)->name };
+		const char *name = tw_tracepoint_site(i)->name;
 
 		if (tw_tracepoint_site(i)->module) {
 			has_modules = true;
 			continue;
 		}
-		for_each_kernel_tracepoint(tw_tracepoint_consider, &search);
-		error = tw_tracepoint_register(i, search.found);
+		error = tw_tracepoint_register(i, tw_kernel_tracepoint(name));
 		if (error)
-			return tw_refuse(error, "the kernel refused tracepoint %s (error %d)",
-					 search.name, error);
+			return tw_refuse(error, "the kernel refused tracepoint %s (error %d)", name,
+					 error);
 		cond_resched();
 	}
 	error = has_modules ? register_tracepoint_module_notifier(&tw_tracepoint_notifier) : 0;
 	tw_tracepoint_follows_modules = has_modules && !error;
 	return error ? tw_refuse(error, "cannot follow modules' tracepoints (error %d)", error) : 0;
+}
+
+/* Modules' tracepoints belong to the notifier, and stay. */
+static void tw_tracepoint_rearm(const struct tw_binding *binding)
+{
+	for (size_t i = 0; i < binding->count; i++) {
+		const struct tw_tracepoint_site *site = tw_tracepoint_site(i);
+
+		if (site->module)
+			continue;
+		if (!tw_site_is_armed(&site->site))
+			tw_tracepoint_unregister(i);
+		else if (!tw_tracepoints[i])
+			tw_arming_check(&site->site, tw_tracepoint_register(
+							     i, tw_kernel_tracepoint(site->name)));
+	}
 }
 
 static void tw_tracepoint_detach(void)
@@ -156,5 +179,8 @@ static void tw_tracepoint_detach(void)
 	tracepoint_synchronize_unregister();
 }
 
-const struct tw_source tw_tracepoint_source = { .attach = tw_tracepoint_attach,
-						.detach = tw_tracepoint_detach };
+const struct tw_source tw_tracepoint_source = {
+	.attach = tw_tracepoint_attach,
+	.rearm = tw_tracepoint_rearm,
+	.detach = tw_tracepoint_detach,
+};

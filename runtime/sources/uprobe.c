@@ -16,6 +16,7 @@ struct tw_user_hook {
 	struct tw_uprobe at_site, after_prologue;
 	const struct tw_uprobe_site *site;
 	struct tw_task_filter filter;
+	struct file *file; /* NULL: it could not be placed */
 };
 
 /*
@@ -189,15 +190,12 @@ static long tw_semaphore_at(const struct tw_binding *binding, const struct tw_up
 	return 0;
 }
 
-static bool tw_user_hook_attach(struct tw_user_hook *hook, const struct tw_binding *binding)
+static int tw_user_hook_register(struct tw_user_hook *hook, const struct tw_binding *binding)
 {
 	const struct tw_uprobe_site *site = hook->site;
-	struct file *file = tw_user_file_open(&site->file);
 	long body = site->offset + site->prologue;
 	int error = 0;
 
-	if (!file || !tw_task_filter_init(&hook->filter, &site->scope))
-		return false;
 	/* Later kernels pass one more argument, which is not needed. */
 	hook->at_site.consumer = (struct uprobe_consumer){
 		.handler = site->is_return ? (void *)tw_uprobe_entered : (void *)tw_uprobe_hit,
@@ -209,14 +207,31 @@ static bool tw_user_hook_attach(struct tw_user_hook *hook, const struct tw_bindi
 		.filter = tw_uprobe_prologue_wants,
 	};
 	if (site->prologue && site->site.entry_probes)
-		error = tw_uprobe_register(&hook->after_prologue, file, body,
+		error = tw_uprobe_register(&hook->after_prologue, hook->file, body,
 					   tw_semaphore_at(binding, site, body));
-	error = error ?:
-			tw_uprobe_register(&hook->at_site, file, site->offset,
-					   tw_semaphore_at(binding, site, site->offset));
+	return error ?:
+		       tw_uprobe_register(&hook->at_site, hook->file, site->offset,
+					  tw_semaphore_at(binding, site, site->offset));
+}
+
+static void tw_user_hook_unregister(struct tw_user_hook *hook)
+{
+	tw_uprobe_unregister(&hook->at_site);
+	tw_uprobe_unregister(&hook->after_prologue);
+}
+
+static int tw_user_hook_attach(struct tw_user_hook *hook, const struct tw_binding *binding)
+{
+	struct file *file = tw_user_file_open(&hook->site->file);
+	int error;
+
+	if (!file || !tw_task_filter_init(&hook->filter, &hook->site->scope))
+		return 0;
+	hook->file = file;
+	error = tw_user_hook_register(hook, binding);
 	if (error)
-		tw_warn("the kernel refused probe %s (error %d)", site->site.probes->point, error);
-	return !error;
+		hook->file = NULL;
+	return tw_site_registered(&hook->site->site, error);
 }
 
 static int tw_calls_allocate(void)
@@ -238,6 +253,7 @@ static int tw_uprobe_attach(const struct tw_binding *binding)
 {
 	const struct tw_uprobe_site *sites = binding->sites;
 	bool any = false;
+	int error;
 
 	tw_user_files_hold();
 	for (size_t i = 0; i < binding->count; i++)
@@ -251,21 +267,38 @@ static int tw_uprobe_attach(const struct tw_binding *binding)
 		struct tw_user_hook *hook = &tw_user_hooks[tw_user_hook_count];
 
 		hook->site = &sites[tw_user_hook_count++];
-		any |= tw_user_hook_attach(hook, binding);
+		error = tw_user_hook_attach(hook, binding);
+		if (error)
+			return error;
+		any |= hook->file != NULL;
 		cond_resched();
 	}
 	return any ? 0 : tw_refuse(-EINVAL, "no process probe could be placed");
 }
 
+static void tw_uprobe_rearm(const struct tw_binding *binding)
+{
+	for (struct tw_user_hook *hook = tw_user_hooks; hook < tw_user_hooks + tw_user_hook_count;
+	     hook++) {
+		if (!tw_site_is_armed(&hook->site->site))
+			tw_user_hook_unregister(hook);
+		else if (hook->file && !hook->at_site.inode && !hook->after_prologue.inode)
+			tw_arming_check(&hook->site->site, tw_user_hook_register(hook, binding));
+	}
+	/* Before a consumer is filled in again. */
+	tw_uprobes_wait();
+}
+
 static void tw_uprobe_detach(void)
 {
-	for (size_t i = 0; i < tw_user_hook_count; i++) {
-		tw_uprobe_unregister(&tw_user_hooks[i].at_site);
-		tw_uprobe_unregister(&tw_user_hooks[i].after_prologue);
-	}
+	for (size_t i = 0; i < tw_user_hook_count; i++)
+		tw_user_hook_unregister(&tw_user_hooks[i]);
 	tw_uprobes_wait();
 	tw_user_files_release();
 }
 
-const struct tw_source tw_uprobe_source = { .attach = tw_uprobe_attach,
-					    .detach = tw_uprobe_detach };
+const struct tw_source tw_uprobe_source = {
+	.attach = tw_uprobe_attach,
+	.rearm = tw_uprobe_rearm,
+	.detach = tw_uprobe_detach,
+};

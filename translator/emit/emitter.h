@@ -27,6 +27,7 @@ struct emitter {
 	struct table headers; /* of the runtime, that the code needs */
 	struct frame_size *function_frames; /* by function number */
 	bool *function_may_fail;
+	struct table followed_globals; /* by arming; "" for one that is not */
 	struct frame_size deepest, largest;
 };
 
@@ -113,6 +114,12 @@ const char *emit_print(struct coder *coder, struct node *print);
 /* statement.c */
 void emit_statement(struct coder *coder, struct node *node);
 void emit_loop_body(struct coder *coder, struct node *loop, const char *done);
+
+/* It cannot fail, and a stale read of a global does it no harm. */
+bool reads_only_numbers(struct node *node);
+
+/* arming.c: the statements of a C function that says whether to keep the handler's hooks; or NULL. */
+const char *emit_arming_test(struct emitter *emitter, const struct handler *handler);
 
 /* foreach.c */
 void emit_foreach(struct coder *coder, struct node *loop);

@@ -164,7 +164,8 @@ static void emit_descriptor(struct emitter *emitter, struct strbuf *out)
 		strbuf_printf(out, "TW_MODULE_INFO(%u) = %s;\n", item_at,
 			      quoted(emitter->arena, item));
 	strbuf_puts(out, "TW_DEFINE_LIMITS();\n\nconst struct tw_script tw_script = {\n"
-			 "\tTW_TABLE(tw_globals), TW_TABLE(tw_bindings), TW_TABLE(tw_probes),\n");
+			 "\tTW_TABLE(tw_globals), TW_TABLE(tw_bindings), TW_TABLE(tw_probes),\n"
+			 "\tTW_TABLE(tw_conditions),\n");
 	strbuf_printf(out, "\t.frames_size = TW_FRAME_SIZE(%u, %u)", emitter->deepest.strings,
 		      emitter->deepest.numbers);
 	if (emitter->checks_nesting)

@@ -5,7 +5,7 @@
 struct run {
 	const struct handler *handler;
 	struct attachment attachment;
-	const char *code, *entry_code; /* the C functions' names */
+	const char *code, *entry_code, *arming_test; /* the C functions' names */
 };
 
 /* One place that is hooked, and what runs there. */
@@ -27,6 +27,9 @@ struct probe_tables {
 	struct VEC_OF(struct binding *) bindings;
 	unsigned probe_count;
 	struct strings handlers; /* of each probe */
+	struct table test_names; /* from an arming test's text */
+	struct strings conditions; /* the test of each */
+	struct strbuf tests;
 };
 
 static const char *define_handler(struct probe_tables *tables, const struct handler *handler,
@@ -43,6 +46,40 @@ static const char *define_handler(struct probe_tables *tables, const struct hand
 	strbuf_printf(tables->out, "static %svoid %s(struct tw_context *c)\n{\n%s}\n\n",
 		      handler_is_exclusive(handler) ? "tw_cold " : "", name, text);
 	return name;
+}
+
+static const char *define_test(struct probe_tables *tables, const char *text)
+{
+	struct arena *arena = tables->emitter->arena;
+	const char *name = table_get(&tables->test_names, text);
+
+	if (name)
+		return name;
+	name = arena_printf(arena, "tw_arming%zu", tables->test_names.count);
+	table_put(arena, &tables->test_names, text, name);
+	strbuf_printf(&tables->tests, "static _Bool %s(void)\n{\n%s}\n\n", name, text);
+	return name;
+}
+
+/* Its number, or -1 if some probe there always runs. */
+static int condition_of(struct probe_tables *tables, const struct hooked_site *site)
+{
+	struct arena *arena = tables->emitter->arena;
+	struct strings calls = {};
+	const char *name;
+
+	vec_for_each(run, &site->runs) {
+		if (!run.arming_test)
+			return -1;
+		vec_push(arena, &calls, arena_printf(arena, "%s()", run.arming_test));
+	}
+	name = define_test(
+		tables, arena_printf(arena, "\treturn %s;\n", strings_join(arena, &calls, " || ")));
+	vec_for_each(known, &tables->conditions)
+		if (known == name)
+			return (int)known_at;
+	vec_push(arena, &tables->conditions, name);
+	return (int)tables->conditions.count - 1;
 }
 
 static struct binding *binding_for(struct probe_tables *tables, const struct hook *hook)
@@ -120,6 +157,7 @@ static void list_site(struct probe_tables *tables, const struct hooked_site *sit
 {
 	unsigned first = tables->probe_count, first_entry;
 	struct frame_size saved = list_probes(tables, site, false);
+	int condition = condition_of(tables, site);
 
 	first_entry = tables->probe_count;
 	list_probes(tables, site, true);
@@ -127,6 +165,8 @@ static void list_site(struct probe_tables *tables, const struct hooked_site *sit
 	if (tables->probe_count > first_entry)
 		strbuf_printf(sites, ", tw_probes + %u, TW_FRAME_SIZE(%u, %u)", first_entry,
 			      saved.strings, saved.numbers);
+	if (condition >= 0)
+		strbuf_printf(sites, ", .condition = tw_conditions + %d", condition);
 	strbuf_printf(sites, " }%s },\n", site->fields);
 }
 
@@ -137,6 +177,7 @@ void emit_probes(struct emitter *emitter, struct strbuf *out, struct strbuf *met
 
 	vec_for_each(handler, &emitter->program->handlers) {
 		struct run run = { handler };
+		const char *test;
 
 		if (!handler->attachments.items[0].site->hook)
 			continue;
@@ -144,6 +185,8 @@ void emit_probes(struct emitter *emitter, struct strbuf *out, struct strbuf *met
 		run.entry_code = node_is_empty(handler->entry.code) ?
 					 NULL :
 					 define_handler(&tables, handler, &handler->entry);
+		test = emit_arming_test(emitter, handler);
+		run.arming_test = test ? define_test(&tables, test) : NULL;
 		vec_for_each(attachment, &handler->attachments) {
 			run.attachment = attachment;
 			add_run(&tables, run);
@@ -158,6 +201,10 @@ void emit_probes(struct emitter *emitter, struct strbuf *out, struct strbuf *met
 			list_site(&tables, site, &sites);
 		strbuf_puts(&sites, "};\n\n");
 	}
+	strbuf_printf(out, "};\n\n%sstatic struct tw_condition tw_conditions[] = {\n",
+		      strbuf_finish(&tables.tests, emitter->arena));
+	vec_for_each(test, &tables.conditions)
+		strbuf_printf(out, "\t{ %s },\n", test);
 	strbuf_printf(out, "};\n\n%sstatic const struct tw_binding tw_bindings[] = {\n",
 		      strbuf_text(&sites));
 	vec_for_each(binding, &tables.bindings)

@@ -20,7 +20,7 @@ static void emit_nested(struct coder *coder, struct node *node)
 	coder->holds_locks = held;
 }
 
-static bool reads_only_numbers(struct node *node)
+bool reads_only_numbers(struct node *node)
 {
 	if (node->type != TYPE_LONG ||
 	    (node->kind != NODE_NUMBER && node->kind != NODE_VARIABLE && node->kind != NODE_UNARY &&

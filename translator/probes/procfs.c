@@ -8,7 +8,8 @@
 #define NAME_LENGTH_MAX 255
 
 static const struct hook procfs_hook = { "sources/procfs.h", "tw_procfs_source",
-					 "struct tw_procfs_site", .answers_requests = true };
+					 "struct tw_procfs_site", .answers_requests = true,
+					 .is_scripts_own = true };
 
 static bool is_value(const struct node *node)
 {

@@ -35,6 +35,7 @@ struct hook {
 	const char *site_type; /* starts with a struct tw_site named site */
 	bool exclusive; /* its handlers never run beside another, and may sleep */
 	bool answers_requests; /* its handlers are rare, so they get MAXACTION_INTERRUPTIBLE */
+	bool is_scripts_own; /* it fires through tw_fire_unscoped(), for no event that is traced */
 };
 
 /* An initialiser in the hook's site structure. */

@@ -10,7 +10,7 @@
 #define INTERVAL_MAX (SECOND * 86400 * 365 * 100)
 
 static const struct hook timer_hook = { "sources/timer.h", "tw_timer_source",
-					"struct tw_timer_site" };
+					"struct tw_timer_site", .is_scripts_own = true };
 
 static const struct hook profile_hook = { "sources/timer_profile.h", "tw_profile_source",
 					  "struct tw_profile_site" };

@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A probe whose condition is false has no hook in the kernel."""
+import pathlib
+
+from harness import expect, options, quote
+
+HAMMER = pathlib.Path(__file__).parents[1] / "stress/data/hammer.c"
+TRACED = "grep -c 'sys_getpriority ' /sys/kernel/tracing/enabled_functions"
+KPROBES = "grep sys_setpriority /sys/kernel/debug/kprobes/list | grep -vc DISABLED"
+
+
+@options(x86_only=True)
+def test_a_procfs_file_switches_hooks(t):
+    hammer = t.compile(HAMMER)
+    module = t.module("-e", f"""
+        global on, seen
+        probe procfs("on").write {{ on = strtol($value, 10) }}
+        probe kernel.function("__x64_sys_getpriority") if (on) {{ seen["entry"]++ }}
+        probe kernel.function("__x64_sys_setpriority").return if (on) {{ seen["return"]++ }}
+        probe kernel.trace("task_rename") if (on > 1) {{ seen["tracepoint"]++ }}
+        probe process("{hammer}").function("hammer") if (on) {{ seen["user"]++ }}
+        probe end {{ foreach (kind+ in seen) println(kind, " ", seen[kind]) }}""", name="switched")
+    (t.folder / "steps").write_text(f"""
+        hooks() {{ echo $({TRACED}) $({KPROBES}); }}
+        switch=/proc/systemtap/switched/on
+        hooks; {hammer} 5
+        for round in 1 2; do
+            echo 1 >$switch; {hammer} 5; renice 0 $$ >/dev/null; hooks
+            echo 0 >$switch; {hammer} 5
+            until [ "$(hooks)" = "0 0" ]; do sleep 0.1; done
+        done
+        echo 2 >$switch; printf renamed >/proc/$$/comm; echo 0 >$switch""")
+    # renice reads the priority before and after.
+    expect((yield quote("staprun", module, "-c", "sh steps")),
+           "0 0\n1 1\n1 1\nentry 24\nreturn 2\ntracepoint 1\nuser 4\n")
+
+
+@options(x86_only=True)
+def test_a_timer_arms_and_an_event_is_never_late(t):
+    hammer = t.compile(HAMMER)
+    module = t.module("-e", """
+        global timed, marked, by_timer, by_event
+        probe timer.ms(20) { timed = 1 }
+        probe kernel.function("__x64_sys_getpriority") if (timed) { by_timer++ }
+        probe kernel.trace("task_newtask") { marked = execname() == "hammer" }
+        probe kernel.function("__x64_sys_sched_setaffinity") if (marked) { by_event++ }
+        probe end { println(by_timer, " ", by_event) }""")
+    expect((yield quote("staprun", module, "-c", f"until {TRACED} >/dev/null; do sleep 0.1; done; {hammer} 7")),
+           "14 2\n")

@@ -43,6 +43,11 @@ test-programs: $(check_PROGRAMS)
 stress: all
 	"$(srcdir)/testsuite/run" --build . --slow stress/
 
+DEBUG_SERIES = 6.1
+check-debug-kernel: all $(check_PROGRAMS)
+	"$(srcdir)/scripts/build-debug-kernel" debug-kernel-$(DEBUG_SERIES) $(DEBUG_SERIES)
+	"$(srcdir)/testsuite/run" --build . --debug-kernel debug-kernel-$(DEBUG_SERIES) $(TESTS_WANTED)
+
 FUZZ_SECONDS = 600
 fuzz:
 	"$(srcdir)/testsuite/fuzz/run" fuzzers $(FUZZ_SECONDS)
@@ -53,7 +58,7 @@ reference:
 check-examples: all
 	"$(srcdir)/scripts/check-peer-examples" --build . $(EXAMPLES_FLAGS)
 
-.PHONY: reference check-examples fuzz stress test-programs check-all bench lint
+.PHONY: check-debug-kernel reference check-examples fuzz stress test-programs check-all bench lint
 
 install-data-local:
 	"$(srcdir)/scripts/make-reference" "$(DESTDIR)$(pkgdatadir)/reference"

@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Changing arrays. Handler context; script/map.h says what protects them. */
+#include <linux/cpumask.h>
+#include <linux/log2.h>
 #include <linux/processor.h>
 
 #include "../script/map.h"
+
+/* An array of the default size costs nothing, and MAXACTION still bounds a handler's time. */
+#define TW_VISITS_IN_A_STATEMENT 16384
 
 static struct tw_entry *tw_map_take_free(struct tw_map *map)
 {
@@ -20,10 +25,6 @@ static struct tw_entry *tw_map_take_free(struct tw_map *map)
 static struct tw_entry *tw_map_add(struct tw_context *c, struct tw_map *map,
 				   const union tw_value *keys, unsigned int hash)
 {
-	struct tw_entry **bucket = &map->buckets[hash & map->bucket_mask], *entry;
-	unsigned long shape = map->shape;
-	char *field;
-
 	if (unlikely(map->count == map->capacity)) {
 		if (!map->wraps) {
 			if (map->sized)
@@ -36,30 +37,9 @@ static struct tw_entry *tw_map_add(struct tw_context *c, struct tw_map *map,
 				  map->sized ? "" : ", or use -DMAXMAPENTRIES");
 			return NULL;
 		}
-		tw_map_remove(map, map->oldest);
+		tw_map_unlink(map, map->shape, map->oldest);
 	}
-	entry = tw_map_take_free(map);
-	TW_ENTRY_LONG(entry) = 0;
-	field = TW_KEY_STRING(entry, shape, 0);
-	for (int i = 0; i < TW_SHAPE_KEYS(shape); i++) {
-		if (TW_SHAPE_IS_STRING(shape, i)) {
-			tw_string_copy(field, keys[i].string);
-			field += TW_STRING_ROOM;
-		} else {
-			*(long *)field = keys[i].number;
-			field += sizeof(long);
-		}
-	}
-	entry->hash = hash;
-	entry->chain = *bucket;
-	entry->older = map->newest;
-	entry->newer = NULL;
-	*(map->newest ? &map->newest->newer : &map->oldest) = entry;
-	map->newest = entry;
-	map->count++;
-	/* Pairs with tw_map_find_hashed(). */
-	__atomic_store_n(bucket, entry, __ATOMIC_RELEASE);
-	return entry;
+	return tw_map_link(map, map->shape, tw_map_take_free(map), keys, hash);
 }
 
 static noinline struct tw_entry *tw_map_add_shared(struct tw_context *c, struct tw_map *map,
@@ -83,22 +63,13 @@ struct tw_entry *tw_map_insert(struct tw_context *c, struct tw_map *map, const u
 	return tw_map_add(c, map, keys, hash);
 }
 
-void tw_map_remove(struct tw_map *map, struct tw_entry *entry)
+long tw_map_pass_cost(const struct tw_map *map, long sorted)
 {
-	struct tw_entry **link;
+	long visits = map->count * (1 + ilog2(clamp(sorted, 0L, map->count) + 1) / 2);
 
-	if (!entry)
-		return;
-	for (link = &map->buckets[entry->hash & map->bucket_mask]; *link != entry;)
-		link = &(*link)->chain;
-	*link = entry->chain;
-	*(entry->older ? &entry->older->newer : &map->oldest) = entry->newer;
-	*(entry->newer ? &entry->newer->older : &map->newest) = entry->older;
-	entry->chain = map->free;
-	map->free = entry;
-	map->count--;
 	if (TW_SHAPE_HOLDS(map->shape) == TW_HOLDS_STATS)
-		tw_stat_clear(&map->stats, entry->index);
+		visits *= 1 + nr_cpu_ids / 8;
+	return visits / TW_VISITS_IN_A_STATEMENT;
 }
 
 struct tw_entry *tw_slice_next(const struct tw_map *map, struct tw_entry *from,
@@ -116,7 +87,7 @@ void tw_slice_remove(struct tw_map *map, const union tw_value *keys, unsigned in
 	while ((entry = tw_slice_next(map, entry, keys, which))) {
 		struct tw_entry *newer = entry->newer;
 
-		tw_map_remove(map, entry);
+		tw_map_unlink(map, map->shape, entry);
 		entry = newer;
 	}
 }

@@ -126,11 +126,76 @@ tw_inline struct tw_entry *tw_map_find_hashed(const struct tw_map *map, unsigned
 	return entry;
 }
 
-/* Adds an entry that holds 0, "" or nothing. If the array is full: an error, and NULL. */
+/* Makes a free entry an element that holds 0, "" or nothing. */
+tw_inline struct tw_entry *tw_map_link(struct tw_map *map, unsigned long shape,
+				       struct tw_entry *entry, const union tw_value *keys,
+				       unsigned int hash)
+{
+	struct tw_entry **bucket = &map->buckets[hash & map->bucket_mask];
+	char *field = TW_KEY_STRING(entry, shape, 0);
+
+	TW_ENTRY_LONG(entry) = 0;
+	for (int i = 0; i < TW_SHAPE_KEYS(shape); i++) {
+		if (TW_SHAPE_IS_STRING(shape, i)) {
+			tw_string_copy(field, keys[i].string);
+			field += TW_STRING_ROOM;
+		} else {
+			*(long *)field = keys[i].number;
+			field += sizeof(long);
+		}
+	}
+	entry->hash = hash;
+	entry->chain = *bucket;
+	entry->older = map->newest;
+	entry->newer = 0;
+	*(map->newest ? &map->newest->newer : &map->oldest) = entry;
+	map->newest = entry;
+	map->count++;
+	/* Pairs with tw_map_find_hashed(). */
+	__atomic_store_n(bucket, entry, __ATOMIC_RELEASE);
+	return entry;
+}
+
+/* Accepts NULL. */
+tw_inline void tw_map_unlink(struct tw_map *map, unsigned long shape, struct tw_entry *entry)
+{
+	struct tw_entry **link;
+
+	if (!entry)
+		return;
+	for (link = &map->buckets[entry->hash & map->bucket_mask]; *link != entry;)
+		link = &(*link)->chain;
+	*link = entry->chain;
+	*(entry->older ? &entry->older->newer : &map->oldest) = entry->newer;
+	*(entry->newer ? &entry->newer->older : &map->newest) = entry->older;
+	entry->chain = map->free;
+	map->free = entry;
+	map->count--;
+	if (TW_SHAPE_HOLDS(shape) == TW_HOLDS_STATS)
+		tw_stat_clear(&map->stats, entry->index);
+}
+
+/* Adds an element. If the array is full: an error, and NULL. */
 struct tw_entry *tw_map_insert(struct tw_context *c, struct tw_map *map, const union tw_value *keys,
 			       unsigned int hash);
 
-/* Defines NAME_find(), which gives NULL for a missing element, and NAME_place(), which adds it. */
+/* Finds or adds an element. One that comes and goes, such as a thread's, reuses an entry in line. */
+tw_inline struct tw_entry *tw_map_place(struct tw_context *c, struct tw_map *map,
+					unsigned long shape, const union tw_value *keys)
+{
+	unsigned int hash = tw_map_hash(shape, keys);
+	struct tw_entry *entry = tw_map_find_hashed(map, shape, keys, hash);
+
+	if (tw_likely(entry))
+		return entry;
+	if (TW_SHAPE_HOLDS(shape) == TW_HOLDS_STATS || !map->free)
+		return tw_map_insert(c, map, keys, hash);
+	entry = map->free;
+	map->free = entry->chain;
+	return tw_map_link(map, shape, entry, keys, hash);
+}
+
+/* Defines NAME_find(), which gives NULL for a missing element, NAME_place() and NAME_remove(). */
 #define TW_DEFINE_MAP_ACCESS(name, shape)                                                  \
 	static inline struct tw_entry *name##_find(const union tw_value *keys)             \
 	{                                                                                  \
@@ -139,13 +204,15 @@ struct tw_entry *tw_map_insert(struct tw_context *c, struct tw_map *map, const u
 	static inline struct tw_entry *name##_place(struct tw_context *c,                  \
 						    const union tw_value *keys)            \
 	{                                                                                  \
-		unsigned int hash = tw_map_hash(shape, keys);                              \
-		struct tw_entry *entry = tw_map_find_hashed(&(name), shape, keys, hash);   \
-		return tw_likely(entry) ? entry : tw_map_insert(c, &(name), keys, hash);   \
+		return tw_map_place(c, &(name), shape, keys);                              \
+	}                                                                                  \
+	static inline void name##_remove(struct tw_entry *entry)                           \
+	{                                                                                  \
+		tw_map_unlink(&(name), shape, entry);                                      \
 	}
 
-/* Accepts NULL. */
-void tw_map_remove(struct tw_map *map, struct tw_entry *entry);
+/* The statements that a pass over a whole array counts as, if it sorts the first @sorted elements. */
+long tw_map_pass_cost(const struct tw_map *map, long sorted);
 
 /* A slice is the entries that match the keys chosen by @which; with none chosen, all of them. */
 struct tw_entry *tw_slice_next(const struct tw_map *map, struct tw_entry *from,

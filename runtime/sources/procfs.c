@@ -75,8 +75,7 @@ static int tw_procfs_fire(const struct tw_procfs_file *file, bool is_write,
 	const ulong args[] = { (ulong)value };
 	int error = -EIO;
 
-	tw_for_each_procfs_site(site)
-	{
+	tw_for_each_procfs_site(site) {
 		struct tw_cpu *cpu;
 		ulong skipped;
 
@@ -179,8 +178,9 @@ static struct proc_dir_entry *tw_procfs_make_folder(void)
 /* Whether a site before @later has a path that starts with @length bytes of its own. */
 static bool tw_procfs_seen(const struct tw_procfs_site *later, size_t length)
 {
-	tw_for_each_procfs_site(site) if (site < later && strncmp(site->path, later->path,
-								  length) == 0) return true;
+	tw_for_each_procfs_site(site)
+		if (site < later && strncmp(site->path, later->path, length) == 0)
+			return true;
 	return false;
 }
 
@@ -207,8 +207,7 @@ static bool tw_procfs_make_file(const struct tw_procfs_site *first, struct tw_pr
 	umode_t mode = S_IFREG;
 
 	file->path = first->path;
-	tw_for_each_procfs_site(site)
-	{
+	tw_for_each_procfs_site(site) {
 		if (strcmp(site->path, file->path) != 0)
 			continue;
 		mode |= site->mode;
@@ -237,12 +236,10 @@ static int tw_procfs_attach(const struct tw_binding *binding)
 	if (!tw_procfs_folder)
 		return tw_refuse(-EIO, "cannot make /proc/" TW_PROCFS_ROOT "/%s",
 				 THIS_MODULE->name);
-	tw_for_each_procfs_site(
-		site) if (!tw_procfs_seen(site, strlen(site->path) + 1) &&
-			  !tw_procfs_make_file(
-				  site, file++)) return tw_refuse(-EIO,
-								  "cannot make the procfs file %s",
-								  site->path);
+	tw_for_each_procfs_site(site)
+		if (!tw_procfs_seen(site, strlen(site->path) + 1) &&
+		    !tw_procfs_make_file(site, file++))
+			return tw_refuse(-EIO, "cannot make the procfs file %s", site->path);
 	return 0;
 }
 

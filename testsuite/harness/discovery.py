@@ -69,7 +69,8 @@ def all_tests():
                 yield f"{name}:{case}", test
 
 
-def plan(names, kernels, slow, build, scratch):
+def plan(names, kernels, slow, build, scratch, stock=True):
+    """Without the stock kernels, a test that asks for one of them by name is left out."""
     runs = []
     for name, test in all_tests():
         settings = getattr(test, "options", {})
@@ -78,6 +79,8 @@ def plan(names, kernels, slow, build, scratch):
         everywhere = inspect.isgeneratorfunction(test) or settings.get("each_kernel")
         for kernel in settings.get("kernels") or (kernels if everywhere else kernels[:1]):
             if settings.get("x86_only") and kernel.endswith("arm64"):
+                continue
+            if not stock and (settings.get("stock_only") or kernel not in kernels):
                 continue
             runs.append(Run(name, test, Tools(build, kernel, scratch / str(len(runs)))))
     return runs

@@ -7,7 +7,8 @@ import subprocess
 from .tools import SOURCE, Result
 
 TIMEOUT = 120
-HARM = re.compile(r"Oops|WARNING:|BUG|general protection|lockup|self-detected stall|Call Trace")
+CHECKS = "slub_debug=FZP oops=panic"
+HARM = re.compile(r"Oops|WARNING:|BUG|general protection|lockup|self-detected stall|Call Trace|unreferenced object")
 
 
 def batches(runs, jobs):
@@ -23,11 +24,11 @@ def batches(runs, jobs):
 
 def boot(runs):
     tools = runs[0].tools
-    limits = [run.options.get("timeout", TIMEOUT) for run in runs]
+    limits = [run.options.get("timeout", TIMEOUT) * tools.patience for run in runs]
     for run, limit in zip(runs, limits):
         (run.tools.folder / ".command").write_text(run.command + "\n")
         (run.tools.folder / ".timeout").write_text(str(limit))
-    return tools.run(tools.program("stap-vm"), "-r", tools.kernel, "-s", tools.folder.parent, "-k", "slub_debug=FZP",
+    return tools.run(tools.program("stap-vm"), "-r", tools.kernel, "-s", tools.folder.parent, "-k", CHECKS,
                      *runs[0].options.get("guest", ()), "--", "sh", SOURCE / "testsuite/harness/in-guest",
                      *(run.tools.folder for run in runs), timeout=sum(limits) + 300)
 

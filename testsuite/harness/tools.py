@@ -2,10 +2,12 @@
 """What a test can do."""
 import dataclasses
 import difflib
+import fcntl
 import os
 import pathlib
 import re
 import shlex
+import shutil
 import subprocess
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
@@ -17,7 +19,8 @@ def quote(*words):
 
 
 def options(**settings):
-    """kernels=[...] or each_kernel=True; guest=[stap-vm options]; timeout=SECONDS; slow=True."""
+    """kernels=[...] or each_kernel=True; guest=[stap-vm options]; timeout=SECONDS; slow=True;
+    x86_only=True; stock_only=True, for a test that needs Debian's own kernel packages."""
     def decorate(test):
         test.options = settings
         return test
@@ -53,6 +56,8 @@ def expect(result, stdout=None, status=0, stderr=()):
 class Tools:
     """A test's argument. Its folder is writable from the host and from the guest."""
 
+    patience = 1  # how many times longer than usual a guest may take
+
     def __init__(self, build, kernel, folder):
         self.build = build
         self.kernel = kernel
@@ -86,6 +91,19 @@ class Tools:
         program = self.folder / (name or pathlib.Path(source).stem)
         expect(self.run(compiler, "-O2", "-g", "-pthread", source, "-o", program, *flags))
         return program
+
+    def kernel_module(self, name, sources, kbuild=None):
+        """Builds a module from a folder of C, once for each kernel, and copies it to the test's folder."""
+        folder = self.folder.parent / f"{name}-{self.kernel}"
+        folder.mkdir(exist_ok=True)
+        with open(folder / "lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (folder / f"{name}.ko").exists():
+                shutil.copytree(sources, folder, dirs_exist_ok=True)
+                (folder / "Kbuild").write_text(kbuild or f"obj-m := {name}.o\n")
+                expect(self.run("make", "-s", "-j2", "-C", self.kernel_paths()[1], f"M={folder}", "modules",
+                                "CONFIG_DEBUG_INFO_BTF_MODULES=", env={"MAKEFLAGS": ""}))
+        return pathlib.Path(shutil.copy(folder / f"{name}.ko", self.folder))
 
     def kernel_paths(self):
         """The release, the build tree, and the root that the kernel is unpacked in."""

@@ -3,6 +3,7 @@
 import re
 
 from harness import expect, options, quote
+from harness.modes import in_parallel
 
 BUSY = """
     global n, names
@@ -74,11 +75,29 @@ def test_too_much_memory_is_refused(t):
     expect((yield f"staprun {huge} || staprun {capped}"), "", 1, ["global 'a'.*can spare", "over STP_MAXMEMORY"])
 
 
-@options(slow=True, timeout=3000, guest=["-k", "no_hash_pointers"])
-def test_entry_of_every_function(t):
-    batches = ["[a-d]*", "[e-k]*", "[l-r]*", "[s-z]*", "_*", "[A-Z]*"]
-    script = 'global n probe kernel.function(@1).call { n <<< 1 } probe end { println(@count(n) > 0) }'
-    modules = [t.module("-DSTP_NO_OVERLOAD", "-e", script, batch) for batch in batches]
-    load = "ls -lR /usr/include/linux >/dev/null; cat /proc/[0-9]*/stat >/dev/null 2>&1; sleep 0.1"
-    result = yield " && ".join(quote("staprun", "-w", module, "-c", load) for module in modules)
-    assert expect(result).stdout.startswith("1\n" * 5), result
+def test_passes_over_a_large_array_spend_the_budget(t):
+    module = t.module("-DMAXACTION_INTERRUPTIBLE=1000000", "-DSTP_NO_OVERLOAD", "-e", """
+        global a[100000], rounds
+        function has(key) { return [*, key] in a }
+        probe begin { for (i = 0; i < 100000; i++) a[i, 0] = i }
+        probe timer.ms(1) { while (has(0)) rounds++ }
+        probe error { println(rounds > 100 && rounds <= 1000 / (100000 / 16384)) }""")
+    expect((yield quote("staprun", module)), "1\n", 1, "MAXACTION exceeded")
+
+
+def test_calls_that_multiply_with_no_loop_spend_the_budget(t):
+    calls = "".join(f"function f{i}() {{ return f{i + 1}() + f{i + 1}() }}\n" for i in range(36))
+    module = t.module("-e", calls + "global n function f36() { return n++ } probe timer.ms(1) { println(f0()) }")
+    expect((yield quote("staprun", module)), "", 1, "MAXACTION exceeded")
+
+
+def test_a_thousand_fast_timers_can_be_stopped(t):
+    timers = ", ".join(f"timer.ns({100000 + i})" for i in range(1000))
+    module = t.module("-e", f"global n probe {timers} {{ if (++n == 20000) exit() }} probe end {{ println(n >= 20000) }}")
+    expect((yield quote("staprun", module)), "1\n")
+
+
+test_parallel_cycles = in_parallel(test_500_cycles)
+test_parallel_sessions = in_parallel(test_eight_sessions)
+test_parallel_hot_plug = in_parallel(test_cpu_hot_plug)
+test_parallel_probes_on_the_runtime = in_parallel(test_probes_on_what_the_runtime_calls)

@@ -32,7 +32,7 @@ unsigned slice_mask(const struct node_list *keys)
 	return mask;
 }
 
-static bool is_slice(const struct node_list *keys)
+bool is_slice(const struct node_list *keys)
 {
 	return slice_mask(keys) != (1U << keys->count) - 1;
 }
@@ -109,6 +109,7 @@ const char *emit_membership(struct coder *coder, struct node *node)
 
 	if (!is_slice(&node->list))
 		return new_number(coder, "!!%s", find_entry(coder, node));
+	spend_on_pass(coder, node, array, "0");
 	return new_number(coder, "!!tw_slice_next(&%s, %s.oldest, %s, %u)", array, array,
 			  emit_value_array(coder, &node->list, false), slice_mask(&node->list));
 }
@@ -159,9 +160,12 @@ void emit_delete(struct coder *coder, struct node *target)
 {
 	const struct variable *variable = node_base(target)->variable;
 	const char *name = variable_storage(coder, variable);
+	bool is_element = target->kind == NODE_INDEX && !is_slice(&target->list);
 
-	if (target->kind == NODE_INDEX && !is_slice(&target->list))
-		line(coder, "tw_map_remove(&%s, %s);", name, find_entry(coder, target));
+	if (variable->arity && !is_element)
+		spend_on_pass(coder, target, name, "0");
+	if (is_element)
+		line(coder, "%s_remove(%s);", name, find_entry(coder, target));
 	else if (variable->arity)
 		line(coder, "tw_slice_remove(&%s, %s, %u);", name,
 		     emit_value_array(coder, &target->list, false), slice_mask(&target->list));

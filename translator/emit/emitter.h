@@ -95,6 +95,7 @@ const char *emit_extraction(struct coder *coder, struct node *node);
 /* "STATS, INDEX", as the runtime's statistics functions take them. */
 const char *emit_statistics(struct coder *coder, struct node *node);
 void emit_delete(struct coder *coder, struct node *target);
+bool is_slice(const struct node_list *keys);
 unsigned slice_mask(const struct node_list *keys);
 const char *map_shape(struct arena *arena, const struct variable *array);
 const char *extractor_name(enum op op);
@@ -114,6 +115,11 @@ const char *emit_print(struct coder *coder, struct node *print);
 /* statement.c */
 void emit_statement(struct coder *coder, struct node *node);
 void emit_loop_body(struct coder *coder, struct node *loop, const char *done);
+bool loop_is_charged(const struct coder *coder, const struct node *loop);
+
+/* Charges the budget for visiting all of @array, and sorting the first @sorted elements. */
+void spend_on_pass(struct coder *coder, const struct node *at, const char *array,
+		   const char *sorted);
 
 /* It cannot fail, and a stale read of a global does it no harm. */
 bool reads_only_numbers(struct node *node);

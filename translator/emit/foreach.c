@@ -27,6 +27,8 @@ static void open_array_loop(struct coder *coder, struct node *loop, const char *
 					 emit_value_array(coder, &loop->array->list, true),
 					 slice_mask(&loop->array->list));
 
+	if ((loop->flags || is_slice(&loop->array->list)) && loop_is_charged(coder, loop))
+		spend_on_pass(coder, loop, array, loop->flags ? limit : "0");
 	if (loop->flags) {
 		const char *level = new_number(
 			coder, "%u + c->nesting * %u", sort_level(coder->arena, loop),

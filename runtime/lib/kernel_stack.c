@@ -13,6 +13,8 @@
 
 #include "../compat/kernel.h"
 #include "../core/state.h"
+#include "../script/memory.h"
+#include "system.h"
 
 /* What a landing pad and a breakpoint can add to the address of a function's entry. */
 #define TW_ENTRY_SLACK (IS_ENABLED(CONFIG_X86) ? 5 : 0)
@@ -152,6 +154,16 @@ static void tw_walk_stack(struct tw_walk *walk)
 		unwind_next_frame(&state);
 }
 
+/* The kernel's unwinder gives nothing for a task that is running on another CPU. */
+static void tw_walk_task(struct tw_walk *walk, struct task_struct *task)
+{
+	struct unwind_state state;
+
+	for (unwind_start(&state, task, NULL, NULL);
+	     !unwind_done(&state) && tw_walk_visit(walk, unwind_get_return_address(&state));)
+		unwind_next_frame(&state);
+}
+
 #else
 
 #define TW_FRAMES_AT_ONCE 24
@@ -202,6 +214,19 @@ static void tw_walk_stack(struct tw_walk *walk)
 		tw_walk_visit(walk, start);
 }
 
+static void tw_walk_task(struct tw_walk *walk, struct task_struct *task)
+{
+#ifdef TW_EXPORTED_stack_trace_save_tsk
+	ulong frames[TW_FRAMES_AT_ONCE];
+	unsigned int count = stack_trace_save_tsk(task, frames, TW_FRAMES_AT_ONCE, 0);
+
+	for (unsigned int i = 0; i < count && tw_walk_visit(walk, frames[i]); i++)
+		continue;
+#else
+	tw_error(walk->c, "this kernel does not let a module walk another task's stack");
+#endif
+}
+
 #endif
 
 static void tw_walk(struct tw_walk *walk)
@@ -210,7 +235,7 @@ static void tw_walk(struct tw_walk *walk)
 		tw_walk_stack(walk);
 }
 
-static long tw_frame_or_zero(struct tw_context *c, long depth)
+long tw_kernel_frame_or_zero(struct tw_context *c, long depth)
 {
 	struct tw_walk walk = { c, .limit = clamp(depth, -1L, tw_limits.max_backtrace - 1) + 1,
 				.is_silent = true };
@@ -221,7 +246,7 @@ static long tw_frame_or_zero(struct tw_context *c, long depth)
 
 long tw_kernel_frame(struct tw_context *c, long depth)
 {
-	long address = tw_frame_or_zero(c, depth);
+	long address = tw_kernel_frame_or_zero(c, depth);
 
 	if (!address)
 		tw_error(c, "the kernel's backtrace has no frame %ld", depth);
@@ -230,7 +255,7 @@ long tw_kernel_frame(struct tw_context *c, long depth)
 
 long tw_kernel_caller(struct tw_context *c)
 {
-	return tw_frame_or_zero(c, tw_is_returning(c) ? 0 : 1);
+	return tw_kernel_frame_or_zero(c, tw_is_returning(c) ? 0 : 1);
 }
 
 void tw_kernel_backtrace(struct tw_context *c, char *to, long count, enum tw_symbol_style style)
@@ -241,6 +266,31 @@ void tw_kernel_backtrace(struct tw_context *c, char *to, long count, enum tw_sym
 	if (to)
 		*to = '\0';
 	tw_walk(&walk);
+}
+
+void tw_task_backtrace(struct tw_context *c, char *to, long address)
+{
+	struct tw_walk walk = { c, .limit = tw_limits.max_backtrace, .to = to,
+				.style = TW_SYMBOL_ADDRESS };
+	struct task_struct *task = (struct task_struct *)address;
+	pid_t tid;
+
+	*to = '\0';
+	if (task == current)
+		return tw_walk(&walk);
+	/* A task that can still be found is freed only after an RCU grace period, and so is its stack. */
+	rcu_read_lock();
+	if (!tw_copy_kernel(&tid, (long)&task->pid, sizeof(tid)) ||
+	    (tid && tw_find_task(tid) != address))
+		tw_error(c, "there is no task at address 0x%lx", address);
+	else if (tid && !READ_ONCE(task->exit_state))
+		tw_walk_task(&walk, task);
+	rcu_read_unlock();
+}
+
+void tw_log_backtrace(void)
+{
+	dump_stack();
 }
 
 void tw_kernel_symbol(struct tw_context *c, char *to, long address, enum tw_symbol_style style)

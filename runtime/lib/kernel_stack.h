@@ -11,6 +11,7 @@ _Bool tw_event_is_in_user_mode(struct tw_context *c);
 
 /* The address at @depth in the backtrace, from 0. Raises an error past its end. */
 long tw_kernel_frame(struct tw_context *c, long depth);
+long tw_kernel_frame_or_zero(struct tw_context *c, long depth);
 
 /* Where the probed function was called from, or 0. */
 long tw_kernel_caller(struct tw_context *c);
@@ -26,6 +27,12 @@ enum tw_symbol_style {
 /* At most @count frames, and at most MAXBACKTRACE. */
 void tw_kernel_backtrace(struct tw_context *c, char *to, long count, enum tw_symbol_style style);
 void tw_kernel_symbol(struct tw_context *c, char *to, long address, enum tw_symbol_style style);
+
+/* Addresses; none for a task that is idle, dead or on another CPU. Raises an error if it is no task. */
+void tw_task_backtrace(struct tw_context *c, char *to, long task);
+
+/* To the kernel's log, whose locks the probed code may hold. */
+void tw_log_backtrace(void);
 
 /* For hexadecimal addresses with spaces between. */
 void tw_kernel_symbols(struct tw_context *c, char *to, const char *addresses,

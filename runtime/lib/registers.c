@@ -7,6 +7,7 @@
 #include <linux/ptrace.h>
 
 #include "../script.h"
+#include "../script/recall.h"
 #include "../sources/syscall_kind.h"
 #include "writer.h"
 
@@ -131,21 +132,47 @@ static bool tw_is_syscall_probe(const struct tw_context *c)
 	return !c->regs && str_has_prefix(c->probe->point, "kernel.syscall(");
 }
 
+void tw_regparm_set(struct tw_context *c, long count)
+{
+	if (!tw_has_registers(c))
+		return;
+	if (!IS_ENABLED(CONFIG_X86))
+		tw_error(c, "regparm() is only for x86");
+	else if (count < 0 || count > (tw_code_is_32_bit(c->regs) ? 3 : 6))
+		tw_error(c, "this code cannot take %ld arguments in registers", count);
+	else
+		tw_recall(c)->regparm = count + 1;
+}
+
+static long tw_arguments_in_registers(struct tw_context *c)
+{
+	if (tw_recall(c)->regparm)
+		return tw_recall(c)->regparm - 1;
+	return tw_code_is_32_bit(c->regs) ? 0 : ARRAY_SIZE(tw_argument_offsets);
+}
+
+static unsigned short tw_argument_offset(struct pt_regs *regs, long index)
+{
+#ifdef CONFIG_X86_64
+	static const unsigned short offsets_32_bit[] = { TW_AT(ax), TW_AT(dx), TW_AT(cx) };
+
+	if (tw_code_is_32_bit(regs))
+		return offsets_32_bit[index];
+#endif
+	return tw_argument_offsets[index];
+}
+
 static long tw_argument_in_registers(struct tw_context *c, long index, long size)
 {
 	struct pt_regs *regs = c->regs;
-	long in_registers = ARRAY_SIZE(tw_argument_offsets), word = 8;
+	long in_registers = tw_arguments_in_registers(c), word = tw_code_is_32_bit(regs) ? 4 : 8;
 
-	if (tw_code_is_32_bit(regs)) {
-		if (!IS_ENABLED(CONFIG_X86)) {
-			tw_error(c, "a 32-bit program's arguments cannot be read by number");
-			return 0;
-		}
-		in_registers = 0;
-		word = 4;
+	if (word == 4 && !IS_ENABLED(CONFIG_X86)) {
+		tw_error(c, "a 32-bit program's arguments cannot be read by number");
+		return 0;
 	}
 	if (index < in_registers)
-		return tw_event_register(c, tw_argument_offsets[index]);
+		return tw_event_register(c, tw_argument_offset(regs, index));
 	return (user_mode(regs) ? tw_read_user : tw_read_kernel)(
 		c, regs->sp + word * (TW_RETURN_ADDRESSES_ON_STACK + index - in_registers), size);
 }
@@ -171,10 +198,10 @@ void tw_argument_numbered_set(struct tw_context *c, long number, long value)
 {
 	if (!tw_has_registers(c))
 		return;
-	if (number < 1 || number > ARRAY_SIZE(tw_argument_offsets) || tw_code_is_32_bit(c->regs))
+	if (number < 1 || number > tw_arguments_in_registers(c))
 		tw_error(c, "argument %ld is not in a register, so it cannot be set", number);
 	else
-		tw_event_register_set(c, tw_argument_offsets[number - 1], value);
+		tw_event_register_set(c, tw_argument_offset(c->regs, number - 1), value);
 }
 
 long tw_result_value(struct tw_context *c)

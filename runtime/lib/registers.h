@@ -7,9 +7,12 @@
 
 long tw_register_named(struct tw_context *c, const char *name, _Bool is_signed);
 
-/* Arguments count from 1. A @size of 0 is the probed code's long. */
+/* Arguments count from 1. A @size of 0 is the probed code's long. C that calls these needs the tag "recalls". */
 long tw_argument_numbered(struct tw_context *c, long number, long size, _Bool is_signed);
 void tw_argument_numbered_set(struct tw_context *c, long number, long value);
+
+/* How many arguments are in registers, for the rest of this handler. */
+void tw_regparm_set(struct tw_context *c, long count);
 
 long tw_result_value(struct tw_context *c);
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "syscall_names.h"
 
+#include <asm/syscall.h>
 #include <linux/compat.h>
+#include <linux/sched/task_stack.h>
 #include <linux/string.h>
 
 #include "../sources/syscall_kind.h"
@@ -34,4 +36,11 @@ long tw_syscall_number_of(const char *name)
 		if (strcmp(tw_syscall_rows[i].name, name) == 0)
 			return tw_syscall_rows[i].numbers[in_compat_syscall()];
 	return -1;
+}
+
+long tw_syscall_current_number(void)
+{
+	return current->mm && !(current->flags & PF_KTHREAD) ?
+		       syscall_get_nr(current, task_pt_regs(current)) :
+		       -1;
 }

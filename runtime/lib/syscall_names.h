@@ -7,4 +7,7 @@
 const char *tw_syscall_name_of(long number);
 long tw_syscall_number_of(const char *name);
 
+/* The call that the current task is in; negative if it entered the kernel otherwise. */
+long tw_syscall_current_number(void);
+
 #endif

@@ -79,10 +79,15 @@ static void tw_text_user(struct tw_text *text, ulong address, long length, const
 		tw_text_put(text, "...");
 }
 
+int tw_user_word_size(void)
+{
+	return in_compat_syscall() ? 4 : 8;
+}
+
 /* Reads signed words; a @size of 0 is the process's long. */
 static bool tw_user_words(long *words, ulong address, int count, int size)
 {
-	size = size ?: in_compat_syscall() ? 4 : 8;
+	size = size ?: tw_user_word_size();
 	for (int i = 0; i < count; i++) {
 		words[i] = 0;
 		if (!tw_copy_user(&words[i], address + i * size, size))
@@ -94,7 +99,7 @@ static bool tw_user_words(long *words, ulong address, int count, int size)
 
 static bool tw_user_pointer(ulong *pointer, ulong array, long index)
 {
-	int size = in_compat_syscall() ? 4 : 8;
+	int size = tw_user_word_size();
 
 	*pointer = 0;
 	return tw_copy_user(pointer, array + index * size, size);
@@ -187,18 +192,45 @@ static void tw_text_constants(struct tw_text *text, enum tw_syscall_kind kind, l
 		tw_text_add(text, "%s0x%lx", separator, rest);
 }
 
-static bool tw_text_sigset(struct tw_text *text, ulong address)
+static void tw_text_signals(struct tw_text *text, u64 set)
 {
-	u64 set;
-
-	if (!tw_copy_user(&set, address, sizeof(set)))
-		return false;
 	tw_text_put(text, set ? "[" : "[EMPTY");
 	for (; set; set &= set - 1) {
 		tw_text_constants(text, TW_KIND_signal, __ffs64(set) + 1);
 		tw_text_put(text, set & (set - 1) ? "|" : "");
 	}
 	tw_text_put(text, "]");
+}
+
+static bool tw_text_sigset(struct tw_text *text, ulong address)
+{
+	u64 set;
+
+	if (!tw_copy_user(&set, address, sizeof(set)))
+		return false;
+	tw_text_signals(text, set);
+	return true;
+}
+
+/* The structure has a handler, flags and a restorer, each a word of the process, and then a mask. */
+static bool tw_text_sigaction(struct tw_text *text, ulong address)
+{
+	ulong handler, flags, restorer;
+	u64 mask;
+
+	if (!tw_user_pointer(&handler, address, 0) || !tw_user_pointer(&flags, address, 1) ||
+	    !tw_user_pointer(&restorer, address, 2) ||
+	    !tw_copy_user(&mask, address + 3 * tw_user_word_size(), sizeof(mask)))
+		return false;
+	if (handler <= 1) {
+		tw_text_put(text, handler ? "{SIG_IGN}" : "{SIG_DFL}");
+		return true;
+	}
+	tw_text_add(text, "{0x%lx, ", handler);
+	tw_text_constants(text, TW_KIND_sigaction, (u32)flags);
+	tw_text_add(text, ", 0x%lx, ", restorer);
+	tw_text_signals(text, mask);
+	tw_text_put(text, "}");
 	return true;
 }
 
@@ -277,6 +309,8 @@ static bool tw_text_pointed_to(struct tw_text *text, enum tw_syscall_kind kind,
 		return tw_text_sockaddr(text, argument);
 	case TW_KIND_sigset:
 		return tw_text_sigset(text, *argument);
+	case TW_KIND_sigaction:
+		return tw_text_sigaction(text, *argument);
 	case TW_KIND_timespec:
 	case TW_KIND_timespecs:
 		return tw_text_times(text, *argument, 1 + (kind == TW_KIND_timespecs), 0, 9);
@@ -294,11 +328,11 @@ static bool tw_text_pointed_to(struct tw_text *text, enum tw_syscall_kind kind,
 	}
 }
 
-static void tw_text_argument(struct tw_text *text, const struct tw_context *c, long position)
+/* Some kinds also look at the arguments beside this one. */
+static void tw_text_argument(struct tw_text *text, enum tw_syscall_kind kind, const ulong *argument)
 {
-	enum tw_syscall_kind kind = tw_syscall_kind(tw_syscall_site(c), position);
 	enum tw_syscall_storage storage = tw_kind_storage(kind);
-	const ulong *argument = &c->args[position];
+
 	long value = storage == TW_AS_INT   ? (s32)*argument :
 		     storage == TW_AS_UINT  ? (u32)*argument :
 		     storage == TW_AS_SHORT ? (s16)*argument :
@@ -332,7 +366,7 @@ void tw_syscall_argstr(struct tw_context *c, char *to)
 		    (kind == TW_KIND_new_mode && !(c->args[i - 1] & (O_CREAT | __O_TMPFILE))))
 			continue;
 		tw_text_put(&text, i ? ", " : "");
-		tw_text_argument(&text, c, i);
+		tw_text_argument(&text, kind, &c->args[i]);
 	}
 }
 
@@ -340,7 +374,15 @@ void tw_syscall_text(struct tw_context *c, char *to, long position)
 {
 	struct tw_text text = tw_text_in(to);
 
-	tw_text_argument(&text, c, position);
+	tw_text_argument(&text, tw_syscall_kind(tw_syscall_site(c), position), &c->args[position]);
+}
+
+void tw_syscall_value_text(char *to, enum tw_syscall_kind kind, long value, long beside)
+{
+	const ulong arguments[] = { beside, beside, value, beside };
+	struct tw_text text = tw_text_in(to);
+
+	tw_text_argument(&text, kind, &arguments[2]);
 }
 
 void tw_syscall_unquoted(struct tw_context *c, char *to, long position)
@@ -352,12 +394,12 @@ void tw_syscall_unquoted(struct tw_context *c, char *to, long position)
 		     "");
 }
 
-void tw_syscall_address(struct tw_context *c, char *to, long part)
+void tw_syscall_address(char *to, long pointer, long length, long part)
 {
 	struct tw_text text = tw_text_in(to);
 	union tw_sockaddr address;
 
-	if (tw_sockaddr_read(&address, &c->args[1]))
+	if (tw_sockaddr_read(&address, (ulong[]){ pointer, length }))
 		tw_text_address_part(&text, &address, part);
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What one run of a handler keeps for tokenize() and matched(), at the start of its frames: this
+ * What one run of a handler keeps for tokenize(), matched() and regparm(), at the start of its frames: this
  * header, two strings, and room for matching. Only handlers that can reach =~, or C with the tag
  * "recalls", have it.
  */
@@ -12,6 +12,7 @@
 struct tw_recall {
 	const char *next_token;
 	const struct tw_regex *matched; /* NULL unless the last match succeeded */
+	long regparm; /* one more than regparm() was given; or 0 */
 };
 
 tw_inline struct tw_recall *tw_recall(const struct tw_context *c)

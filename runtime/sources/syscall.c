@@ -4,10 +4,12 @@
 #include <asm/syscall.h>
 #include <linux/compat.h>
 #include <linux/hash.h>
+#include <linux/net.h>
 #include <linux/sched/task_stack.h>
 #include <linux/tracepoint.h>
 
 #include "../core/source.h"
+#include "../script/memory.h"
 
 #define TW_NUMBERS 512
 #define TW_NUMBER_OTHER TW_NUMBERS
@@ -20,6 +22,7 @@
 /* Numbers in 32-bit processes. */
 #define TW_32_EXIT 1
 #define TW_32_EXECVE 11
+#define TW_32_SOCKETCALL 102
 #define TW_32_SIGRETURN 119
 #define TW_32_RT_SIGRETURN 173
 #define TW_32_EXIT_GROUP (IS_ENABLED(CONFIG_X86) ? 252 : 248)
@@ -41,13 +44,24 @@ struct tw_pending {
 
 /* For 64-bit processes, then for 32-bit ones. Written only before the callbacks are registered. */
 static struct tw_call tw_calls[2][TW_NUMBERS + 1];
+static struct tw_call tw_socket_calls[SYS_SENDMMSG + 1];
 static struct tw_pending *tw_pending;
 static char *tw_pending_values;
 static size_t tw_pending_size;
 
 /* All that follows, up to the hooks, runs in the calling task with preemption off. */
-static __always_inline const struct tw_call *tw_call_of(bool is_32_bit, unsigned int number)
+static __always_inline bool tw_is_socketcall(bool is_32_bit, unsigned int number)
 {
+	return IS_ENABLED(CONFIG_X86) && unlikely(is_32_bit) && number == TW_32_SOCKETCALL;
+}
+
+static __always_inline const struct tw_call *tw_call_of(bool is_32_bit, unsigned int number,
+							const struct pt_regs *regs)
+{
+#ifdef CONFIG_X86
+	if (tw_is_socketcall(is_32_bit, number) && (u32)regs->bx < ARRAY_SIZE(tw_socket_calls))
+		return &tw_socket_calls[(u32)regs->bx];
+#endif
 	/* arm64's 32-bit numbers are not in the table, and x32's are beyond it. */
 	if (unlikely(number >= TW_NUMBERS || (is_32_bit && !IS_ENABLED(CONFIG_X86))))
 		number = TW_NUMBER_OTHER;
@@ -64,13 +78,20 @@ static __always_inline bool tw_call_is_32_bit(void)
 }
 
 /* Puts a 32-bit process's arguments as a 64-bit one would have passed them. */
-static noinline void tw_widen_arguments(const struct tw_syscall_site *site, ulong *args)
+static noinline bool tw_widen_arguments(const struct tw_syscall_site *site, ulong *args,
+					long number)
 {
 	u32 words[TW_SYSCALL_ARGS + 1] = {};
 	int next = 0;
 
 	for (int i = 0; i < TW_SYSCALL_ARGS; i++)
 		words[i] = args[i];
+	/* socketcall() has them in memory. */
+	if (tw_is_socketcall(true, number) && site->socket_call &&
+	    !tw_copy_user(words, words[1], DIV_ROUND_UP(fls64(site->kinds), 8) * sizeof(u32))) {
+		atomic_long_inc(&tw_state.missed);
+		return false;
+	}
 	for (int i = 0; i < TW_SYSCALL_ARGS && next < TW_SYSCALL_ARGS; i++) {
 		enum tw_syscall_kind kind = tw_syscall_kind(site, i);
 
@@ -85,6 +106,7 @@ static noinline void tw_widen_arguments(const struct tw_syscall_site *site, ulon
 			args[i] = words[next++];
 		}
 	}
+	return true;
 }
 
 static __always_inline bool tw_clone_is_backwards(const struct tw_syscall_site *site,
@@ -94,16 +116,18 @@ static __always_inline bool tw_clone_is_backwards(const struct tw_syscall_site *
 	       tw_syscall_kind(site, 3) == TW_KIND_child_tid;
 }
 
-static __always_inline void tw_describe_call(ulong *args, const struct tw_syscall_site *site,
+/* Returns false, and counts a miss, if the arguments cannot be read. */
+static __always_inline bool tw_describe_call(ulong *args, const struct tw_syscall_site *site,
 					     struct pt_regs *regs, long number, bool is_32_bit)
 {
 	syscall_get_arguments(current, regs, args);
-	if (unlikely(is_32_bit))
-		tw_widen_arguments(site, args);
+	if (unlikely(is_32_bit) && !tw_widen_arguments(site, args, number))
+		return false;
 	if (unlikely(tw_clone_is_backwards(site, is_32_bit)))
 		swap(args[3], args[4]);
 	args[TW_SYSCALL_NUMBER] = number;
 	args[TW_SYSCALL_SITE] = (ulong)site;
+	return true;
 }
 
 static __always_inline struct tw_pending *tw_pending_first(void)
@@ -141,21 +165,19 @@ static noinline void tw_remember_call(const struct tw_call *call, struct pt_regs
 	pending->number = number;
 	if (!call->exit || !call->exit->site.entry_probes)
 		return;
-	tw_describe_call(args, call->exit, regs, number, tw_call_is_32_bit());
-	if (!tw_fire(call->exit->site.entry_probes, NULL, args, tw_pending_saved(pending)))
+	if (!tw_describe_call(args, call->exit, regs, number, tw_call_is_32_bit()) ||
+	    !tw_fire(call->exit->site.entry_probes, NULL, args, tw_pending_saved(pending)))
 		smp_store_release(&pending->task, NULL);
 }
 
 static void tw_syscall_entered(void *unused, struct pt_regs *regs, long number)
 {
 	bool is_32_bit = tw_call_is_32_bit();
-	const struct tw_call *call = tw_call_of(is_32_bit, number);
+	const struct tw_call *call = tw_call_of(is_32_bit, number, regs);
 	ulong args[TW_SYSCALL_WORDS];
 
-	if (call->entry) {
-		tw_describe_call(args, call->entry, regs, number, is_32_bit);
+	if (call->entry && tw_describe_call(args, call->entry, regs, number, is_32_bit))
 		tw_gate_fire(call->entry->site.probes, (struct tw_event){ .args = args });
-	}
 	if (unlikely(call->is_remembered))
 		tw_remember_call(call, regs, number);
 }
@@ -182,7 +204,7 @@ static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 	/* A return from a signal handler wipes its number. */
 	if (unlikely(number == -1) && result != -ENOSYS)
 		number = is_32_bit ? TW_32_RT_SIGRETURN : __NR_rt_sigreturn;
-	call = tw_call_of(is_32_bit, number);
+	call = tw_call_of(is_32_bit, number, regs);
 	if (call->is_remembered)
 		pending = tw_pending_find();
 	if (pending && unlikely(pending->call != call)) {
@@ -190,8 +212,8 @@ static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 		number = pending->number;
 	}
 	site = call->exit;
-	if (site && (pending || !site->site.entry_probes) && (result || !site->forks)) {
-		tw_describe_call(args, site, regs, number, is_32_bit);
+	if (site && (pending || !site->site.entry_probes) && (result || !site->forks) &&
+	    tw_describe_call(args, site, regs, number, is_32_bit)) {
 		args[TW_SYSCALL_RESULT] =
 			syscall_get_error(current, regs) ?: syscall_get_return_value(current, regs);
 		tw_gate_fire(
@@ -201,6 +223,11 @@ static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 	}
 	if (pending)
 		smp_store_release(&pending->task, NULL);
+}
+
+long tw_syscall_is_32_bit(struct tw_context *c)
+{
+	return tw_call_is_32_bit();
 }
 
 static ulong *tw_argument_register(struct pt_regs *regs, long position)
@@ -231,6 +258,10 @@ long tw_syscall_value_set(struct tw_context *c, long position, long value)
 		syscall_set_return_value(current, regs, 0, value);
 		return value;
 	}
+	if (tw_is_socketcall(is_32_bit, c->args[TW_SYSCALL_NUMBER]) && site->socket_call)
+		return tw_read_user_set(
+			c, (u32)*tw_argument_register(regs, 1) + position * sizeof(u32),
+			sizeof(u32), value);
 	for (int i = 0; is_32_bit && i < position; i++)
 		at += (tw_syscall_kind(site, i) == TW_KIND_wide) -
 		      (tw_syscall_kind(site, i) == TW_KIND_padding);
@@ -292,18 +323,27 @@ static void tw_calls_add(const struct tw_syscall_site *site)
 		tw_call_set(&tw_calls[0][site->number], site);
 	if (site->number32 >= 0)
 		tw_call_set(&tw_calls[1][site->number32], site);
+	if (site->socket_call)
+		tw_call_set(&tw_socket_calls[site->socket_call], site);
 }
 
-static void tw_calls_fill_gaps(const struct tw_syscall_site *site)
+static void tw_calls_fill_gaps(struct tw_call *calls, size_t count,
+			       const struct tw_syscall_site *site)
 {
-	for (int abi = 0; abi < 2; abi++) {
-		for (int number = 0; number <= TW_NUMBERS; number++) {
-			struct tw_call *call = &tw_calls[abi][number];
+	for (struct tw_call *call = calls; call < calls + count; call++)
+		if (site->is_return ? !call->exit : !call->entry)
+			tw_call_set(call, site);
+}
 
-			if (site->is_return ? !call->exit : !call->entry)
-				tw_call_set(call, site);
-		}
-	}
+/* The site for unknown calls, and socketcall()'s own, stand in for those that have none. */
+static void tw_calls_add_stand_in(const struct tw_syscall_site *site)
+{
+	if (site->number32 == TW_32_SOCKETCALL)
+		tw_calls_fill_gaps(tw_socket_calls, ARRAY_SIZE(tw_socket_calls), site);
+	if (strcmp(site->name, TW_SYSCALL_UNKNOWN) != 0)
+		return;
+	tw_calls_fill_gaps(tw_calls[0], TW_NUMBERS + 1, site);
+	tw_calls_fill_gaps(tw_calls[1], TW_NUMBERS + 1, site);
 }
 
 /* Each call of such a group can return with another's number. */
@@ -338,12 +378,13 @@ static int tw_syscall_attach(const struct tw_binding *binding)
 	for (size_t i = 0; i < binding->count; i++)
 		tw_calls_add(&sites[i]);
 	for (size_t i = 0; i < binding->count; i++)
-		if (sites[i].number < 0 && sites[i].number32 < 0)
-			tw_calls_fill_gaps(&sites[i]);
+		tw_calls_add_stand_in(&sites[i]);
 	tw_calls_confusable(execs, ARRAY_SIZE(execs));
 	tw_calls_confusable(sigreturns, ARRAY_SIZE(sigreturns));
 	for (int number = 0; number <= TW_NUMBERS; number++)
 		remembers |= tw_calls[0][number].is_remembered | tw_calls[1][number].is_remembered;
+	for (size_t i = 0; i < ARRAY_SIZE(tw_socket_calls); i++)
+		remembers |= tw_socket_calls[i].is_remembered;
 	if (remembers) {
 		tw_entry_hook.wanted = true;
 		tw_pending = tw_alloc(TW_PENDING_COUNT, sizeof(*tw_pending) + tw_pending_size,

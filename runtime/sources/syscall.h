@@ -11,6 +11,7 @@ struct tw_syscall_site {
 	struct tw_site site;
 	char name[32];
 	short number, number32; /* for 64-bit and 32-bit processes, or -1 */
+	short socket_call; /* its number in 32-bit x86's socketcall(), or 0 */
 	_Bool is_return;
 	_Bool forks; /* a new task returns from it too, with 0 */
 	unsigned long kinds; /* a byte for each argument, the first lowest */
@@ -43,5 +44,7 @@ tw_inline long tw_syscall_value(const struct tw_context *c, long position)
 }
 
 long tw_syscall_value_set(struct tw_context *c, long position, long value);
+
+long tw_syscall_is_32_bit(struct tw_context *c);
 
 #endif

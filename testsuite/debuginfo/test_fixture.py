@@ -142,6 +142,15 @@ def test_writes(t):
     assert (t.folder / "result").read_text() == "7\n"
 
 
+def test_source_lines(t):
+    result = expect((yield traced(t, """
+        probe M.statement("forget@fixture.c:<forgotten>") { printdln(" ", symfile(addr()), symline(addr())) }
+        probe M.function("middle") { if ($depth == 11) { print_backtrace_fileline(); println(symfileline(8)) } }""")))
+    place = rf"\+0x\w+/0x\w+ at \S*fixture.c:{line('return middle(')} \[twfixture\]\n"
+    assert re.fullmatch(rf"\S*fixture.c {line('/* forgotten')}\n.* : middle\+.*\n 0x\w+ : top{place}( 0x.*\n)+0x8\n",
+                        result.stdout), result
+
+
 def test_module_comes_and_goes(t):
     module = t.module("-e", expand(t, '''
         probe M.function("fixture_start") { println(ppfunc()) }

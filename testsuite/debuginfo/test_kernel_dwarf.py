@@ -9,7 +9,7 @@ from harness.tools import SOURCE, expect, options, quote
 
 LIVE = SOURCE / "testsuite/live"
 DWARF = "--debuginfo=dwarf"
-with_package = options(slow=True, kernels=["6.1"], timeout=200)
+with_package = options(slow=True, timeout=200)
 
 
 def debug_environment(t):
@@ -68,3 +68,21 @@ def test_every_function_of_the_file_systems(t):
     result = expect((yield quote("timeout", 30, "staprun", module, "-c", "mkdir -p /tmp/a/b; true")))
     assert len(result.stdout.splitlines()) > 50 and "refused" not in result.stderr, result
     assert re.search(r"^do_sys_openat2 \d+$", result.stdout, re.M), result
+
+
+@with_package
+def test_source_lines(t):
+    """addr2line is the oracle."""
+    folder = debug_environment(t).get("SYSTEMTAP_DEBUGINFO_PATH") or os.environ["SYSTEMTAP_DEBUGINFO_PATH"]
+    image = next(path for part in folder.split(":")
+                 for path in pathlib.Path(part).glob(f"boot/vmlinux-{t.kernel_paths()[0]}"))
+    start = int(re.search(r"(\w+) T vfs_read\n", t.run("nm", image).stdout)[1], 16)
+    offsets = range(0, 700, 7)
+    module = build(t, "lines", "-e", """
+        probe kernel.function("vfs_read") {
+            for (offset = 0; offset < 700; offset += 7) println(symfileline(addr() + offset))
+            exit()
+        }""")
+    result = expect((yield quote("taskset", 1, "staprun", module, "-c", "cat /proc/version >/dev/null")))
+    known = expect(t.run("eu-addr2line", "-e", image, *(hex(start + offset) for offset in offsets))).stdout
+    assert result.stdout.split()[:100] == re.findall(r"^(\S+?:\d+)", known, re.M), result

@@ -56,6 +56,24 @@ def test_backtraces(t):
     assert re.fullmatch(EXPECTED, result.stdout), result
 
 
+@options(x86_only=True)
+def test_other_tasks_and_changed_arguments(t):
+    module = t.module("-g", "--debuginfo=btf", "-e", r"""
+        probe kernel.function("ksys_write") {
+            if (execname() != "dd") next
+            println(isinstr(sprint_syms(task_backtrace(task_parent(task_current()))), "do_wait+"),
+                    task_backtrace(task_current()) == backtrace(), symfileline(addr()) == sprintf("0x%x", addr()))
+            try { println(task_backtrace(task_current() + 8)) } catch (message) { println(substr(message, 0, 16)) }
+            set_int_arg(1, 2); if (ulong_arg(3) > 3) set_ulong_arg(3, 3)
+            try { set_u64_arg(7, 0) } catch (message) { println(message) }
+            regparm(0)
+            println(pointer_arg(1) == kernel_long(register("rsp") + 8))
+        }""")
+    result = yield quote("staprun", module, "-c", "(sleep 0.2; echo abcdef) | dd status=none; true")
+    expect(result, "111\nthere is no task\nargument 7 is not in a register, so it cannot be set\n1\n" * 3,
+           stderr="abcdef\n")
+
+
 @options(kernels=[arm64.release()], guest=["-i"], slow=True)
 def test_callers_on_arm64(t):
     module = t.module("-e", r"""

@@ -60,6 +60,18 @@ void dwarf_find_callees(const struct code_point *function, const char *callee,
 bool dwarf_find_address(struct dwarf_file *file, uint64_t address, struct code_point *found,
 			bool *is_boundary);
 
+/* The code from here to the next place comes from this line; from none, if that is 0. */
+struct source_place {
+	uint64_t address;
+	const char *source;
+	int line;
+};
+
+struct source_places VEC_OF(struct source_place);
+
+/* The whole file's, by address. */
+struct source_places dwarf_all_lines(struct dwarf_file *file);
+
 /* "name@file:line" */
 const char *code_point_text(struct arena *arena, const struct code_point *point);
 

@@ -150,3 +150,40 @@ bool dwarf_find_address(struct dwarf_file *file, uint64_t address, struct code_p
 	*is_boundary = best == address || address == innermost->entry;
 	return true;
 }
+
+static int compare_places(const void *left, const void *right)
+{
+	const struct source_place *a = left, *b = right;
+
+	if (a->address != b->address)
+		return a->address < b->address ? -1 : 1;
+	return (a->line != 0) - (b->line != 0);
+}
+
+struct source_places dwarf_all_lines(struct dwarf_file *file)
+{
+	struct source_places places = {};
+	Dwarf_Lines *lines;
+	Dwarf_Die die;
+	size_t count;
+
+	for (Dwarf_CU *unit = NULL;
+	     dwarf_get_units(file->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
+		if (dwarf_getsrclines(&die, &lines, &count))
+			continue;
+		for (size_t i = 0; i < count; i++) {
+			bool ends_sequence;
+			struct line_row row = read_row(lines, i, &ends_sequence);
+
+			/* Of the rows at an address, the last is the one that has the instruction. */
+			if (i && vec_last(&places).address == row.address)
+				places.count--;
+			vec_push(file->arena, &places,
+				 (struct source_place){ row.address, row.source,
+							ends_sequence ? 0 : row.line });
+		}
+	}
+	if (places.count)
+		qsort(places.items, places.count, sizeof(*places.items), compare_places);
+	return places;
+}

@@ -51,6 +51,9 @@ struct coder {
 	bool holds_locks; /* on every path to here */
 };
 
+/* kernel_lines.c */
+void emit_kernel_lines(struct emitter *emitter, struct strbuf *out);
+
 /* code.c */
 void line(struct coder *coder, const char *format, ...) PRINTF_LIKE(2, 3);
 void open_block(struct coder *coder, const char *format, ...) PRINTF_LIKE(2, 3);

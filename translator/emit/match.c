@@ -4,7 +4,7 @@
 #include "sema/regex.h"
 
 /* The words in a struct tw_recall. */
-#define RECALL_WORDS 2
+#define RECALL_WORDS 3
 
 void reserve_recall(struct coder *coder)
 {

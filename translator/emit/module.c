@@ -131,8 +131,12 @@ static void emit_code(struct emitter *emitter, struct strbuf *out, struct strbuf
 	const struct program *program = emitter->program;
 
 	vec_for_each(unit, &program->units)
-		vec_for_each(code, &unit->embedded)
+		vec_for_each(code, &unit->embedded) {
 			strbuf_printf(out, "%s\n", embedded_code(emitter->arena, code));
+			if (unit->source->kind == SOURCE_STANDARD &&
+			    embedded_has_tag(code, "lines"))
+				emit_kernel_lines(emitter, out);
+		}
 	emit_globals(emitter, out, metadata);
 	vec_for_each(function, &program->functions) {
 		emit_prototype(emitter, function, out);

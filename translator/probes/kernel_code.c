@@ -189,6 +189,17 @@ static struct node *entry_register(struct probe_context *context, const struct s
 		      node_number(arena, at, position)));
 }
 
+struct module_list *kernel_code_modules(struct probe_context *context)
+{
+	struct module_list *modules = table_get(&context->shared, "modules");
+
+	if (!modules) {
+		modules = arena_alloc(context->arena, sizeof(*modules));
+		table_put(context->arena, &context->shared, "modules", modules);
+	}
+	return modules;
+}
+
 const struct code_file *kernel_code_file_unopened(struct probe_context *context,
 						  struct kernel_module *module)
 {
@@ -201,6 +212,8 @@ const struct code_file *kernel_code_file_unopened(struct probe_context *context,
 				 .address = data_address, .data = module,
 				 .entry_register = entry_register);
 		table_put(context->arena, &context->shared, key, file);
+		if (module)
+			vec_push(context->arena, kernel_code_modules(context), module);
 	}
 	return file;
 }

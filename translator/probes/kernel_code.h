@@ -14,6 +14,9 @@ const struct code_file *kernel_code_file(struct probe_context *context,
 const struct code_file *kernel_code_file_unopened(struct probe_context *context,
 						  struct kernel_module *module);
 
+/* The modules that have been asked for. */
+struct module_list *kernel_code_modules(struct probe_context *context);
+
 /* A place in the kernel, or in a module, that survives address randomisation. */
 struct kernel_address {
 	const char *symbol; /* the function that it is in */

@@ -70,25 +70,39 @@ static const struct special {
 	unsigned argument_count;
 } specials[] = {
 	{ "$name", "tw_syscall_name", NULL, TYPE_STRING },
+	{ "@syscall_is_32_bit", "tw_syscall_is_32_bit", NULL, TYPE_LONG },
 	{ "$argstr", "tw_syscall_argstr", "lib/syscall_text.h", TYPE_STRING },
 	{ "@syscall_text", "tw_syscall_text", "lib/syscall_text.h", TYPE_STRING, 1 },
 	{ "@syscall_unquoted", "tw_syscall_unquoted", "lib/syscall_text.h", TYPE_STRING, 1 },
-	{ "@syscall_address", "tw_syscall_address", "lib/syscall_text.h", TYPE_STRING, 1 },
+
 	{ "@syscall_word", "tw_syscall_word", "lib/syscall_text.h", TYPE_LONG, 3 },
 };
 
-static struct node *lower_special(struct probe_context *context, const struct site *site UNUSED,
+/* Names what the script has a .compat probe for. */
+static const char *compat_key(struct probe_context *context, const struct site *site)
+{
+	return arena_printf(context->arena, "compat %s%s", site->function,
+			    site->entry ? " return" : "");
+}
+
+static struct node *lower_special(struct probe_context *context, const struct site *site,
 				  struct node *node)
 {
-	if (node->kind == NODE_CONTEXT && streq(node->text, "$number"))
+	const char *name = node->text;
+
+	if (node->kind == NODE_CONTEXT && streq(name, "$number"))
 		return event_word(context->arena, node->token, TW_SYSCALL_NUMBER);
 	/* The operators check nothing, so they are only for our own aliases. */
 	if (node->kind != NODE_CONTEXT &&
 	    (node->kind != NODE_OPERATOR || node->token->source->kind != SOURCE_STANDARD))
 		return NULL;
+	if (streq(name, "@syscall_left_to_compat")) {
+		if (!table_get(&context->shared, compat_key(context, site)))
+			return node_number(context->arena, node->token, 0);
+		name = "@syscall_is_32_bit";
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(specials); i++)
-		if (streq(specials[i].name, node->text) &&
-		    node->list.count == specials[i].argument_count)
+		if (streq(specials[i].name, name) && node->list.count == specials[i].argument_count)
 			return node_new(context->arena, NODE_INTRINSIC, node->token,
 					.type = specials[i].type, .text = specials[i].function,
 					.header = specials[i].header, .list = node->list);
@@ -115,13 +129,16 @@ static void add_call(struct probe_context *context, const struct probe_point *po
 	site_set_string(context, site, "name", call->name);
 	site_set_number(context, site, "number", syscall_number(call, arch));
 	site_set_number(context, site, "number32", syscall_number32(call, arch));
+	site_set_number(context, site, "socket_call", syscall_socket_call(call, arch));
 	site_set_number(context, site, "kinds", kinds);
-	if (!point_find(point, "return"))
-		return;
-	site->entry = arena_copy(arena, site, sizeof(*site));
-	site_set_number(context, site, "is_return", true);
-	if (ends_with(call->name, "fork") || starts_with(call->name, "clone"))
-		site_set_number(context, site, "forks", true);
+	if (point_find(point, "return")) {
+		site->entry = arena_copy(arena, site, sizeof(*site));
+		site_set_number(context, site, "is_return", true);
+		if (ends_with(call->name, "fork") || starts_with(call->name, "clone"))
+			site_set_number(context, site, "forks", true);
+	}
+	if (point_find(point, "compat"))
+		table_put(arena, &context->shared, compat_key(context, site), site);
 }
 
 static void resolve_syscall(struct probe_context *context, const struct probe_point *point,
@@ -134,7 +151,7 @@ static void resolve_syscall(struct probe_context *context, const struct probe_po
 	for (size_t i = 0; (call = syscall_at(i)); i++)
 		if ((is_wild ? pattern_matches(pattern, call->name) : streq(pattern, call->name)) &&
 		    syscall_exists(call, context->kernel->arch->name) &&
-		    (syscall_returns(call) || !point_find(point, "return")))
+		    (syscall_returns(call) || !is_wild || !point_find(point, "return")))
 			add_call(context, point, call, sites);
 	/* It fills the gaps in the runtime's table, which are the unknown calls only if all others are there. */
 	if (streq(pattern, "*"))
@@ -142,6 +159,8 @@ static void resolve_syscall(struct probe_context *context, const struct probe_po
 }
 
 const struct probe_family syscall_families[] = {
-	{ "kernel.syscall(string){,.return}", resolve_syscall },
+	/* .compat is for the aliases of that name, which do the filtering. */
+	{ "kernel.syscall(string){,.compat}{,.call,.return,.return.maxactive(number)}",
+	  resolve_syscall },
 	{},
 };

@@ -10,7 +10,8 @@ bool is_syscall_alias_root(const char *name);
 
 /*
  * Their text. A call that another's alias covers, as syscall.pipe covers pipe2, has its own among
- * the @synonyms, which wildcards must leave out so that no call is reported twice.
+ * the @synonyms, which wildcards must leave out so that no call is reported twice. So have the
+ * aliases for 32-bit processes alone, such as syscall.compat_execve.
  */
 const char *syscall_aliases(struct arena *arena, const char *root, const char *arch, bool synonyms);
 

@@ -53,3 +53,18 @@ int syscall_number32(const struct syscall *call, const char *arch)
 {
 	return streq(arch, "x86_64") ? call->i386 : -1;
 }
+
+int syscall_socket_call(const struct syscall *call, const char *arch)
+{
+	static const char *const names[] = {
+		"socket",      "bind",	      "connect",    "listen",	  "accept",
+		"getsockname", "getpeername", "socketpair", "send",	  "recv",
+		"sendto",      "recvfrom",    "shutdown",   "setsockopt", "getsockopt",
+		"sendmsg",     "recvmsg",     "accept4",    "recvmmsg",	  "sendmmsg",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names) && streq(arch, "x86_64"); i++)
+		if (streq(names[i], call->name))
+			return (int)i + 1;
+	return 0;
+}

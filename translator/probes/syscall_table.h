@@ -28,9 +28,17 @@ struct syscall_arguments syscall_arguments(struct arena *arena, const struct sys
 int syscall_number(const struct syscall *call, const char *arch);
 int syscall_number32(const struct syscall *call, const char *arch);
 
+/* Its number in socketcall(), or 0. */
+int syscall_socket_call(const struct syscall *call, const char *arch);
+
+static inline bool syscall_has_32_bit_form(const struct syscall *call, const char *arch)
+{
+	return syscall_number32(call, arch) >= 0 || syscall_socket_call(call, arch);
+}
+
 static inline bool syscall_exists(const struct syscall *call, const char *arch)
 {
-	return syscall_number(call, arch) >= 0 || syscall_number32(call, arch) >= 0;
+	return syscall_number(call, arch) >= 0 || syscall_has_32_bit_form(call, arch);
 }
 
 static inline bool syscall_returns(const struct syscall *call)

@@ -225,12 +225,22 @@ static bool is_in_progress(const struct step *step, const struct probe *definiti
 	return false;
 }
 
-/* An alias with the point's whole name hides those that would take part of it as a suffix. */
 static bool names_alias_exactly(struct program *program, const struct probe_point *point)
 {
 	vec_for_each(alias, library_aliases(program->library, point->components.items[0].name))
 		if (alias.name->components.count == point->components.count &&
 		    match_point(program->arena, point, alias.name, NULL))
+			return true;
+	return false;
+}
+
+/* An alias with more than @used of the point's components hides those that would take one as a suffix. */
+static bool names_longer_alias(struct program *program, const struct probe_point *point,
+			       unsigned used)
+{
+	vec_for_each(alias, library_aliases(program->library, point->components.items[0].name))
+		if (alias.name->components.count > used &&
+		    match_point(program->arena, point, alias.name, &(struct probe_point){}))
 			return true;
 	return false;
 }
@@ -251,7 +261,8 @@ static unsigned expand_aliases(struct program *program, const struct step *step,
 		if (!filled || (wild && alias.definition->unit->hidden_from_wildcards) ||
 		    (suffix.components.count && strchr(vec_last(&suffix.components).name, '*')))
 			continue;
-		if (suffix.components.count && names_alias_exactly(program, filled))
+		if (suffix.components.count &&
+		    names_longer_alias(program, filled, alias.name->components.count))
 			continue;
 		if (is_in_progress(step, alias.definition) || step->depth == ALIAS_DEPTH_MAX) {
 			if (!wild && !suffix.components.count)

@@ -6,6 +6,7 @@ enum {
 	FORK = 2,
 	WRITE = 4,
 	LSEEK = 19,
+	SOCKETCALL = 102,
 	NANOSLEEP = 162,
 	PREAD = 180,
 	PIPE2 = 331,
@@ -25,6 +26,7 @@ enum {
 	PREAD = 17,
 	PIPE2 = 293,
 	EXECVEAT = 322,
+
 	CONNECT = 42
 };
 #define INSTRUCTION "mov %5, %%r10; mov %6, %%r8; syscall"
@@ -60,6 +62,12 @@ __attribute__((force_align_arg_pointer)) void _start(void)
 	call(WRITE, 99, (long)text, 53, 0, 0);
 	call(WRITE, 99, 16, 1, 0, 0);
 	call(CONNECT, 99, (long)address, 16, 0, 0);
+#ifdef __i386__
+	call(SOCKETCALL, 3, (long)(long[]){ 98, (long)address, 16 }, 0, 0, 0);
+	call(SOCKETCALL, 9, (long)(long[]){ 98, (long)text, 2, 0x40 }, 0, 0, 0);
+#else
+	call(CONNECT, 98, (long)address, 16, 0, 0);
+#endif
 	call(NANOSLEEP, (long)pause, 0, 0, 0, 0);
 	call(PIPE2, (long)ends, 04000, 0, 0, 0);
 	call(500, 0, 0, 0, 0, 0);

@@ -2,6 +2,7 @@
 #include "session.h"
 
 #include <linux/mutex.h>
+#include <linux/sched/signal.h>
 #include <linux/tracepoint.h>
 
 #include "../transport/flight.h"
@@ -10,12 +11,15 @@
 #include "phase.h"
 #include "source.h"
 
+#define TW_ATTACH_PATIENCE (3 * HZ)
+
 enum tw_stage { TW_STAGE_LOADED, TW_STAGE_READY, TW_STAGE_RUNNING, TW_STAGE_OVER };
 
 static DEFINE_MUTEX(tw_session_mutex);
 static enum tw_stage tw_stage;
 static bool tw_rings_ready;
 static size_t tw_attached_count;
+static unsigned long tw_attaching_since;
 
 static int tw_context_allocate(struct tw_cpu *cpu, unsigned int ring_size)
 {
@@ -118,12 +122,33 @@ static void tw_session_detach(void)
 	tw_stage = TW_STAGE_OVER;
 }
 
+/* staprun blocks these signals, to act on them between requests. That is too late after a long wait. */
+static bool tw_user_has_given_up(void)
+{
+	sigset_t *pending = &current->signal->shared_pending.signal;
+
+	return fatal_signal_pending(current) ||
+	       (time_after(jiffies, tw_attaching_since + TW_ATTACH_PATIENCE) &&
+		(sigismember(pending, SIGINT) || sigismember(pending, SIGTERM) ||
+		 sigismember(pending, SIGHUP)));
+}
+
+int tw_site_registered(const struct tw_site *site, int error)
+{
+	if (error == -ENOMEM)
+		return tw_refuse(error, "no memory for probe %s", site->probes->point);
+	if (error)
+		tw_warn("the kernel refused probe %s (error %d)", site->probes->point, error);
+	return tw_user_has_given_up() ? tw_refuse(-EINTR, "interrupted while attaching probes") : 0;
+}
+
 int tw_session_start(void)
 {
 	int error = tw_session_enter(TW_STAGE_READY);
 
 	if (error)
 		return tw_session_leave(error);
+	tw_attaching_since = jiffies;
 	while (!error && tw_attached_count < tw_script.binding_count) {
 		const struct tw_binding *binding = &tw_script.bindings[tw_attached_count++];
 

@@ -31,14 +31,10 @@ struct tw_source {
 	void (*detach)(void);
 };
 
-/* Takes a registration's result. One site that refuses a probe does not stop a wildcard's others. */
-static inline int tw_site_registered(const struct tw_site *site, int error)
-{
-	if (error == -ENOMEM)
-		return tw_refuse(error, "no memory for probe %s", site->probes->point);
-	if (error)
-		tw_warn("the kernel refused probe %s (error %d)", site->probes->point, error);
-	return 0;
-}
+/*
+ * Takes a registration's result, and says whether attaching can go on. One site that refuses a
+ * probe does not stop a wildcard's others.
+ */
+int tw_site_registered(const struct tw_site *site, int error);
 
 #endif

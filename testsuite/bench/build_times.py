@@ -5,8 +5,9 @@ import pathlib
 import statistics
 import time
 
-from harness import expect
+from harness import KERNELS, expect
 from peers import print_table
+from usage import seconds_and_megabytes
 
 HERE = pathlib.Path(__file__).parent
 REPEATS = 3
@@ -32,8 +33,13 @@ def seconds(build, text, how, serial):
 
 
 def measure(tools, systemtap, options):
-    def ours(text):
-        return expect(tools.stap("-p4", "-m", "timed", "-e", text, env={"SYSTEMTAP_DIR": str(tools.folder / "ours")}))
+    def ours(text, kernel=tools.kernel):
+        return expect(tools.run("stap", "-r", kernel, "-p4", "-m", "timed", "-e", text,
+                                env={"SYSTEMTAP_DIR": str(tools.folder / "ours")}))
+
+    def translator_megabytes(text):
+        argv = [tools.program("stap"), "-r", tools.kernel, "--debuginfo=btf", "-p3", "-e", text]
+        return seconds_and_megabytes(argv)[1]
 
     serial = itertools.count()
     rows = []
@@ -42,12 +48,15 @@ def measure(tools, systemtap, options):
             continue
         text = (HERE / f"{name}.stp").read_text()
         our_time = seconds(ours, text, how, serial)
+        later_time = seconds(lambda text: ours(text, KERNELS[-1]), text, how, serial)
         peer_time = systemtap and seconds(lambda text: systemtap.build(text, "timed", "timed-cache"), text, how, serial)
         rows.append([f"{name}, {how}", f"{our_time:.2f}", f"{peer_time:.1f}" if peer_time else "",
-                     f"1/{peer_time / our_time:.1f}" if peer_time else "", target])
+                     f"1/{peer_time / our_time:.1f}" if peer_time else "", target,
+                     f"{later_time / our_time:.2f}", f"{translator_megabytes(text):.0f}"])
     text = (HERE / "latency-array.stp").read_text()
     ours(text)
     rows.append(["latency-array, a cache hit", f"{seconds(lambda _: ours(text), text, 'before', serial):.3f}",
-                 "", "", "0.05 s"])
+                 "", "", "0.05 s", "", ""])
     print("\nSeconds for stap -p4")
-    print_table(["Case", "Tapwright", "SystemTap", "Ratio", "Target"], rows)
+    print_table(["Case", "Tapwright", "SystemTap", "Ratio", "Target", f"On {KERNELS[-1]}, times as long",
+                 "Translator, MB"], rows)

@@ -6,7 +6,7 @@ import re
 import shutil
 
 from harness import expect, quote
-from peers import SystemTap, print_table
+from peers import SystemTap, lttng_command, print_table
 
 HERE = pathlib.Path(__file__).parent
 CALLS = 20000
@@ -89,6 +89,9 @@ def recorder_commands(tools, with_peers):
     if with_peers and shutil.which("perf"):
         commands["perf"] = f"perf record -q -m 8M -o /tmp/perf.data -e raw_syscalls:sys_enter {load} && " \
             "perf script -i /tmp/perf.data | grep -c 'NR 110' >$out"
+    lttng = with_peers and lttng_command(tools, load)
+    if lttng:
+        commands["LTTng"] = lttng
     return commands
 
 

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""SystemTap from Debian's package, made able to build for the test kernel."""
+"""SystemTap and LTTng from Debian's packages, made able to build for the test kernel."""
 import os
 import pathlib
+import re
 import shutil
 
-from harness import expect
+from harness import expect, quote
 
 
 def print_table(header, rows):
@@ -51,3 +52,28 @@ class SystemTap:
                               "-DSTP_NO_OVERLOAD", "-e", text.replace("kernel.function", "kprobe.function"),
                               env={"SYSTEMTAP_DIR": str(self.tools.folder / cache), "PATH": os.environ["PATH"]},
                               timeout=1800)
+
+
+def lttng_command(tools, load):
+    """Records the load's system calls, and leaves their number in $out. None if LTTng cannot be used."""
+    sources = sorted(pathlib.Path("/usr/src").glob("lttng-modules-*"))
+    if not sources or not shutil.which("lttng") or not shutil.which("babeltrace2"):
+        print("LTTng is left out: it needs lttng-modules-dkms, lttng-tools and babeltrace2")
+        return None
+    tree = shutil.copytree(sources[-1], tools.folder / "lttng")
+    # System calls need no probe module, and some of those do not build.
+    probes = tree / "src/probes/Kbuild"
+    probes.write_text(re.sub(r"lttng-probe-[\w-]+\.o", "", probes.read_text()))
+    built = tools.run("make", "-s", f"-j{os.cpu_count()}", f"KERNELDIR={tools.kernel_paths()[1]}", f"PWD={tree}",
+                      "CONFIG_DEBUG_INFO_BTF_MODULES=", cwd=tree, timeout=3600)
+    if built.status:
+        print(f"LTTng is left out: it does not build: {built.stderr[-300:]}")
+        return None
+    modules = quote(*(path for path in tree.rglob("*.ko") if "test" not in path.name))
+    return f"""(
+        for round in 1 2 3 4; do for module in {modules}; do /sbin/insmod $module 2>/dev/null; done; done
+        lttng-sessiond -d && lttng create bench -o /tmp/lttng &&
+        lttng enable-channel -k --subbuf-size=1M --num-subbuf=8 calls &&
+        lttng enable-event -k -c calls syscall_entry_getppid --syscall && lttng start && {load}
+        lttng stop; lttng destroy; kill $(cat /run/lttng/lttng-sessiond.pid)
+        babeltrace2 /tmp/lttng | grep -c syscall_entry_getppid >$out)"""

@@ -79,7 +79,8 @@ def test_interrupt_in_any_pass(t):
     arguments = ["-vp4", "-m", "interrupted", "-e", 'probe kernel.function("vfs_read") { println($count) }']
     for passes, delay in [(0, 0.02), (1, 0), (2, 0), (3, 0), (3, 0.2), (3, 0.5)]:
         with subprocess.Popen([t.program("stap"), "-r", t.kernel, *arguments], cwd=t.folder, start_new_session=True,
-                              env={**os.environ, **settings}, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as stap:
+                              env={**os.environ, **settings}, stdout=subprocess.DEVNULL,
+                              stderr=subprocess.PIPE) as stap:
             while passes and not stap.stderr.readline().startswith(f"Pass {passes}".encode()):
                 assert stap.poll() is None
             time.sleep(delay)
@@ -96,7 +97,8 @@ def test_full_disk_while_building(t):
     build = quote("stap", "-r", t.kernel, "-p4", "-m", "full", "-e", f"probe oneshot {{ println({os.getpid()}) }}")
 
     def with_no_room(variable):
-        return t.run("unshare", "-m", "sh", "-c", f"mount -t tmpfs -o size=4k none small && {variable}=$PWD/small {build}")
+        mount = "mount -t tmpfs -o size=4k none small"
+        return t.run("unshare", "-m", "sh", "-c", f"{mount} && {variable}=$PWD/small {build}")
 
     expect(with_no_room("TMPDIR"), status=1, stderr="No space left")
     assert not (t.folder / "full.ko").exists()

@@ -93,7 +93,8 @@ def test_calls_that_multiply_with_no_loop_spend_the_budget(t):
 
 def test_a_thousand_fast_timers_can_be_stopped(t):
     timers = ", ".join(f"timer.ns({100000 + i})" for i in range(1000))
-    module = t.module("-e", f"global n probe {timers} {{ if (++n == 20000) exit() }} probe end {{ println(n >= 20000) }}")
+    module = t.module("-e", f"global n probe {timers} {{ if (++n == 20000) exit() }}\n"
+                            "probe end { println(n >= 20000) }")
     expect((yield quote("staprun", module)), "1\n")
 
 

@@ -126,6 +126,14 @@ def test_return_of_1000_functions(t):
     yield from return_sample(t, 2, 1000)
 
 
+@options(slow=True, timeout=600)
+def test_a_long_attach_can_be_interrupted(t):
+    module = t.module("-e", 'global n probe kernel.function("[a-m]*").return { n <<< 1 } probe begin { println(1) }')
+    placed = "grep -c '  r  ' /sys/kernel/debug/kprobes/list"
+    result = yield f"staprun -w {module} & until {placed} >/dev/null; do sleep 0.1; done; kill $!; wait $!; {placed}"
+    expect(result, "0\n", 1, "interrupted while attaching")
+
+
 test_parallel_contexts = in_parallel(test_task_interrupt_idle_and_nmi_share_globals)
 test_parallel_processes = in_parallel(test_many_processes)
 test_parallel_entries = in_parallel(test_entry_of_every_function)

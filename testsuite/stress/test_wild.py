@@ -30,7 +30,8 @@ def wild_script(chance, functions, rounds):
              "function base(n) { try {",
              *(f"  if (n == {number}) return {base}" for number, base in enumerate(BASES)),
              "} catch { } return last }",
-             f"function wild() {{ return base(roll({len(BASES) + 4})) + (roll(2) ? 0 : roll(2) ? roll(64) : roll(1 << 20)) }}"]
+             f"function wild() {{ return base(roll({len(BASES) + 4})) + offset() }}",
+             "function offset() { return roll(2) ? 0 : roll(2) ? roll(64) : roll(1 << 20) }"]
     for name, gives, takes in functions:
         call = f"{name}({', '.join(map(argument, takes))})"
         kept = {"long": f"last = {call}", "string": f"last += strlen({call})"}.get(gives, call)
@@ -46,10 +47,11 @@ def run(t, seed, count, rounds):
     functions = signatures(t)
     assert len(functions) > 300
     (t.folder / "wild.stp").write_text(wild_script(chance, chance.sample(functions, count or len(functions)), rounds))
-    module = t.module("-w", "--skip-badvars", "-DSTP_NO_OVERLOAD", "-DMAXERRORS=1000000", "-DMAXTRYLOCK=1000000", "wild.stp")
+    module = t.module("-w", "--skip-badvars", "-DSTP_NO_OVERLOAD", "-DMAXERRORS=1000000",
+                      "-DMAXTRYLOCK=1000000", "wild.stp")
     load = "while :; do [ -e /nothing ]; done"
-    result = yield quote("staprun", "-w", "-b", 16, module, "-o", "/tmp/wild", "-c", load) + " 2>/dev/null; tail -1 /tmp/wild"
-    expect(result, "1\n")
+    staprun = quote("staprun", "-w", "-b", 16, module, "-o", "/tmp/wild", "-c", load)
+    expect((yield f"{staprun} 2>/dev/null; tail -1 /tmp/wild"), "1\n")
 
 
 def test_a_few_functions(t):

@@ -3,12 +3,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/signals.h"
+
+#define STALL_MS 3000
 
 static void fail(struct output_file *file)
 {
@@ -67,16 +73,45 @@ static void open_next(struct output_file *file)
 bool output_file_open(struct output_file *file, const struct output_options *options,
 		      const char *pattern, const char *suffix)
 {
+	struct stat status;
+
 	*file = (struct output_file){ pattern, suffix, options->size_limit,
 				      .kept = options->files_kept, .fd = STDOUT_FILENO };
 	if (pattern)
 		open_next(file);
+	file->may_stall =
+		!fstat(file->fd, &status) && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
 	return !file->error;
+}
+
+/* A reader may take its time, unless the user asks again for the session to end. */
+static bool wait_for_reader(int fd)
+{
+	while (!poll(&(struct pollfd){ fd, POLLOUT }, 1, STALL_MS))
+		if (ending_signal_is_pending())
+			return false;
+	return true;
+}
+
+static void write_to_reader(struct output_file *file, const char *data, size_t size)
+{
+	for (size_t part; size && !file->error; data += part, size -= part) {
+		part = MIN(size, (size_t)PIPE_BUF);
+		if (!wait_for_reader(file->fd))
+			file->error = ECANCELED;
+		else if (!fd_write_all(file->fd, data, part))
+			fail(file);
+		if (file->error)
+			break;
+	}
+	file->dropped += size;
 }
 
 void output_file_write(struct output_file *file, const void *data, size_t size)
 {
-	if (size && !file->error && !fd_write_all(file->fd, data, size))
+	if (file->may_stall)
+		write_to_reader(file, data, size);
+	else if (size && !file->error && !fd_write_all(file->fd, data, size))
 		fail(file);
 	file->written += size;
 }
@@ -108,6 +143,11 @@ void output_file_switch(struct output_file *file)
 
 void output_file_close(struct output_file *file)
 {
+	if (file->error == ECANCELED && file->dropped)
+		complain("the last %" PRIu64
+			 " bytes of output were dropped, since nothing was reading them",
+			 file->dropped);
+	file->dropped = 0;
 	if (!file->name)
 		return;
 	if (file->fd >= 0 && close(file->fd))

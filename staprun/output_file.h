@@ -8,7 +8,8 @@
 struct output_file {
 	const char *pattern; /* NULL: the standard output */
 	const char *suffix;
-	uint64_t limit, written;
+	uint64_t limit, written, dropped;
+	bool may_stall; /* it is a pipe or a socket */
 	unsigned kept, number;
 	char *name;
 	char **names; /* of the files that are kept, by their number modulo that count */

@@ -69,6 +69,18 @@ def test_stalled_reader_loses_only_what_it_counts(t):
     assert lost > 0 and int(result.stdout) + lost == wrote, result
 
 
+def test_a_second_signal_gives_up_on_a_stalled_reader(t):
+    module = t.module("-e", """
+        probe begin { warn("begun") }
+        probe end { warn("ending"); for (i = 0; i < 3000; i++) printf("%499d\\n", i) }""", name="stalled")
+    result = yield f"""
+        mkfifo /tmp/unread; sleep 1000 </tmp/unread & reader=$!
+        staprun {module} >/tmp/unread 2>/tmp/said &
+        for stage in begun ending; do until grep -q $stage /tmp/said; do sleep 0.1; done; kill $!; done
+        wait $!; echo $?; kill $reader; cat /tmp/said >&2"""
+    expect(result, "1\n", 0, r"the last 14\d{5} bytes of output were dropped")
+
+
 def test_too_much_memory_is_refused(t):
     huge = t.module("-e", 'global a[1000000000] probe oneshot { a["x"] = 1; println("ran") }')
     capped = t.module("-DSTP_MAXMEMORY=2000", "-e", 'probe oneshot { println("ran") }')

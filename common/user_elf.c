@@ -111,6 +111,14 @@ bool user_elf_is_code(const struct user_elf *file, uint64_t address)
 	return segment && (segment->p_flags & PF_X);
 }
 
+const GElf_Phdr *user_elf_segment(const struct user_elf *file, unsigned type)
+{
+	for (unsigned i = 0; i < file->segments.count; i++)
+		if (file->segments.items[i].p_type == type)
+			return &file->segments.items[i];
+	return NULL;
+}
+
 Elf_Scn *user_elf_section(const struct user_elf *file, const char *name, GElf_Shdr *header)
 {
 	size_t names = 0;

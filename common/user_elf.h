@@ -44,6 +44,8 @@ const struct user_symbols *user_elf_symbols(struct user_elf *file);
 bool user_elf_offset(const struct user_elf *file, uint64_t address, uint64_t *offset);
 bool user_elf_is_code(const struct user_elf *file, uint64_t address);
 
+/* The first segment of @type, such as PT_TLS; or NULL. */
+const GElf_Phdr *user_elf_segment(const struct user_elf *file, unsigned type);
 Elf_Scn *user_elf_section(const struct user_elf *file, const char *name, GElf_Shdr *header);
 
 /* The strings of the dynamic section's entries with @tag, such as DT_NEEDED. */

@@ -60,6 +60,8 @@ enum tw_skip {
 	TW_SKIP_LOCK,
 	TW_SKIP_IDLE,
 	TW_SKIP_MISSED, /* by the kernel's own hook */
+	TW_SKIP_USER_DEPTH,
+	TW_SKIP_USER_ENTRY,
 	TW_SKIP_KINDS = 8
 };
 

@@ -112,7 +112,12 @@ static bool report_status(struct module *module)
 		[TW_SKIP_STACK] = "the stack had less than MINSTACKSPACE left",
 		[TW_SKIP_LOCK] = "a global stayed locked for MAXTRYLOCK tries",
 		[TW_SKIP_IDLE] = "the CPU was idle, where handlers are not safe",
-		[TW_SKIP_MISSED] = "the kernel missed them; for a return probe, raise .maxactive()",
+		[TW_SKIP_MISSED] =
+			"the kernel missed them; for a kernel return probe, raise .maxactive()",
+		[TW_SKIP_USER_DEPTH] =
+			"the kernel follows only 64 nested calls with return probes in a thread; probe fewer functions",
+		[TW_SKIP_USER_ENTRY] =
+			"the calls' @entry values were gone, as after a fork or with thousands of calls in progress",
 	};
 	struct tw_status status;
 

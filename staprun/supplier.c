@@ -101,12 +101,11 @@ static const char *interpreter_of(struct arena *arena, const char *program)
 									user_elf_interpreter(&file);
 }
 
-/* Has the target wait for tables whenever its dynamic loader has mapped something. */
-static void watch_loader(struct supplier *supplier, pid_t target)
+/* Has the target wait for tables whenever the dynamic loader @name has mapped something. */
+static void watch_loader(struct supplier *supplier, pid_t target, const char *name)
 {
 	struct arena *arena = supplier->module->arena;
 	struct user_elf file CLEANUP(user_elf_close) = {};
-	const char *name = interpreter_of(arena, arena_printf(arena, "/proc/%d/exe", target));
 	const char *path = name ? arena_printf(arena, "%s%s", root_of(arena, target), name) : NULL;
 	int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 	uint64_t offset;
@@ -119,6 +118,18 @@ static void watch_loader(struct supplier *supplier, pid_t target)
 		    user_elf_offset(&file, symbol.address, &offset))
 			ioctl(supplier->module->control, TW_IOC_USER_LOADER,
 			      &(struct tw_user_loader){ fd, offset });
+}
+
+/* Until it calls exec, a command is a copy of staprun, whose loader most programs share. */
+static void watch_loaders(struct supplier *supplier, pid_t target, const char *command)
+{
+	struct arena *arena = supplier->module->arena;
+	const char *now = interpreter_of(arena, arena_printf(arena, "/proc/%d/exe", target)),
+		   *later = interpreter_of(arena, command);
+
+	watch_loader(supplier, target, now);
+	if (later && !streq(later, now ?: ""))
+		watch_loader(supplier, target, later);
 }
 
 /* A uprobe waits for the tables that it needs, so only other probes need them beforehand. */
@@ -139,6 +150,7 @@ static void preload(struct supplier *supplier, const struct run_options *options
 {
 	struct arena *arena = supplier->module->arena;
 	struct strings words = strings_split(arena, options->command ?: "", " \t"), everyone = {};
+	const char *command = words.count ? find_program(arena, words.items[0]) : NULL;
 	double until = monotonic_seconds() + PRELOAD_SECONDS;
 	int64_t pid;
 
@@ -146,11 +158,11 @@ static void preload(struct supplier *supplier, const struct run_options *options
 	/* The C library, where the command waits. */
 	scan(supplier, getpid(), (uintptr_t)execvp);
 	if (target)
-		watch_loader(supplier, target);
+		watch_loaders(supplier, target, command);
 	else
 		everyone = list_directory(arena, "/proc");
 	if (words.count)
-		scan_file(supplier, find_program(arena, words.items[0]));
+		scan_file(supplier, command);
 	else if (target)
 		scan(supplier, target, 0);
 	vec_for_each(name, &everyone)

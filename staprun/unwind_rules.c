@@ -6,24 +6,43 @@
 
 #include "runtime/user/abi.h"
 
-static bool is_based(const Dwarf_Op *op, unsigned *base, int64_t *offset)
+/* A frame's description, in a file for @machine. */
+struct frame {
+	Dwarf_Frame *dwarf;
+	unsigned machine;
+};
+
+/* The x86-64 registers that hold eax, ecx, edx, ebx, esp, ebp, esi, edi and eip. */
+static const unsigned char widened[] = { 0, 2, 1, 3, 7, 6, 4, 5, 16 };
+
+static int own_number(const struct frame *frame, int number)
+{
+	for (int i = 0; frame->machine == EM_386 && i < (int)ARRAY_SIZE(widened); i++)
+		if (widened[i] == number)
+			return i;
+	return number;
+}
+
+static bool is_based(const struct frame *frame, const Dwarf_Op *op, unsigned *base, int64_t *offset)
 {
 	if (op->atom != DW_OP_bregx && (op->atom < DW_OP_breg0 || op->atom > DW_OP_breg31))
 		return false;
 	*base = op->atom == DW_OP_bregx ? op->number : op->atom - (unsigned)DW_OP_breg0;
 	*offset = (int64_t)(op->atom == DW_OP_bregx ? op->number2 : op->number);
+	if (frame->machine == EM_386 && *base < ARRAY_SIZE(widened))
+		*base = widened[*base];
 	return true;
 }
 
-static bool read_frame_address(Dwarf_Frame *frame, struct tw_user_rule *rule)
+static bool read_frame_address(const struct frame *frame, struct tw_user_rule *rule)
 {
 	unsigned base;
 	int64_t offset;
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (dwarf_frame_cfa(frame, &ops, &count) || !count || !is_based(ops, &base, &offset) ||
-	    base > UINT8_MAX || offset != (int)offset)
+	if (dwarf_frame_cfa(frame->dwarf, &ops, &count) || !count ||
+	    !is_based(frame, ops, &base, &offset) || base > UINT8_MAX || offset != (int)offset)
 		return false;
 	rule->base = base;
 	rule->offset = (int)offset;
@@ -37,7 +56,7 @@ static bool read_frame_address(Dwarf_Frame *frame, struct tw_user_rule *rule)
 }
 
 /* Returns false if the register is somewhere that a rule cannot say. */
-static bool read_saved(Dwarf_Frame *frame, int index, struct tw_user_rule *rule)
+static bool read_saved(const struct frame *frame, int index, struct tw_user_rule *rule)
 {
 	static const int numbers[] = TW_DWARF_SAVED;
 	Dwarf_Op room[3], *ops;
@@ -45,7 +64,8 @@ static bool read_saved(Dwarf_Frame *frame, int index, struct tw_user_rule *rule)
 	unsigned base;
 	size_t count;
 
-	if (dwarf_frame_register(frame, numbers[index], room, &ops, &count))
+	if (dwarf_frame_register(frame->dwarf, own_number(frame, numbers[index]), room, &ops,
+				 &count))
 		return false;
 	if (!count) {
 		/* Undefined, as opposed to unchanged. */
@@ -61,7 +81,7 @@ static bool read_saved(Dwarf_Frame *frame, int index, struct tw_user_rule *rule)
 		return false;
 	if (ops->atom == DW_OP_plus_uconst)
 		offset = (int64_t)ops->number;
-	else if (is_based(ops, &base, &offset) && base == rule->base)
+	else if (is_based(frame, ops, &base, &offset) && base == rule->base)
 		rule->flags |= TW_RULE_FROM_BASE << index;
 	else
 		return false;
@@ -69,7 +89,7 @@ static bool read_saved(Dwarf_Frame *frame, int index, struct tw_user_rule *rule)
 	return offset == (short)offset;
 }
 
-static struct tw_user_rule rule_of(Dwarf_Frame *frame, bool is_signal)
+static struct tw_user_rule rule_of(const struct frame *frame, bool is_signal)
 {
 	struct tw_user_rule rule = { .flags = TW_RULE_KNOWN | (is_signal ? TW_RULE_SIGNAL : 0) };
 
@@ -84,6 +104,7 @@ static struct tw_user_rule rule_of(Dwarf_Frame *frame, bool is_signal)
 struct frame_source {
 	Dwarf_CFI *cfi;
 	Dwarf_Addr bias;
+	unsigned machine;
 };
 
 /* Moves *address past the stretch that the rule is for. */
@@ -99,7 +120,7 @@ static struct tw_user_rule rule_at(const struct frame_source sources[2], uint64_
 		    dwarf_cfi_addrframe(source->cfi, *address - source->bias, &frame))
 			continue;
 		dwarf_frame_info(frame, NULL, &end, &is_signal);
-		rule = rule_of(frame, is_signal);
+		rule = rule_of(&(struct frame){ frame, source->machine }, is_signal);
 		free(frame);
 		*address = MAX(end + source->bias, *address + 1);
 		return rule;
@@ -112,6 +133,7 @@ static void find_sources(struct user_elf *file, struct frame_source sources[2])
 {
 	GElf_Shdr header;
 
+	sources[0].machine = sources[1].machine = file->header.e_machine;
 	sources[0].cfi = dwfl_module_eh_cfi(file->module, &sources[0].bias);
 	sources[0].bias -= file->bias;
 	/* Opening DWARF can take long, and .eh_frame nearly always has it all. */

@@ -16,6 +16,17 @@ static inline u64 tw_inode_change_time(const struct inode *inode)
 	return timespec64_to_ns(&time);
 }
 
+static inline u64 tw_inode_write_time(const struct inode *inode)
+{
+#ifdef TW_EXPORTED_simple_inode_init_ts
+	struct timespec64 time = inode_get_mtime(inode);
+#else
+	struct timespec64 time = inode->i_mtime;
+#endif
+
+	return timespec64_to_ns(&time);
+}
+
 /* The path that the process knows, where an overlay maps another file in its place. */
 static inline const struct path *tw_mapped_path(struct file *file)
 {

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "counter.h"
 
-#include <linux/cpu.h>
-#include <linux/fs.h>
 #include <linux/moduleparam.h>
-#include <linux/namei.h>
 
 #include "../core/source.h"
 
@@ -120,31 +117,4 @@ void tw_counter_lost(const struct tw_counter *counter, unsigned int cpu)
 	else
 		tw_fail("CPU %u has no counter of '%s', since it was offline when the script started",
 			cpu, counter->name);
-}
-
-int tw_process_filter_init(struct tw_process_filter *filter, const char *path, long pid)
-{
-	int error = path ? kern_path(path, LOOKUP_FOLLOW, &filter->path) : 0;
-
-	filter->pid = pid;
-	return error ? tw_refuse(error, "cannot find the program %s (error %d)", path, error) : 0;
-}
-
-void tw_process_filter_deinit(struct tw_process_filter *filter)
-{
-	if (filter->path.dentry)
-		path_put(&filter->path);
-	filter->path.dentry = NULL;
-}
-
-bool tw_process_filter_admits(const struct tw_process_filter *filter, struct task_struct *task)
-{
-	struct mm_struct *memory = task->flags & PF_KTHREAD ? NULL : READ_ONCE(task->mm);
-	struct file *program;
-
-	if (!filter->path.dentry)
-		return !filter->pid || task->tgid == filter->pid;
-	/* RCU keeps the file's memory, and having interrupts off counts as a read-side section. */
-	program = memory ? rcu_dereference_raw(memory->exe_file) : NULL;
-	return program && file_inode(program) == d_inode(filter->path.dentry);
 }

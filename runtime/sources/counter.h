@@ -3,7 +3,6 @@
 #ifndef TW_SOURCES_COUNTER_H
 #define TW_SOURCES_COUNTER_H
 
-#include <linux/path.h>
 #include <linux/perf_event.h>
 
 #include "counter_code.h"
@@ -15,24 +14,13 @@ struct tw_counter {
 	u64 *final; /* by CPU: its count when it was closed */
 };
 
-/* The threads that run one executable, or belong to one process. Zeroed, it is all threads. */
-struct tw_process_filter {
-	struct path path;
-	long pid;
-};
-
 /* Process context, under the session's mutex. Those that fail return tw_refuse()'s error. */
 int tw_counter_describe(struct tw_counter *counter, const char *name, const char *code);
 int tw_counter_open(struct tw_counter *counter, perf_overflow_handler_t overflow, void *data);
 void tw_counter_close(struct tw_counter *counter);
-int tw_process_filter_init(struct tw_process_filter *filter, const char *path, long pid);
-void tw_process_filter_deinit(struct tw_process_filter *filter);
 
-/* Any context. These end the session with an error. */
+/* Any context. Ends the session with an error. */
 void tw_counter_lost(const struct tw_counter *counter, unsigned int cpu);
-
-/* Interrupts off. @task is the current one, or about to be. */
-bool tw_process_filter_admits(const struct tw_process_filter *filter, struct task_struct *task);
 
 /* Interrupts off, on @cpu. Returns false, and ends the session, if the count cannot be trusted. */
 static inline bool tw_counter_read(const struct tw_counter *counter, unsigned int cpu, u64 *count)
@@ -49,8 +37,8 @@ static inline bool tw_counter_read(const struct tw_counter *counter, unsigned in
 		*count = 0;
 		return false;
 	}
-	/* It is off the PMU only while perf rearranges the counters, and is up to date then. */
-	if (likely(READ_ONCE(event->oncpu) == cpu))
+	/* It is stopped only while perf rearranges the counters, and is up to date then. */
+	if (likely(READ_ONCE(event->oncpu) == cpu && !(event->hw.state & PERF_HES_STOPPED)))
 		event->pmu->read(event);
 	*count = local64_read(&event->count);
 	return true;

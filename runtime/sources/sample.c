@@ -2,6 +2,7 @@
 #include "sample.h"
 
 #include "../core/source.h"
+#include "../user/scope.h"
 #include "counter.h"
 
 /* What perf leaves in hw.interrupts when it stops an event until the next tick. */
@@ -10,7 +11,7 @@
 struct tw_sampler {
 	const struct tw_sample_site *site;
 	struct tw_counter counter;
-	struct tw_process_filter filter;
+	struct tw_task_filter filter;
 	atomic_long_t throttled;
 	bool running;
 };
@@ -23,15 +24,10 @@ static void tw_sample_overflow(struct perf_event *event, struct perf_sample_data
 			       struct pt_regs *regs)
 {
 	struct tw_sampler *sampler = event->overflow_handler_context;
-	unsigned long flags;
-	bool admitted;
 
 	if (unlikely(event->hw.interrupts == TW_SAMPLE_THROTTLED))
 		atomic_long_inc(&sampler->throttled);
-	local_irq_save(flags);
-	admitted = tw_process_filter_admits(&sampler->filter, current);
-	local_irq_restore(flags);
-	if (admitted)
+	if (tw_task_filter_has_task(&sampler->filter, current))
 		tw_fire(sampler->site->site.probes, regs, NULL, NULL);
 }
 
@@ -42,7 +38,7 @@ static int tw_sampler_open(struct tw_sampler *sampler, const struct tw_sample_si
 	sampler->site = site;
 	sampler->counter.attr.freq = !site->period;
 	sampler->counter.attr.sample_period = site->period ?: site->frequency;
-	error = error ?: tw_process_filter_init(&sampler->filter, site->path, site->pid);
+	error = error ?: tw_task_filter_require(&sampler->filter, &site->scope);
 	error = error ?: tw_counter_open(&sampler->counter, tw_sample_overflow, sampler);
 	sampler->running = !error;
 	return error;
@@ -53,6 +49,7 @@ static int tw_sample_attach(const struct tw_binding *binding)
 	const struct tw_sample_site *site = binding->sites;
 	int error = 0;
 
+	tw_user_files_hold();
 	tw_samplers = tw_alloc(binding->count, sizeof(*tw_samplers), "sampling probes");
 	if (!tw_samplers)
 		return -ENOMEM;
@@ -87,8 +84,8 @@ static void tw_sample_detach(void)
 		if (sampler->running)
 			tw_sampler_report_gaps(sampler);
 		tw_counter_close(&sampler->counter);
-		tw_process_filter_deinit(&sampler->filter);
 	}
+	tw_user_files_release();
 }
 
 const struct tw_source tw_sample_source = { .attach = tw_sample_attach,

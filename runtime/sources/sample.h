@@ -4,6 +4,7 @@
 #define TW_SOURCES_SAMPLE_H
 
 #include "../script/descriptor.h"
+#include "../user/site.h"
 
 struct tw_sample_site {
 	struct tw_site site;
@@ -11,8 +12,7 @@ struct tw_sample_site {
 	const char *code; /* see counter_code.h */
 	long period; /* events between samples; or 0, and */
 	long frequency; /* samples a second */
-	const char *path; /* only in this program; or NULL */
-	long pid; /* only in this process; or 0 */
+	struct tw_user_scope scope; /* with neither member, every task */
 };
 
 extern const struct tw_source tw_sample_source;

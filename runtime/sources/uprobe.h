@@ -3,6 +3,7 @@
 #ifndef TW_SOURCES_UPROBE_H
 #define TW_SOURCES_UPROBE_H
 
+#include "../script/context.h"
 #include "../script/descriptor.h"
 #include "../user/site.h"
 
@@ -16,8 +17,17 @@ struct tw_uprobe_site {
 	long semaphore; /* the file offset of a marker's counter, or 0 */
 	long is_return;
 	long prologue; /* @entry values are read this many bytes into the function */
+	long function; /* the file offset where tw_user_entry_register()'s values are saved, or 0 */
+	long caller_count;
+	long callers[TW_USER_CALLERS_MAX]; /* return addresses as linked, the innermost first */
 };
 
 extern const struct tw_source tw_uprobe_source;
+
+/* A script that defines this as 1 has its sites fire whoever their callers are. */
+extern int tw_uprobe_ignores_callers;
+
+/* In a uprobe's handler: the register at @offset, as @function was entered for @frame (its CFA). */
+long tw_user_entry_register(struct tw_context *c, long function, long frame, long offset);
 
 #endif

@@ -44,8 +44,8 @@ static bool tw_watch_wants(struct task_struct *task)
 {
 	for (const struct tw_watch *watch = tw_watches; watch < tw_watches + tw_watch_count;
 	     watch++)
-		if ((watch->site->path || watch->site->pid) &&
-		    tw_process_filter_admits(&watch->filter, task))
+		if (tw_scope_is_named(&watch->site->scope) &&
+		    tw_task_filter_has_task(&watch->filter, task))
 			return true;
 	return false;
 }
@@ -67,9 +67,9 @@ static int tw_watch_init(struct tw_watch *watch, const struct tw_watch_site *sit
 	all->data_words += sizeof(struct tw_watch_thread) / sizeof(u64) +
 			   (1 + site->depth) * tw_watch_lap_words(watch);
 	all->capacity = max_t(long, all->capacity, site->threads);
-	if (site->path || site->pid)
+	if (tw_scope_is_named(&site->scope))
 		all->is_wanted = tw_watch_wants;
-	return error ?: tw_process_filter_init(&watch->filter, site->path, site->pid);
+	return error ?: tw_task_filter_require(&watch->filter, &site->scope);
 }
 
 static int tw_watch_attach(const struct tw_binding *binding)
@@ -77,6 +77,7 @@ static int tw_watch_attach(const struct tw_binding *binding)
 	const struct tw_watch_site *site = binding->sites;
 	int error = 0;
 
+	tw_user_files_hold();
 	tw_watches = tw_alloc(binding->count, sizeof(*tw_watches), "watches");
 	if (!tw_watches)
 		return -ENOMEM;
@@ -92,14 +93,14 @@ static void tw_watch_announce(void)
 	for (const struct tw_watch *watch = tw_watches; watch < tw_watches + tw_watch_count;
 	     watch++)
 		if (watch->site->depth)
-			tw_fire(watch->site->site.probes, NULL, NULL, NULL);
+			tw_fire_unscoped(watch->site->site.probes, NULL);
 }
 
 static void tw_watch_detach(void)
 {
 	tw_thread_counts_stop();
+	tw_user_files_release();
 	for (struct tw_watch *watch = tw_watches; watch < tw_watches + tw_watch_count; watch++) {
-		tw_process_filter_deinit(&watch->filter);
 		if (atomic_long_read(&watch->unstarted))
 			tw_warn("%ld handler run(s) were cut short: watch '%s' was stopped without having been started",
 				atomic_long_read(&watch->unstarted), watch->site->name);

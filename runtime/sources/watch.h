@@ -4,6 +4,7 @@
 #define TW_SOURCES_WATCH_H
 
 #include "../script/descriptor.h"
+#include "../user/site.h"
 
 struct tw_watch_site {
 	struct tw_site site;
@@ -13,8 +14,7 @@ struct tw_watch_site {
 	long depth; /* how far it may nest; 0 for a @perf counter */
 	long threads;
 	long per_cpu;
-	const char *path; /* a @perf counter's program, or NULL */
-	long pid; /* or its process, or 0 */
+	struct tw_user_scope scope; /* whom a @perf counter counts before they ask; or no one */
 };
 
 extern const struct tw_source tw_watch_source;

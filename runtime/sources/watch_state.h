@@ -3,6 +3,7 @@
 #ifndef TW_SOURCES_WATCH_STATE_H
 #define TW_SOURCES_WATCH_STATE_H
 
+#include "../user/scope.h"
 #include "thread_counts.h"
 #include "watch.h"
 
@@ -37,7 +38,7 @@ struct tw_watch {
 	const char *events[TW_WATCH_EVENTS_MAX];
 	u8 counters[TW_WATCH_EVENTS_MAX]; /* in tw_thread_counts */
 	size_t offset; /* of its part of a thread's data, in words */
-	struct tw_process_filter filter;
+	struct tw_task_filter filter;
 	struct tw_watch_summary *summaries; /* by CPU */
 	u64 cost[TW_WATCH_ENTRIES][TW_WATCH_EVENTS_MAX];
 	u16 last_entry;

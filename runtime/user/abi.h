@@ -35,7 +35,7 @@ struct tw_user_loader {
 struct tw_user_wanted {
 	long long wait; /* in: until there is one, or TW_IOC_USER_FINISH; else ENOENT at once */
 	long long number;
-	long long fd; /* newly opened; -1 for the vDSO */
+	long long fd; /* newly opened; -1 for the 64-bit vDSO */
 	long long pid; /* of a process that mapped it */
 	char path[TW_USER_PATH_SIZE]; /* as that process knows it */
 };
@@ -67,7 +67,7 @@ enum {
 	TW_RULE_OUTERMOST = 2,
 	TW_RULE_SIGNAL = 4, /* the caller was interrupted, and did not call */
 	TW_RULE_INDIRECT = 8, /* the frame's address is stored at base + offset */
-	TW_RULE_PLT = 16, /* 8 more in the last 5 bytes of each 16 */
+	TW_RULE_PLT = 16, /* a word more in the last 5 bytes of each 16 */
 	TW_RULE_FROM_BASE = 32, /* << a saved register's index: it is relative to the base */
 };
 
@@ -91,7 +91,7 @@ struct tw_user_line {
 	unsigned int start, line, name; /* line 0: none, up to the next */
 };
 
-/* DWARF's numbers. */
+/* DWARF's numbers. The rules of a 32-bit x86 file have x86-64's too. */
 #ifdef __aarch64__
 #define TW_DWARF_STACK 31
 #define TW_DWARF_SAVED     \

@@ -11,4 +11,10 @@ long tw_user_file_start(struct tw_context *c, const char *name, long size);
 /* What the thread's own variables are found from. */
 long tw_user_thread_pointer(struct tw_context *c);
 
+/* This thread's block of a library's variables, by the number that glibc's loader gave the library. */
+long tw_user_thread_block(struct tw_context *c, long module);
+
+/* The same, from the argument of the library's TLS descriptor for the variable at @offset. */
+long tw_user_described_block(struct tw_context *c, long argument, long offset);
+
 #endif

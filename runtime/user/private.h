@@ -12,14 +12,17 @@
 enum tw_image_state { TW_IMAGE_NEW, TW_IMAGE_WANTED, TW_IMAGE_TAKEN, TW_IMAGE_READY };
 
 /*
- * A file that has been seen mapped. Whoever sets the key fills in file and pid. The tables are
- * written before the state becomes TW_IMAGE_READY, and stay until the module is unloaded.
+ * A file that has been seen mapped. Whoever sets the key fills in the pid, and the file or
+ * the bytes. The tables are written before the state becomes TW_IMAGE_READY, and stay until the
+ * module is unloaded.
  */
 struct tw_image {
 	u64 key;
 	atomic_t state;
 	pid_t pid;
 	struct file *file;
+	const void *bytes;
+	size_t size;
 	struct tw_user_tables *tables; /* NULL: it could not be read */
 	const struct tw_user_rule *rules;
 	const struct tw_user_symbol *symbols;

@@ -6,13 +6,8 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "../compat/files.h"
 #include "../core/source.h"
-
-struct tw_open_file {
-	struct tw_open_file *next;
-	struct tw_user_file wanted;
-	struct file *file; /* NULL if it was refused */
-};
 
 /* Under the session's mutex. */
 static struct tw_open_file *tw_open_files;
@@ -64,7 +59,18 @@ static struct file *tw_file_find(const struct tw_user_file *wanted)
 	return tw_file_checked(own, wanted);
 }
 
-struct file *tw_user_file_open(const struct tw_user_file *wanted)
+static u64 tw_file_write_time(struct file *file)
+{
+	return tw_inode_write_time(d_real_inode(file->f_path.dentry));
+}
+
+void tw_open_file_init(struct tw_open_file *known, struct file *file)
+{
+	known->file = file;
+	known->written = tw_file_write_time(file);
+}
+
+struct tw_open_file *tw_user_file_open(const struct tw_user_file *wanted)
 {
 	struct tw_open_file *known;
 	struct file *file;
@@ -72,7 +78,7 @@ struct file *tw_user_file_open(const struct tw_user_file *wanted)
 	for (known = tw_open_files; known; known = known->next)
 		if (known->wanted.id_sum == wanted->id_sum &&
 		    strcmp(known->wanted.path, wanted->path) == 0)
-			return known->file;
+			return known->file ? known : NULL;
 	known = tw_alloc(1, sizeof(*known), "user files");
 	if (!known)
 		return NULL;
@@ -83,9 +89,12 @@ struct file *tw_user_file_open(const struct tw_user_file *wanted)
 	else if (IS_ERR(file))
 		tw_warn("%s is not probed: it cannot be opened (error %ld)", wanted->path,
 			PTR_ERR(file));
-	*known = (struct tw_open_file){ tw_open_files, *wanted, IS_ERR(file) ? NULL : file };
+	else
+		tw_open_file_init(known, file);
+	known->wanted = *wanted;
+	known->next = tw_open_files;
 	tw_open_files = known;
-	return known->file;
+	return known->file ? known : NULL;
 }
 
 void tw_user_files_hold(void)
@@ -97,9 +106,13 @@ void tw_user_files_release(void)
 {
 	if (--tw_open_file_holds)
 		return;
-	for (; tw_open_files; tw_open_files = tw_open_files->next)
+	for (; tw_open_files; tw_open_files = tw_open_files->next) {
+		if (tw_open_files->was_rewritten)
+			tw_warn("%s was written to while the script ran, and was not probed after that",
+				tw_open_files->wanted.path);
 		if (tw_open_files->file)
 			fput(tw_open_files->file);
+	}
 }
 
 static pid_t tw_global_pid(long number)
@@ -116,6 +129,8 @@ static pid_t tw_global_pid(long number)
 
 bool tw_task_filter_init(struct tw_task_filter *filter, const struct tw_user_scope *scope)
 {
+	struct tw_open_file *program;
+
 	*filter = (struct tw_task_filter){};
 	if (scope->pid)
 		filter->pid = tw_global_pid(scope->pid);
@@ -125,12 +140,23 @@ bool tw_task_filter_init(struct tw_task_filter *filter, const struct tw_user_sco
 		tw_warn("process %ld is not probed: it is not running", scope->pid);
 		return false;
 	}
-	if (scope->program)
-		filter->program = tw_user_file_open(&(struct tw_user_file){ scope->program });
-	return !scope->program || filter->program;
+	if (!scope->program)
+		return true;
+	program = tw_user_file_open(&(struct tw_user_file){ scope->program });
+	filter->program = program ? file_inode(program->file) : NULL;
+	return program;
 }
 
-bool tw_task_filter_has_process(const struct tw_task_filter *filter, struct task_struct *task)
+int tw_task_filter_require(struct tw_task_filter *filter, const struct tw_user_scope *scope)
+{
+	if (!tw_scope_is_named(scope) || tw_task_filter_init(filter, scope))
+		return 0;
+	return scope->program ? tw_refuse(-ENOENT, "cannot find the program %s", scope->program) :
+				tw_refuse(-ESRCH, "process %ld is not running", scope->pid);
+}
+
+static bool tw_task_filter_has_process(const struct tw_task_filter *filter,
+				       struct task_struct *task)
 {
 	bool found;
 
@@ -144,37 +170,82 @@ bool tw_task_filter_has_process(const struct tw_task_filter *filter, struct task
 	return found;
 }
 
+/* exec sets the program before it maps anything. */
+static bool tw_task_filter_has_program(const struct tw_task_filter *filter, struct mm_struct *mm)
+{
+	struct file *program;
+	bool same;
+
+	if (!filter->program)
+		return true;
+	rcu_read_lock();
+	program = mm ? rcu_dereference(mm->exe_file) : NULL;
+	same = program && file_inode(program) == filter->program;
+	rcu_read_unlock();
+	return same;
+}
+
 bool tw_task_filter_has(const struct tw_task_filter *filter, struct task_struct *task,
 			struct mm_struct *mm)
 {
-	bool same = true;
-
-	if (filter->program) {
-		struct file *program;
-
-		rcu_read_lock();
-		program = rcu_dereference(mm->exe_file);
-		same = program && file_inode(program) == file_inode(filter->program);
-		rcu_read_unlock();
-	}
-	return same && tw_task_filter_has_process(filter, task);
+	return tw_task_filter_has_program(filter, mm) && tw_task_filter_has_process(filter, task);
 }
 
-bool tw_task_filter_has_memory(const struct tw_task_filter *filter, struct mm_struct *mm)
+static bool tw_task_filter_has_memory(const struct tw_task_filter *filter, struct mm_struct *mm)
 {
-	struct task_struct *task = NULL;
+	struct task_struct *owner = NULL;
 	bool wanted;
 
-	if (mm == current->mm || (!filter->pid && !filter->ancestor))
+	if (!tw_task_filter_has_program(filter, mm))
+		return false;
+	/* After vfork, the memory is the parent's. */
+	if (mm == current->mm && !current->vfork_done)
 		return tw_task_filter_has_process(filter, current);
 	rcu_read_lock();
 #ifdef CONFIG_MEMCG
-	task = rcu_dereference(mm->owner);
+	owner = rcu_dereference(mm->owner);
 #endif
 	/* With no owner known the breakpoint goes in, and each hit is checked. */
-	wanted = !task || tw_task_filter_has_process(filter, task);
+	wanted = !owner || tw_task_filter_has_process(filter, owner);
 	rcu_read_unlock();
 	return wanted;
+}
+
+/* A uprobe is an offset in an inode, and would corrupt the code that cp has put there since. */
+TW_UPROBE_FILTER(tw_user_probe_wants, self, mm)
+{
+	struct tw_user_probe *probe = container_of(self, struct tw_user_probe, uprobe.consumer);
+
+	if (!tw_task_filter_has_memory(&probe->filter, mm))
+		return false;
+	if (tw_file_write_time(probe->file->file) == probe->file->written)
+		return true;
+	WRITE_ONCE(probe->file->was_rewritten, true);
+	return false;
+}
+
+int tw_user_probe_register(struct tw_user_probe *probe, struct tw_open_file *file, loff_t offset,
+			   loff_t semaphore, int (*hit)(struct uprobe_consumer *, struct pt_regs *),
+			   int (*returned)(struct uprobe_consumer *, unsigned long,
+					   struct pt_regs *))
+{
+	probe->file = file;
+	/* Later kernels pass one more argument, which is not needed. */
+	probe->uprobe.consumer = (struct uprobe_consumer){ .handler = (void *)hit,
+							   .ret_handler = (void *)returned,
+							   .filter = tw_user_probe_wants };
+	return tw_uprobe_register(&probe->uprobe, file->file, offset, semaphore);
+}
+
+/* Otherwise the kernel would go on to replace a stranger's return address. */
+int tw_user_probe_decline(const struct tw_user_probe *probe)
+{
+	return tw_task_filter_has_memory(&probe->filter, current->mm) ? 0 : UPROBE_HANDLER_REMOVE;
+}
+
+bool __weak tw_user_called_through(const long *callers, long count, unsigned long bias, long first)
+{
+	return false;
 }
 
 bool __weak tw_user_fire(const struct tw_probe *probes, struct pt_regs *regs,

@@ -4,6 +4,7 @@
 #define TW_USER_SITE_H
 
 /* Read by the translator too. */
+#define TW_USER_CALLERS_MAX 8
 #define TW_CHECKSUM_START 0xcbf29ce484222325ULL
 
 static inline unsigned long long tw_checksum(unsigned long long sum, const unsigned char *bytes,

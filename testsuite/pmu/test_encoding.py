@@ -3,13 +3,14 @@ import re
 
 from harness.tools import expect, options, quote
 
-# (event select, unit mask)
+# (event select, unit mask), from the vendors' lists in Linux 6.12's tools/perf/pmu-events/arch/x86/{skylake,amdzen2}.
 PUBLISHED = {
     "skl": {"INST_RETIRED:ANY_P": (0xc0, 0), "BR_MISP_RETIRED:ALL_BRANCHES": (0xc5, 0),
             "LONGEST_LAT_CACHE:MISS": (0x2e, 0x41), "MEM_LOAD_RETIRED:L1_MISS": (0xd1, 0x08),
             "UOPS_ISSUED:ANY": (0x0e, 0x01)},
     "amd64_fam17h_zen2": {"RETIRED_INSTRUCTIONS": (0xc0, 0), "CYCLES_NOT_IN_HALT": (0x76, 0),
-                          "RETIRED_BRANCH_INSTRUCTIONS_MISPREDICTED": (0xc3, 0), "LS_DISPATCH:LD_DISPATCH": (0x29, 1)},
+                          "RETIRED_BRANCH_INSTRUCTIONS_MISPREDICTED": (0xc3, 0), "LS_DISPATCH:LD_DISPATCH": (0x29, 1),
+                          "RETIRED_FUSED_INSTRUCTIONS": (0x1d0, 0)},
 }
 
 
@@ -22,8 +23,10 @@ def code(t, *arguments):
 def test_vendors_codes(t):
     for model, events in PUBLISHED.items():
         for event, (select, mask) in events.items():
-            assert code(t, "--pmu", model, f"--list-events={event}") == (4, select | mask << 8), event
-    # The counter mask is in bits 24 to 31, and "invert" is bit 23.
+            # AMD's event select goes on in bits 32 to 35.
+            config = select & 0xff | mask << 8 | select >> 8 << 32
+            assert code(t, "--pmu", model, f"--list-events={event}") == (4, config), event
+    # UOPS_ISSUED.STALL_CYCLES: the counter mask is in bits 24 to 31, and "invert" is bit 23.
     assert code(t, "--list-events=skl::UOPS_ISSUED:ANY:c=1:i=1") == (4, 0x0180010e)
 
 

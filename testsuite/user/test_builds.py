@@ -3,7 +3,7 @@
 import pathlib
 import shutil
 
-from harness import expect, options, quote
+from harness import arm64, expect, options, quote
 
 DATA = pathlib.Path(__file__).parent / "data"
 LINE = 1 + next(n for n, text in enumerate((DATA / "matrix.c").read_text().splitlines()) if "LINE" in text)
@@ -100,8 +100,34 @@ def test_what_cannot_be_probed_is_named(t):
     refused(t, 'process("./host").function("_start").return', "no return address")
     refused(t, 'process("./host").plt("_setjmp").return', "returns twice")
     refused(t, 'process("./host").library("libc.so*").function("strlen")', "chosen among several")
+    refused(t, 'process("./host").insn', "no way to step a process")
+    refused(t, 'process("./host").function("main").callees(9)', "from 1 to 8")
+    refused(t, 'process("./host").function("nap").callee("spin")', "no direct call from nap")
     for call in "long(1, 0)", "pointer(1, 0)", "int(1, 0)", 'string(1, "")', 'string_arg(1, "")':
         refused(t, "begin", "needs guru mode", f"set_user_{call}")
+
+
+@options(x86_only=True)
+def test_instructions_that_cannot_be_stepped(t):
+    t.compile(DATA / "calls.c")
+    (t.folder / "store.c").write_text("void store(long *to, double value) { __builtin_memcpy(to, &value, 8); }\n"
+                                      "long bits(double value) { return *(long *)&value; }\n")
+    t.compile("store.c", "-shared", "-mavx", "-fno-strict-aliasing")
+    refused(t, 'process("./calls").function("tally")', "lock or segment prefix")
+    refused(t, 'process("./store").function("bits")', "take its AVX instruction for a jump")
+    expect(t.stap("-p2", "-e", 'probe process("./calls").function("{tally,leaf}") { exit() }'),
+           stderr=r'"tally@.* is not probed: the kernel cannot step')
+
+
+def test_arm64_operands(t):
+    """gcc names a variable by a label of its own, unless it is told to use no anchors."""
+    flags = ["-idirafter", "/usr/include/x86_64-linux-gnu", "-o"]
+    script = 'probe process(@1).provider("meter").mark("close") { println($arg1) }'
+    for name, flag, status in [("anchored", "-O2", 1), ("named", "-fno-section-anchors", 0),
+                               ("advised", "-DSTAP_SDT_ARG_CONSTRAINT=nr", 0)]:
+        expect(t.run("aarch64-linux-gnu-gcc", "-O2", flag, DATA / "../../live/workload.c", *flags, name))
+        expect(t.run("stap", "-a", "arm64", "-r", arm64.release(), "-p2", "-e", script, f"./{name}"), status=status,
+               stderr=["lo12:.LANCHOR.*STAP_SDT_ARG_CONSTRAINT=nr"] * status)
 
 
 def test_debuginfo_by_build_id(t):

@@ -15,7 +15,7 @@ def run(t, example, command, *arguments):
 
 
 def test_call_graph(t):
-    result = expect((yield run(t, "callgraph", "./host descend 5", "{main,descend}") + " depth=3"))
+    result = expect((yield run(t, "user-call-graph", "./host descend 5", "{main,descend}") + " depth=3"))
     calls = re.findall(r"^ *\d+ ( *)(->|<-) (\w+)( \d+ us)?$", result.stdout, re.M)
     assert [(len(indent) // 2, arrow, name, bool(time)) for indent, arrow, name, time in calls] == [
         (0, "->", "main", False), (1, "->", "descend", False), (2, "->", "descend", False),  # left by longjmp

@@ -22,6 +22,42 @@ def test_libraries_linkage_and_system_calls(t):
            "21 40\nplt getppid\nlibc\n41\n1\nback 1\n")
 
 
+def test_callees_and_rarer_variables(t):
+    """Each library keeps its thread-local variables in another way."""
+    t.compile(DATA / "calls.c")
+    line = next(n for n, text in enumerate((DATA / "calls.c").read_text().splitlines(), 1) if "Only the" in text)
+    dialect = "trad" if t.kernel.endswith("arm64") else "gnu2"
+    libraries = [t.compile(DATA / "counted.c", "-shared", "-fPIC", flag, name=f"counted{number}.so")
+                 for number, flag in enumerate(["-O2", "-ftls-model=initial-exec", f"-mtls-dialect={dialect}"])]
+    module = t.module("-e", f"""
+        probe process("./calls").function("middle").callee("leaf") {{ println("middle's ", $path) }}
+        probe process("./calls").function("outer").callees(2) {{ println("outer's ", ppfunc()) }}
+        probe process("./calls").function("main").callee("leaf").return {{ printdln(" ", "main's", $return, $path) }}
+        probe process("./calls").statement("outer@calls.c:{line}") {{ println("forgotten ", $forgotten) }}
+        probe process("./calls").function("failed") {{ println("errno ", @errno) }}
+        probe process("./counted?.so").function("count") {{ try {{ println(@var("calls")) }} catch {{ println("-") }} }}
+        probe process("./counted?.so").function("counted") {{ println(@var("calls")) }}""")
+    result = expect((yield quote("staprun", module, "-c", quote("./calls", *libraries))))
+    lines = result.stdout.splitlines()
+    assert lines[:9] == ["middle's 3", "outer's middle", "middle's 41", "outer's leaf", "forgotten 40",
+                         "outer's folded", "outer's leaf", "main's 4 4", "errno 9"], result
+    # A block that is made on first use cannot be read before.
+    assert lines[10::2] == ["76", "77", "78"] and lines[11] == "70" and set(lines[9::2]) == {"70", "-"}, result
+
+
+def test_strangers_and_rewritten_files_are_left_alone(t):
+    """A uretprobe, even one that is for another program, leaves a page named [uprobes] behind."""
+    t.compile(DATA / "host.c")
+    t.compile(DATA / "host.c", "-O0", name="other")
+    module = t.module("-e", """
+        probe process("./host").library("libc.so*").function("malloc").return { next }
+        probe process("./host").function("show") { println("hit") }""")
+    result = yield quote("staprun", module, "-c", """
+        grep -c uprobes /proc/self/maps >counted; cp -p host kept; ./host write >>counted
+        cp other host; ./host write >>counted; cp kept host""") + "; cat counted"
+    expect(result, "hit\n0\n8 before\n8 before\n", stderr="host was written to while the script ran")
+
+
 def test_guru_writes(t):
     t.compile(DATA / "host.c")
     module = t.module("-g", "-e", """
@@ -41,19 +77,25 @@ def test_entry_values_after_longjmp_and_too_deep(t):
         probe process("./host").function("descend").return { if (@entry($depth) == $return) right++ else wrong++ }
         probe end { printdln(" ", right, wrong) }""")
     result = yield f"staprun {module} -c './host descend 9' && staprun {module} -c './host descend 69'"
-    expect(result, "10 0\n64 0\n", stderr="6 probe hit.s. were skipped")
+    expect(result, "10 0\n64 0\n", stderr="6 probe hit.s. were skipped: the kernel follows only 64")
 
 
 def test_bash_and_python(t):
-    (t.folder / "job.py").write_text("import gc\nimport sys\ngc.disable()\nsys.audit('ours')\ngc.collect(1)\n")
+    """Python 3.11 reaches its function markers only while its line marker is probed too."""
+    (t.folder / "job.py").write_text("import gc\nimport sys\ndef work():\n gc.collect(1)\n"
+                                     "gc.disable()\nsys.audit('ours')\nwork()\n")
     module = t.module("-e", """global audited
         probe process("/bin/bash").function("echo_builtin") {
           println("bash ", user_string(user_long(user_long(pointer_arg(1) + 8))))
         }
         probe process("/usr/bin/python3").mark("audit") { if (user_string($arg1, "") == "ours") audited = 1 }
+        probe process("/usr/bin/python3").mark("line") { next }
+        probe process("/usr/bin/python3").mark("function__entry") {
+          if (audited == 1) printdln(" ", user_string($arg2), $arg3)
+        }
         probe process("/usr/bin/python3").mark("gc__start") { if (audited-- == 1) println("python ", $arg1) }""")
     result = yield quote("staprun", module, "-c", "bash -c 'echo word' >/dev/null; /usr/bin/python3 -SI job.py")
-    expect(result, "bash word\npython 1\n")
+    expect(result, "bash word\nwork 3\npython 1\n")
 
 
 def test_running_processes_and_containers(t):
@@ -78,17 +120,20 @@ def test_running_processes_and_containers(t):
 
 @options(slow=True, timeout=900, kernels=["6.1"])
 def test_process_id(t):
-    """Only the guest knows the id, so the script is compiled there."""
-    t.compile(DATA / "host.c")
+    """Only the guest knows the id, so the script is compiled there. Its namespace calls the process 1."""
+    t.compile(DATA / "host.c", "-no-pie", "-fno-pie")
+    address = "0x" + re.search(r"(\w+) T doubled", expect(t.run("nm", "host")).stdout)[1]
     _, tree, _ = t.kernel_paths()
-    script = 'probe process($1).function("doubled") { printdln(" ", pid() == $1, $value); exit() }'
+    script = """probe process($1).function("doubled") { printdln(" ", pid() == $1, $value, ns_pid()) }
+        probe process($1).statement($2).absolute { printdln(" ", pid() == $1, int_arg(1)); exit() }"""
     result = yield f"""
         mkfifo /tmp/ready; ./host serve >/dev/null & other=$!
-        unshare -m ./host serve >/tmp/ready &
+        unshare -mpf --kill-child ./host serve >/tmp/ready &
         read -r _ </tmp/ready
-        {quote("stap", "-r", tree, "-e", script)} $!; status=$?
-        kill $! $other; wait; rm /tmp/ready; exit $status"""
-    expect(result, "1 9\n")
+        read -r inner _ </proc/$!/task/$!/children
+        {quote("stap", "-g", "-r", tree, "-e", script)} --target-namespace=$inner $inner {address}; status=$?
+        kill -9 $inner $other; wait; rm /tmp/ready; exit $status"""
+    expect(result, "1 9 1\n1 9\n")
 
 
 def test_listing(t):

@@ -3,7 +3,7 @@
 import pathlib
 import re
 
-from harness import expect, quote
+from harness import expect, options, quote
 
 DATA = pathlib.Path(__file__).parent / "data"
 
@@ -59,9 +59,25 @@ def test_first_stack_through_a_new_library(t):
     assert own_frames(result.stdout) == ["doubled", "plugin_run", "main", "_start"], result
 
 
-def test_limits(t):
+def test_counter_samples(t):
     t.compile(DATA / "host.c")
-    script = """probe process("./host").function("descend") { if (!$depth && !$jump) print_ubacktrace_brief() }"""
-    deep = t.module("-DMAXBACKTRACE=5", "-e", script)
-    result = expect((yield quote("staprun", deep, "-c", "./host descend 30")))
-    assert re.fullmatch(r"(descend\+0x\w+\n){5}", result.stdout), result
+    module = t.module("-e", """global stacks
+        probe perf.sw.cpu_clock.hz(200).process("./host") { stacks[ubacktrace()]++ }
+        probe end { foreach (stack in stacks) printf("%s %d\\n", ufolded(stack), stacks[stack]) }""")
+    result = expect((yield quote("staprun", module, "-c", "./host profile")))
+    in_spin = re.findall(r"^(.*)spin\S* (\d+)$", result.stdout, re.M)
+    assert sum(int(count) for _, count in in_spin) > 10, result
+    assert all(re.fullmatch(r"_start;.*;main;", callers) for callers, _ in in_spin), result
+
+
+@options(x86_only=True)
+def test_32_bit_program(t):
+    """The system call is made in the vDSO, and a return probe has replaced one return address."""
+    t.compile(DATA / "sorter.c", "-m32", "-idirafter", "/usr/include/x86_64-linux-gnu")
+    module = t.module("-e", """global inside
+        probe process("./sorter").function("on_signal") { inside = $number }
+        probe process("./sorter").function("on_signal").return { inside = 0 }
+        probe process("./sorter").syscall { if (inside) printf("signal %d\\n%s", inside, sprint_ubacktrace()) }""")
+    result = expect((yield quote("staprun", module, "-c", "./sorter")))
+    assert re.match(r"signal 10\n__kernel_vsyscall\+.*\nsyscall\+", result.stdout), result
+    assert own_frames(result.stdout) == ["marked", "on_signal", "compare", "main", "_start"], result

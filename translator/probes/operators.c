@@ -7,6 +7,7 @@
 #include "probes/lookup.h"
 #include "probes/perf.h"
 #include "probes/place.h"
+#include "probes/process/c_errno.h"
 #include "probes/record.h"
 #include "probes/registers.h"
 
@@ -224,6 +225,7 @@ static const struct at_operator operators[] = {
 	{ "@record", "", .evaluate = record_lower_point },
 	{ "@uderef", "ne", .locate = locate_memory },
 	{ "@uregister", "n", .locate = locate_register },
+	{ "@user_errno", "", .locate = locate_errno },
 	{ "@var", "sS", .locate = locate_var },
 };
 

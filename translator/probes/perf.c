@@ -44,7 +44,7 @@ static bool set_process(struct probe_context *context, const struct probe_point 
 	if (!point_find(point, "process"))
 		return true;
 	if (!name && context->target_pid) {
-		site_set_number(context, site, "pid", context->target_pid);
+		site_set_number(context, site, "scope.pid", context->target_pid);
 		return true;
 	}
 	if (!name && !words.count)
@@ -58,7 +58,7 @@ static bool set_process(struct probe_context *context, const struct probe_point 
 	if (!path)
 		return diag_error(context->diag, point->token, "cannot find the program '%s'",
 				  name);
-	site_set_string(context, site, "path", path);
+	site_set_string(context, site, "scope.program", path);
 	return true;
 }
 

@@ -24,12 +24,38 @@ long tw_user_file_start(struct tw_context *c, const char *name, long size)
 
 long tw_user_thread_pointer(struct tw_context *c)
 {
+	if (!current->mm || (current->flags & PF_KTHREAD) || tw_cpu_of(c)->may_sleep) {
+		tw_error(
+			c,
+			"a thread-local variable can be read only in a probe that its thread hits");
+		return 0;
+	}
 #ifdef CONFIG_X86_64
-	unsigned int low, high;
-
-	asm volatile("rdmsr" : "=a"(low), "=d"(high) : "c"(MSR_FS_BASE));
-	return (long)((u64)high << 32 | low);
+	return (long)__rdmsr(MSR_FS_BASE);
 #else
 	return (long)read_sysreg(tpidr_el0);
 #endif
+}
+
+/* The thread has a vector of two-word entries, whose length is in the one before the first. */
+long tw_user_thread_block(struct tw_context *c, long module)
+{
+	long pointer = tw_user_thread_pointer(c), block = 0;
+	long vector = tw_read_user(c, pointer + (IS_ENABLED(CONFIG_X86_64) ? 8 : 0), 8);
+
+	if (module > 0 && module <= tw_read_user(c, vector - 16, 8))
+		block = tw_read_user(c, vector + 16 * module, 8);
+	if (!block || block == -1)
+		tw_error(c, "this thread has not yet used that library's thread-local variables");
+	return block;
+}
+
+/* It points to the library's number and @offset; or it is a distance from the thread pointer. */
+long tw_user_described_block(struct tw_context *c, long argument, long offset)
+{
+	long index[2];
+
+	if (tw_copy_user(index, argument, sizeof(index)) && index[1] == offset)
+		return tw_user_thread_block(c, index[0]);
+	return tw_user_thread_pointer(c) + argument - offset;
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The files that have been seen mapped. Any context can add one, and staprun then supplies it. */
+#include <asm/vdso.h>
+#include <linux/elf.h>
 #include <linux/hash.h>
 #include <linux/irq_work.h>
 
@@ -7,6 +9,7 @@
 #include "../private.h"
 
 #define TW_VDSO_KEY 2
+#define TW_VDSO32_KEY 4
 #define TW_IMAGE_SEARCH 64
 #define TW_SUPPLY_WAIT (30 * HZ)
 
@@ -35,16 +38,34 @@ static u64 tw_image_key(const struct inode *inode)
 	return key | 1;
 }
 
+/* The bytes of the process's vDSO if that is for 32-bit x86; else NULL. */
+static const void *tw_vdso32(const struct mm_struct *mm, size_t *size)
+{
+#ifdef CONFIG_X86_64
+	const struct vdso_image *vdso = mm->context.vdso_image;
+
+	if (vdso && ((const unsigned char *)vdso->data)[EI_CLASS] == ELFCLASS32) {
+		*size = vdso->size;
+		return vdso->data;
+	}
+#endif
+	return NULL;
+}
+
 /* With the memory map locked. NULL for memory that is no file's. */
 static struct tw_image *tw_image_of(const struct vm_area_struct *area, pid_t pid)
 {
 	struct file *file = area->vm_file;
-	u64 key = TW_VDSO_KEY;
+	const void *bytes = NULL;
+	size_t size = 0;
+	u64 key;
 
 	if (file && S_ISREG(file_inode(file)->i_mode))
 		key = tw_image_key(file_inode(file));
 	else if (file || area->vm_start != (unsigned long)area->vm_mm->context.vdso)
 		return NULL;
+	else
+		key = (bytes = tw_vdso32(area->vm_mm, &size)) ? TW_VDSO32_KEY : TW_VDSO_KEY;
 	for (unsigned int i = 0; i < TW_IMAGE_SEARCH; i++) {
 		struct tw_image *image = &tw_images[((key >> 40) + i) % TW_USER_FILES_MAX];
 		u64 held = READ_ONCE(image->key) ?: cmpxchg64(&image->key, 0, key);
@@ -54,6 +75,8 @@ static struct tw_image *tw_image_of(const struct vm_area_struct *area, pid_t pid
 		if (held)
 			return image;
 		image->file = file ? get_file(file) : NULL;
+		image->bytes = bytes;
+		image->size = size;
 		image->pid = pid;
 		atomic_inc(&tw_images_unready);
 		atomic_set_release(&image->state, TW_IMAGE_WANTED);

@@ -21,8 +21,7 @@ static void tw_map_unlock_later(struct irq_work *work)
 	up_read_non_owner(&xchg(&lock->tried, NULL)->mmap_lock);
 }
 
-static DEFINE_PER_CPU(struct tw_map_lock,
-		      tw_map_locks) = { .work = IRQ_WORK_INIT(tw_map_unlock_later) };
+static DEFINE_PER_CPU(struct tw_map_lock, tw_map_locks);
 
 /* Interrupts are off. The map stays locked until they are on again; NULL if it cannot be. */
 static struct mm_struct *tw_map_lock(void)
@@ -85,6 +84,9 @@ bool tw_user_fire(const struct tw_probe *probes, struct pt_regs *regs, const uns
 	struct mm_struct *mm = current->mm;
 	bool ran;
 
+	/* Teardown waits for this thread, so it must not start to wait for staprun. */
+	if (atomic_read(&tw_state.detour) & TW_DETOUR_CLOSED)
+		return false;
 	tw_map_lock_complete(mm, false);
 	preempt_disable();
 	__this_cpu_write(tw_map_locks.lent, mm);

@@ -153,7 +153,8 @@ void tw_user_name_backtrace(struct tw_context *c, char *to, enum tw_user_style s
 
 	if (to)
 		to[0] = '\0';
-	tw_for_each_frame(&walk, c, tw_limits.max_backtrace, pc, sp, fp)
+	for (bool more = tw_walk_start(&walk, c, tw_limits.max_backtrace, pc, sp, fp); more;
+	     more = tw_walk_step(&walk))
 		tw_name_frame(c, to, walk.pc, style);
 }
 

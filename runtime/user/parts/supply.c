@@ -4,16 +4,21 @@
 #include <linux/file.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
+#include <linux/shmem_fs.h>
 #include <linux/vmalloc.h>
 
-#include "../../compat/uprobes.h"
 #include "../private.h"
 #include "../requests.h"
+#include "../scope.h"
+
+#define TW_LOADERS_MAX 4
 
 static DEFINE_MUTEX(tw_supply_mutex);
-static struct tw_uprobe tw_loader_probe;
-static struct file *tw_loader_file;
-static struct tw_task_filter tw_loader_filter;
+static struct tw_loader {
+	struct tw_user_probe probe;
+	struct tw_open_file file;
+} tw_loaders[TW_LOADERS_MAX];
+static unsigned int tw_loader_count;
 static atomic_long_t tw_tables_size;
 
 static long tw_supply_status(struct tw_user_status __user *argument)
@@ -65,33 +70,31 @@ static long tw_supply_scan(const struct tw_user_scan __user *argument)
 /* In a target, which waits here so that its first stack through a new library is whole. */
 static int tw_loader_hit(struct uprobe_consumer *self, struct pt_regs *regs)
 {
-	if (tw_task_filter_has_process(&tw_loader_filter, current)) {
-		tw_map_lock_complete(current->mm, true);
-		mmap_read_unlock(current->mm);
-	}
-	return 0;
-}
+	struct tw_user_probe *probe = container_of(self, struct tw_user_probe, uprobe.consumer);
 
-TW_UPROBE_FILTER(tw_loader_wants, self, mm)
-{
-	return tw_task_filter_has_memory(&tw_loader_filter, mm);
+	if (!tw_user_probe_applies(probe))
+		return tw_user_probe_decline(probe);
+	tw_map_lock_complete(current->mm, true);
+	mmap_read_unlock(current->mm);
+	return 0;
 }
 
 static long tw_supply_loader(const struct tw_user_loader __user *argument)
 {
-	struct tw_user_loader loader;
+	struct tw_user_loader wanted;
+	struct file *file;
 	long error = -EINVAL;
 
-	if (copy_from_user(&loader, argument, sizeof(loader)))
+	if (copy_from_user(&wanted, argument, sizeof(wanted)))
 		return -EFAULT;
 	mutex_lock(&tw_supply_mutex);
-	if (!tw_loader_file && (tw_loader_file = fget(loader.fd))) {
-		tw_task_filter_init(&tw_loader_filter, &(struct tw_user_scope){});
-		tw_loader_probe.consumer =
-			(struct uprobe_consumer){ .handler = (void *)tw_loader_hit,
-						  .filter = tw_loader_wants };
-		error = tw_uprobe_register(&tw_loader_probe, tw_loader_file, (loff_t)loader.offset,
-					   0);
+	if (tw_loader_count < TW_LOADERS_MAX && (file = fget(wanted.fd))) {
+		struct tw_loader *loader = &tw_loaders[tw_loader_count++];
+
+		tw_open_file_init(&loader->file, file);
+		tw_task_filter_init(&loader->probe.filter, &(struct tw_user_scope){});
+		error = tw_user_probe_register(&loader->probe, &loader->file, (loff_t)wanted.offset,
+					       0, tw_loader_hit, NULL);
 	}
 	mutex_unlock(&tw_supply_mutex);
 	return error;
@@ -117,11 +120,19 @@ static void tw_image_settle(struct tw_image *image)
 	wake_up_all(&tw_image_queue);
 }
 
-/* A file that an overlay has mapped may not be given a descriptor, so each is opened anew. */
-static int tw_reopen(struct file *mapped)
+/* staprun has no 32-bit vDSO of its own to read. */
+static struct file *tw_file_of_bytes(const void *bytes, size_t size)
 {
-	struct file *file =
-		dentry_open(tw_mapped_path(mapped), O_RDONLY | O_LARGEFILE, current_cred());
+	struct file *file = shmem_file_setup("vdso", (loff_t)size, 0);
+
+	if (IS_ERR(file) || kernel_write(file, bytes, size, &(loff_t){ 0 }) == size)
+		return file;
+	fput(file);
+	return ERR_PTR(-EIO);
+}
+
+static int tw_descriptor_for(struct file *file)
+{
 	int fd = IS_ERR(file) ? (int)PTR_ERR(file) : get_unused_fd_flags(O_CLOEXEC);
 
 	if (fd >= 0)
@@ -134,6 +145,7 @@ static int tw_reopen(struct file *mapped)
 static long tw_supply_next(struct tw_user_wanted __user *argument)
 {
 	struct tw_user_wanted wanted = { .fd = -1, .path = "[vdso]" };
+	struct file *file = NULL;
 	struct tw_image *image;
 
 	if (get_user(wanted.wait, &argument->wait))
@@ -153,13 +165,17 @@ static long tw_supply_next(struct tw_user_wanted __user *argument)
 
 		path = IS_ERR(path) ? "[long path]" : path;
 		memmove(wanted.path, path, strlen(path) + 1);
-		wanted.fd = tw_reopen(image->file);
+		/* A file that an overlay has mapped may not be given a descriptor. */
+		file = dentry_open(tw_mapped_path(image->file), O_RDONLY | O_LARGEFILE,
+				   current_cred());
 		fput(image->file);
 		image->file = NULL;
-		if (wanted.fd < 0) {
-			tw_image_settle(image);
-			return wanted.fd;
-		}
+	} else if (image->bytes) {
+		file = tw_file_of_bytes(image->bytes, image->size);
+	}
+	if (file && (wanted.fd = tw_descriptor_for(file)) < 0) {
+		tw_image_settle(image);
+		return wanted.fd;
 	}
 	return copy_to_user(argument, &wanted, sizeof(wanted)) ? -EFAULT : 0;
 }
@@ -170,7 +186,7 @@ static long tw_image_load(struct tw_image *image, const struct tw_user_supply *s
 					      (u64)TW_USER_TABLES_MB << 20;
 	struct tw_user_tables *tables;
 
-	if (supply->size > limit || atomic_long_read(&tw_tables_size) + supply->size > limit)
+	if (supply->size > INT_MAX || atomic_long_read(&tw_tables_size) + supply->size > limit)
 		return -E2BIG;
 	if (supply->size <= sizeof(*tables))
 		return -EINVAL;
@@ -214,11 +230,12 @@ static long tw_supply_finish(void)
 	WRITE_ONCE(tw_supplier_is_present, false);
 	wake_up_all(&tw_image_queue);
 	mutex_lock(&tw_supply_mutex);
-	if (tw_loader_file) {
-		tw_uprobe_unregister(&tw_loader_probe);
+	while (tw_loader_count) {
+		struct tw_loader *loader = &tw_loaders[--tw_loader_count];
+
+		tw_uprobe_unregister(&loader->probe.uprobe);
 		tw_uprobes_wait();
-		fput(tw_loader_file);
-		tw_loader_file = NULL;
+		fput(loader->file.file);
 	}
 	mutex_unlock(&tw_supply_mutex);
 	return 0;

@@ -15,6 +15,7 @@ struct tw_walk {
 	unsigned long stored_at[TW_SAVED_COUNT]; /* a register is read only when it is needed */
 	const struct tw_user_rule *rule; /* NULL: the walk ends here */
 	bool after_call;
+	unsigned char word; /* 4 in a 32-bit process */
 	long frames_left;
 };
 
@@ -22,8 +23,7 @@ static const unsigned char tw_saved_numbers[TW_SAVED_COUNT] = TW_DWARF_SAVED;
 
 #ifdef CONFIG_X86_64
 
-#define TW_CALL_PUSHES 8
-#define tw_is_native(regs) user_64bit_mode((struct pt_regs *)(regs))
+#define tw_is_32_bit(regs) (!user_64bit_mode(regs))
 #define tw_return_address(word) (word)
 
 static unsigned long tw_dwarf_register(const struct pt_regs *regs, unsigned int number)
@@ -42,8 +42,7 @@ static unsigned long tw_dwarf_register(const struct pt_regs *regs, unsigned int 
 
 #else
 
-#define TW_CALL_PUSHES 0
-#define tw_is_native(regs) (!compat_user_mode(regs))
+#define tw_is_32_bit(regs) compat_user_mode(regs)
 #define tw_return_address(word) ((word) & (BIT(48) - 1)) /* without its authentication code */
 
 static unsigned long tw_dwarf_register(const struct pt_regs *regs, unsigned int number)
@@ -54,14 +53,12 @@ static unsigned long tw_dwarf_register(const struct pt_regs *regs, unsigned int 
 #endif
 
 /* For code with no tables, such as a JIT compiler's. */
-static const struct tw_user_rule tw_frame_pointer_rule = {
-	.offset = 16,
-	.saved = { -8, -16 },
-	.base = IS_ENABLED(CONFIG_X86_64) ? 6 : 29,
-	.flags = TW_RULE_KNOWN,
+static const struct tw_user_rule tw_frame_pointer_rules[] = {
+	{ 0, 16, { -8, -16 }, IS_ENABLED(CONFIG_X86_64) ? 6 : 29, TW_RULE_KNOWN },
+	{ 0, 8, { -4, -8 }, 6, TW_RULE_KNOWN }, /* 32-bit x86 */
 };
 
-static const struct pt_regs *tw_user_registers(struct tw_context *c)
+static struct pt_regs *tw_user_registers(struct tw_context *c)
 {
 	if (c->task != current || !current->mm || (current->flags & (PF_KTHREAD | PF_IO_WORKER)) ||
 	    tw_cpu_of(c)->may_sleep)
@@ -92,41 +89,52 @@ static bool tw_walk_arrive(struct tw_walk *walk)
 		if (place.image && place.image->tables)
 			rule = tw_search(place.image->rules, place.image->tables->rule_count,
 					 sizeof(*rule), place.offset - walk->after_call);
-		walk->rule = rule && (rule->flags & TW_RULE_KNOWN) ? rule : &tw_frame_pointer_rule;
+		walk->rule = rule && (rule->flags & TW_RULE_KNOWN) ?
+				     rule :
+				     &tw_frame_pointer_rules[walk->word == 4];
 	}
 	tw_history_add(walk->pc, place,
 		       walk->after_call && !(rule && (rule->flags & TW_RULE_SIGNAL)));
 	return true;
 }
 
-/* Returns whether there is a first frame. */
-static bool tw_walk_start(struct tw_walk *walk, struct tw_context *c, long frames, long pc, long sp,
-			  long fp)
+/*
+ * Returns whether there is a first frame. @mm is the locked map, or NULL. A @pc other than 0 starts
+ * from there, with @sp and @fp.
+ */
+static bool tw_walk_begin(struct tw_walk *walk, struct pt_regs *regs, struct mm_struct *mm,
+			  long frames, long pc, long sp, long fp)
 {
-	const struct pt_regs *regs = tw_user_registers(c);
-
-	if (!regs || frames < 1)
-		return false;
-	*walk = (struct tw_walk){ pc ? NULL : regs, tw_map_lock(),
-				  .pc = pc ?: instruction_pointer((struct pt_regs *)regs),
-				  .sp = pc ? sp : user_stack_pointer((struct pt_regs *)regs),
+	*walk = (struct tw_walk){ pc ? NULL : regs,
+				  mm,
+				  .pc = pc ?: instruction_pointer(regs),
+				  .sp = pc ? sp : user_stack_pointer(regs),
+				  .word = tw_is_32_bit(regs) ? 4 : 8,
 				  .frames_left = frames - 1 };
 	for (int i = 0; i < TW_SAVED_COUNT && !pc; i++)
 		walk->value[i] = tw_dwarf_register(regs, tw_saved_numbers[i]);
 	if (pc)
 		walk->value[TW_SAVED_FRAME] = fp;
-	if (!walk->mm)
+	if (!mm)
 		atomic_long_inc(&tw_user_counts.locked_stacks);
-	else if (tw_walk_arrive(walk) && !tw_is_native(regs))
+	else if (tw_walk_arrive(walk) && IS_ENABLED(CONFIG_ARM64) && walk->word == 4)
 		walk->rule = NULL;
 	return walk->pc;
 }
 
-static unsigned long tw_user_word(unsigned long address)
+static bool tw_walk_start(struct tw_walk *walk, struct tw_context *c, long frames, long pc, long sp,
+			  long fp)
 {
-	unsigned long word;
+	struct pt_regs *regs = tw_user_registers(c);
 
-	return copy_from_user_nofault(&word, (const void __user *)address, sizeof(word)) ? 0 : word;
+	return regs && frames > 0 && tw_walk_begin(walk, regs, tw_map_lock(), frames, pc, sp, fp);
+}
+
+static __always_inline unsigned long tw_walk_read(const struct tw_walk *walk, unsigned long address)
+{
+	unsigned long word = 0;
+
+	return copy_from_user_nofault(&word, (const void __user *)address, walk->word) ? 0 : word;
 }
 
 /* 0 if it is not known. */
@@ -136,7 +144,7 @@ static unsigned long tw_walk_register(struct tw_walk *walk, unsigned int number)
 		return walk->sp;
 	for (int i = 0; i < TW_SAVED_COUNT; i++)
 		if (number == tw_saved_numbers[i])
-			return walk->stored_at[i] ? tw_user_word(walk->stored_at[i]) :
+			return walk->stored_at[i] ? tw_walk_read(walk, walk->stored_at[i]) :
 						    walk->value[i];
 	return walk->regs ? tw_dwarf_register(walk->regs, number) : 0;
 }
@@ -145,7 +153,7 @@ static unsigned long tw_walk_register(struct tw_walk *walk, unsigned int number)
  * A return probe puts its trampoline in place of the return address. An NMI may find the list
  * half changed, so it is read with care.
  */
-static unsigned long tw_displaced_return(unsigned long frame)
+static unsigned long tw_displaced_return(const struct tw_walk *walk)
 {
 	struct return_instance call = { .next = current->utask ? current->utask->return_instances :
 								 NULL };
@@ -153,7 +161,7 @@ static unsigned long tw_displaced_return(unsigned long frame)
 	for (int i = 0; i < MAX_URETPROBE_DEPTH && call.next; i++) {
 		if (!tw_copy_kernel(&call, (long)call.next, sizeof(call)))
 			break;
-		if (call.stack + TW_CALL_PUSHES == frame)
+		if (call.stack + (IS_ENABLED(CONFIG_X86_64) ? walk->word : 0) == walk->sp)
 			return call.orig_ret_vaddr;
 	}
 	return 0;
@@ -170,9 +178,9 @@ static bool tw_walk_step(struct tw_walk *walk)
 	base = tw_walk_register(walk, rule->base);
 	frame = base + rule->offset;
 	if (rule->flags & TW_RULE_INDIRECT)
-		frame = tw_user_word(frame);
+		frame = tw_walk_read(walk, frame);
 	if ((rule->flags & TW_RULE_PLT) && (walk->pc & 15) >= 11)
-		frame += 8;
+		frame += walk->word;
 	/* Only a signal handler may be on another stack. */
 	if (!base || (frame < walk->sp && !(rule->flags & TW_RULE_SIGNAL)))
 		return false;
@@ -194,21 +202,34 @@ static bool tw_walk_step(struct tw_walk *walk)
 		const struct vm_area_struct *area = vma_lookup(walk->mm, walk->pc);
 
 		if (area && !area->vm_file)
-			walk->pc = tw_displaced_return(frame) ?: walk->pc;
+			walk->pc = tw_displaced_return(walk) ?: walk->pc;
 	}
 	return tw_walk_arrive(walk);
 }
 
-#define tw_for_each_frame(walk, ...) \
-	for (bool more = tw_walk_start(walk, __VA_ARGS__); more; more = tw_walk_step(walk))
+bool tw_user_called_through(const long *callers, long count, unsigned long bias, long first)
+{
+	struct tw_walk walk;
+	bool same;
+
+	tw_map_lock_complete(current->mm, false);
+	same = tw_walk_begin(&walk, task_pt_regs(current), current->mm, first + count, 0, 0, 0);
+	for (long i = -first; same && i < count; i++)
+		same = (i == -first || tw_walk_step(&walk)) &&
+		       (i < 0 || walk.pc == bias + callers[i]);
+	mmap_read_unlock(current->mm);
+	return same;
+}
 
 long tw_user_frame(struct tw_context *c, long depth)
 {
 	struct tw_walk walk;
+	bool found = depth >= 0 && depth < tw_limits.max_backtrace &&
+		     tw_walk_start(&walk, c, depth + 1, 0, 0, 0);
 
-	tw_for_each_frame(&walk, c, min(depth, tw_limits.max_backtrace - 1) + 1, 0, 0,
-			  0) if (!depth--) return (long)walk.pc;
-	return 0;
+	while (found && depth--)
+		found = tw_walk_step(&walk);
+	return found ? (long)walk.pc : 0;
 }
 
 long tw_user_pc(struct tw_context *c)
@@ -221,8 +242,8 @@ void tw_user_backtrace(struct tw_context *c, char *to, long count)
 	char *at = to, *end = to + MAXSTRINGLEN - 1;
 	struct tw_walk walk;
 
-	tw_for_each_frame(&walk, c, min(count, tw_limits.max_backtrace), 0, 0, 0)
-	{
+	for (bool more = tw_walk_start(&walk, c, min(count, tw_limits.max_backtrace), 0, 0, 0);
+	     more; more = tw_walk_step(&walk)) {
 		int digits = (fls64(walk.pc) + 3) / 4;
 
 		if (end - at < digits + 2 + (at > to))

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* process(...).function, .label and .statement, from DWARF or else from symbols. */
+/* process(...).function, .callee, .label and .statement, from DWARF or else from symbols. */
 #include <inttypes.h>
 
+#include "probes/process/instruction.h"
 #include "probes/process/returns.h"
 #include "probes/process/search.h"
+#include "runtime/user/site.h"
 
 struct search {
 	struct probe_context *context;
@@ -12,6 +14,7 @@ struct search {
 	const struct probed_file *probed;
 	struct table seen; /* addresses in the present file */
 	const char *why_not;
+	struct strings *left_out; /* what matched, and has an instruction that cannot be probed */
 };
 
 static bool is_new(struct search *search, uint64_t address, const char *name)
@@ -24,14 +27,29 @@ static bool is_new(struct search *search, uint64_t address, const char *name)
 	return true;
 }
 
+static bool can_probe(struct search *search, uint64_t address, const char *text)
+{
+	const char *refusal = instruction_refusal(&search->probed->file->elf, address);
+
+	search->why_not = refusal ?: search->why_not;
+	/* The linker leaves DWARF for the functions that it drops. */
+	if (refusal && user_elf_is_code(&search->probed->file->elf, address))
+		vec_push(search->context->arena, search->left_out,
+			 arena_printf(search->context->arena, "%s.%s is not probed: %s",
+				      search->probed->prefix, text, refusal));
+	return !refusal;
+}
+
 static struct site *add_code(struct search *search, const struct code_point *code, uint64_t address,
 			     const char *text)
 {
 	struct probe_context *context = search->context;
-	struct site *site = program_site_add(context, search->probed, address, text, search->sites);
+	struct site *site;
 
-	if (!site)
+	if (!can_probe(search, address, text))
 		return NULL;
+	site = program_site_add(context, search->probed, address, text, search->sites);
+	program_site_set_callers(context, site, code);
 	site->function = code->name;
 	site->ops = code->function ? &code_site_ops : &undescribed_code_ops;
 	site->data = arena_new(context->arena, struct code_site, &search->probed->file->code, *code,
@@ -59,7 +77,7 @@ static void add_return(struct search *search, const struct code_point *code, con
 					       code->name, refusal);
 		return;
 	}
-	site = add_code(search, code, code->address, text);
+	site = can_probe(search, body, text) ? add_code(search, code, code->address, text) : NULL;
 	if (!site)
 		return;
 	((struct code_site *)site->data)->address = body;
@@ -85,21 +103,15 @@ static void add_labels(struct search *search, const struct code_point *function)
 				      quoted(arena, label.label)));
 }
 
-static void add_function(struct search *search, const struct code_point *code)
+/* @text names the copy of the function. */
+static void add_entry(struct search *search, const struct code_point *code, const char *text)
 {
 	struct arena *arena = search->context->arena;
-	const char *form = vec_last(&search->point->components).name,
-		   *text = named(arena, "function", code);
+	const char *form = vec_last(&search->point->components).name;
 
-	if (!is_new(search, code->address, code->is_inlined ? code->name : ""))
-		return;
-	if (streq(form, "label")) {
-		add_labels(search, code);
-		return;
-	}
 	if (code->is_fragment)
 		return;
-	if (!streq(form, "function")) {
+	if (!streq(form, "function") && !starts_with(form, "callee")) {
 		text = arena_printf(arena, "%s.%s", text, form);
 		if (code->is_inlined != streq(form, "inline") ||
 		    (streq(form, "exported") && !code->is_external)) {
@@ -112,6 +124,44 @@ static void add_function(struct search *search, const struct code_point *code)
 		add_return(search, code, text);
 	else
 		add_code(search, code, MAX(code->body_address, code->address), text);
+}
+
+static void add_callees(struct search *search, const struct code_point *function,
+			const char *outermost, int64_t depth)
+{
+	struct arena *arena = search->context->arena;
+	const char *pattern = point_string(search->point, "callee") ?: "*";
+	struct code_points callees = {};
+
+	if (function->function)
+		dwarf_find_callees(function, pattern, &callees);
+	search->why_not =
+		!search->probed->file->code.dwarf ?
+			search->probed->file->code.why_no_dwarf :
+			arena_printf(
+				arena,
+				"its debuginfo shows no direct call from %s to '%s' in the same file; tail calls, and calls in unoptimised code, are not shown",
+				function->name, pattern);
+	vec_for_each(callee, &callees) {
+		add_entry(search, &callee,
+			  arena_printf(arena, "%s.%s", outermost, named(arena, "callee", &callee)));
+		if (depth > 1)
+			add_callees(search, &callee, outermost, depth - 1);
+	}
+}
+
+static void add_function(struct search *search, const struct code_point *code)
+{
+	const char *text = named(search->context->arena, "function", code);
+
+	if (!is_new(search, code->address, code->is_inlined ? code->name : ""))
+		return;
+	if (point_find(search->point, "label"))
+		add_labels(search, code);
+	else if (point_find(search->point, "callee") || point_find(search->point, "callees"))
+		add_callees(search, code, text, point_number(search->point, "callees", 1));
+	else
+		add_entry(search, code, text);
 }
 
 /* The name that @pattern knows the symbol by; NULL if it does not match. */
@@ -234,7 +284,7 @@ static void search_statements(struct search *search, const char *pattern)
 						    point_find(search->point, "nearest"), &found) :
 			      file->why_no_dwarf;
 	vec_for_each(code, &found)
-		add_code(search, &code, code.address,
+		add_code(search, &code, MAX(code.body_address, code.address),
 			 named(search->context->arena, "statement", &code));
 }
 
@@ -254,10 +304,12 @@ static void resolve_code(struct probe_context *context, const struct probe_point
 	const char *component = point_find(point, "function") ? "function" : "statement",
 		   *pattern = point_string(point, component), *refusal = NULL;
 	struct probed_files files = find_probed_files(context, point);
+	struct strings left_out = {};
 	struct search search = {};
 
 	for (unsigned i = 0; i < files.count; i++) {
-		search = (struct search){ context, point, sites, &files.items[i] };
+		search = (struct search){ context, point, sites, &files.items[i],
+					  .left_out = &left_out };
 		if (point_find(point, "return") &&
 		    (refusal = file_refuses_returns(context, search.probed->file, point->token)))
 			continue;
@@ -269,6 +321,9 @@ static void resolve_code(struct probe_context *context, const struct probe_point
 		else
 			search_statements(&search, pattern);
 	}
+	vec_for_each(text, &left_out)
+		if (sites->count && !context->listing)
+			diag_warning(context->diag, NULL, "%s", text);
 	if (sites->count || !files.count)
 		return;
 	diag_error(context->diag, point->token, "cannot probe %s %s in %s: %s",
@@ -283,6 +338,18 @@ static void resolve_code(struct probe_context *context, const struct probe_point
 		suggest_function(&search, pattern);
 }
 
+static void resolve_callees(struct probe_context *context, const struct probe_point *point,
+			    struct site_list *sites)
+{
+	int64_t depth = point_number(point, "callees", 1);
+
+	if (depth < 1 || depth > TW_USER_CALLERS_MAX)
+		diag_error(context->diag, point->token, ".callees() takes a depth from 1 to %d",
+			   TW_USER_CALLERS_MAX);
+	else
+		resolve_code(context, point, sites);
+}
+
 static void resolve_absolute(struct probe_context *context, const struct probe_point *point,
 			     struct site_list *sites)
 {
@@ -292,6 +359,7 @@ static void resolve_absolute(struct probe_context *context, const struct probe_p
 	struct probed_file probed = { find_mapped_file(context, pid, &address),
 				      arena_printf(context->arena, "process(%" PRId64 ")", pid),
 				      NULL, pid };
+	const char *refusal;
 
 	if (!context->guru)
 		diag_error(context->diag, point->token,
@@ -299,6 +367,8 @@ static void resolve_absolute(struct probe_context *context, const struct probe_p
 	else if (!probed.file)
 		diag_error(context->diag, point->token,
 			   "process %" PRId64 " has no file's code at that address", pid);
+	else if ((refusal = instruction_refusal(&probed.file->elf, address)))
+		diag_error(context->diag, point->token, "cannot probe that address: %s", refusal);
 	else
 		program_site_add(
 			context, &probed, address,
@@ -310,6 +380,8 @@ const struct probe_family process_function_families[] = {
 	{ IN_PROGRAM ".function{(string),(number)}{,.call,.inline,.exported,.return}",
 	  resolve_code },
 	{ IN_PROGRAM ".function(string).label(string)", resolve_code },
+	{ IN_PROGRAM ".function(string).callee(string){,.call,.return}", resolve_code },
+	{ IN_PROGRAM ".function(string).callees{,(number)}", resolve_callees },
 	{ IN_PROGRAM ".statement{(string),(string).nearest,(number)}", resolve_code },
 	{ "process(number).statement(number).absolute", resolve_absolute },
 	{},

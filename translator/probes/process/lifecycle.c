@@ -98,8 +98,17 @@ static void resolve_event(struct probe_context *context, const struct probe_poin
 	}
 }
 
+static void refuse_stepping(struct probe_context *context, const struct probe_point *point,
+			    struct site_list *sites UNUSED)
+{
+	diag_error(
+		context->diag, point->token,
+		".insn probes are not supported: the kernel gives a module no way to step a process; probe .statement(\"*@FILE:*\"), or count instructions with pmc.watch");
+}
+
 const struct probe_family process_lifecycle_families[] = {
 	{ "process{,(string),(number)}.{begin,end,thread.begin,thread.end,syscall,syscall.return}",
 	  resolve_event },
+	{ "process{,(string),(number)}.insn{,.block}", refuse_stepping },
 	{},
 };

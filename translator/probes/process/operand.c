@@ -128,6 +128,10 @@ static struct node *read_symbol(struct reader *reader)
 			count++;
 		}
 	}
+	if (!count && starts_with(name, ".L"))
+		return fail(
+			reader,
+			"the file does not record where the compiler's label is; build it with -DSTAP_SDT_ARG_CONSTRAINT=nr");
 	if (count != 1)
 		return fail(reader, arena_printf(reader->context->arena, "%s has %s symbol '%s'",
 						 code->name, count ? "more than one" : "no", name));
@@ -189,15 +193,34 @@ static bool is_arm64_number(struct reader *reader)
 	return take(reader, "#") || *reader->text == '-' || isdigit((unsigned char)*reader->text);
 }
 
-/* After the bracket: base], base, offset] or base, index, lsl N] */
+/* A number, or the part of a symbol's address that lies inside its page. */
+static struct node *read_arm64_offset(struct reader *reader)
+{
+	if (!take(reader, ":lo12:"))
+		return read_sum(reader);
+	return combine(reader, OP_BIT_AND, read_sum(reader), number(reader, 0xfff));
+}
+
+/* After the bracket: base], base, offset] or base, index, lsl N]; an index may be sxtw or uxtw. */
 static struct node *read_arm64_address(struct reader *reader)
 {
 	struct node *address = read_register(reader), *index;
 
 	if (take(reader, ",")) {
-		index = is_arm64_number(reader) ? read_sum(reader) : read_register(reader);
-		if (take(reader, ", lsl") && is_arm64_number(reader))
-			index = combine(reader, OP_SHIFT_LEFT, index, read_sum(reader));
+		index = is_arm64_number(reader) || *reader->text == ':' ?
+				read_arm64_offset(reader) :
+				read_register(reader);
+		if (take(reader, ",")) {
+			const char *change = take_word(reader);
+
+			if (pattern_matches("[su]xtw", change))
+				index = extract_bits(reader->context->arena, index, 0, 32,
+						     *change == 's');
+			else if (!pattern_matches("{lsl,sxtx}", change))
+				fail(reader, "its form is not known");
+			if (is_arm64_number(reader))
+				index = combine(reader, OP_SHIFT_LEFT, index, read_sum(reader));
+		}
 		address = combine(reader, OP_ADD, address, index);
 	}
 	return take(reader, "]") ? address : fail(reader, "its form is not known");

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* process(...).plt: calls that a file makes to other files, through its procedure linkage table. */
+#include "probes/process/relocations.h"
 #include "probes/process/returns.h"
 #include "probes/process/search.h"
 
@@ -8,35 +9,14 @@
 
 struct plt_entry {
 	const char *name;
-	uint64_t address; /* of its slot in the global offset table; later, of its code */
+	uint64_t address;
 };
 
 struct plt_entries VEC_OF(struct plt_entry);
 
-static void read_slots(struct program_file *file, const char *section, struct plt_entries *slots)
-{
-	GElf_Shdr header = {}, symbols_header;
-	Elf_Data *data = elf_getdata(user_elf_section(&file->elf, section, &header), NULL);
-	Elf_Scn *symbols = elf_getscn(file->elf.elf, header.sh_link);
-	GElf_Rela relocation;
-	GElf_Sym symbol;
-
-	for (int i = 0;
-	     data && gelf_getshdr(symbols, &symbols_header) && gelf_getrela(data, i, &relocation);
-	     i++)
-		if (gelf_getsym(elf_getdata(symbols, NULL), (int)GELF_R_SYM(relocation.r_info),
-				&symbol))
-			vec_push(
-				file->elf.arena, slots,
-				(struct plt_entry){
-					elf_strptr(file->elf.elf, symbols_header.sh_link, symbol.st_name) ?:
-						"",
-					relocation.r_offset });
-}
-
 /* An entry is "jmp *slot(%rip)", perhaps after endbr64 and a prefix. */
 static void read_x86_entries(struct program_file *file, const char *section,
-			     const struct plt_entries *slots, struct plt_entries *entries)
+			     const struct relocations *slots, struct plt_entries *entries)
 {
 	GElf_Shdr header;
 	Elf_Data *data = elf_getdata(user_elf_section(&file->elf, section, &header), NULL);
@@ -52,7 +32,7 @@ static void read_x86_entries(struct program_file *file, const char *section,
 			continue;
 		memcpy(&distance, code + jump + 2, sizeof(distance));
 		vec_for_each(slot, slots)
-			if (slot.address == header.sh_addr + at + jump + 6 + distance)
+			if (slot.slot == header.sh_addr + at + jump + 6 + distance)
 				vec_push(file->elf.arena, entries,
 					 (struct plt_entry){ slot.name, header.sh_addr + at });
 	}
@@ -60,12 +40,13 @@ static void read_x86_entries(struct program_file *file, const char *section,
 
 static struct plt_entries read_entries(struct program_file *file)
 {
-	struct plt_entries slots = {}, entries = {};
+	struct relocations slots = {};
+	struct plt_entries entries = {};
 	GElf_Shdr header;
 
-	read_slots(file, ".rela.plt", &slots);
+	read_relocations(&file->elf, ".rela.plt", &slots);
 	if (file->elf.header.e_machine == EM_X86_64) {
-		read_slots(file, ".rela.dyn", &slots);
+		read_relocations(&file->elf, ".rela.dyn", &slots);
 		read_x86_entries(file, ".plt", &slots, &entries);
 		read_x86_entries(file, ".plt.sec", &slots, &entries);
 		read_x86_entries(file, ".plt.got", &slots, &entries);
@@ -133,7 +114,11 @@ static void resolve_plt(struct probe_context *context, const struct probe_point 
 	if (files.count && !sites->count)
 		diag_error(context->diag, point->token,
 			   "cannot probe '%s' in the linkage table of %s: %s", pattern,
-			   files.items[0].file->code.name, refusal ?: "no entry matches");
+			   files.items[0].file->code.name,
+			   files.items[0].file->elf.header.e_machine == EM_386 ?
+				   "only those of 64-bit files are known" :
+			   refusal ?:
+				     "no entry matches");
 }
 
 const struct probe_family process_plt_families[] = {

@@ -10,86 +10,26 @@
 
 #include "common/file.h"
 #include "debuginfo/dwarf_split.h"
-#include "probes/place.h"
+#include "probes/process/addresses.h"
 #include "probes/registers.h"
 #include "runtime/user/site.h"
 
-#define ADDRESS_HEADER "user/address.h"
-
-static const struct hook uprobe_hook = { "sources/uprobe.h", "tw_uprobe_source",
-					 "struct tw_uprobe_site" };
-
-static struct node *runtime_call(struct arena *arena, const struct token *at, const char *name,
-				 struct node_list arguments)
+/* The compilation has a hook of its own, since the header depends on what its sites need. */
+static struct hook *uprobe_hook(struct probe_context *context)
 {
-	struct node *call = intrinsic(arena, at, name, INTRINSIC_MAY_FAIL, arguments);
+	struct hook *hook = table_get(&context->shared, "uprobe hook");
 
-	call->header = ADDRESS_HEADER;
-	return call;
-}
-
-static const GElf_Phdr *find_segment(const struct program_file *file, unsigned type)
-{
-	vec_for_each(segment, &file->elf.segments)
-		if (segment.p_type == type)
-			return &file->elf.segments.items[segment_at];
-	return NULL;
-}
-
-static struct node *runtime_address(struct probe_context *context, const struct code_file *code,
-				    const struct site *site, const struct token *at,
-				    uint64_t address)
-{
-	const struct program_file *file = code->data;
-	const GElf_Phdr *first = find_segment(file, PT_LOAD);
-	struct arena *arena = context->arena;
-
-	if (file->elf.header.e_type == ET_EXEC)
-		return node_number(arena, at, (int64_t)address);
-	if (site && site->hook == &uprobe_hook && site_file(context, site) == code)
-		return add_offset(arena,
-				  intrinsic(arena, at, "tw_event_argument", 0,
-					    nodes(arena, node_number(arena, at, 0))),
-				  (int64_t)address);
-	return add_offset(arena,
-			  runtime_call(arena, at, "tw_user_file_start",
-				       nodes(arena, node_string(arena, at, path_base(code->name)),
-					     node_number(arena, at, (int64_t)file->size))),
-			  (int64_t)(address - (first->p_vaddr - first->p_offset)));
-}
-
-static uint64_t round_up(uint64_t size, uint64_t alignment)
-{
-	return alignment > 1 ? (size + alignment - 1) / alignment * alignment : size;
-}
-
-/* A program's own block lies next to the thread pointer. A library's is wherever its loader chose. */
-static struct node *thread_address(struct probe_context *context, const struct code_file *code,
-				   const struct site *site UNUSED, const struct token *at,
-				   uint64_t offset)
-{
-	const struct program_file *file = code->data;
-	const GElf_Phdr *block = find_segment(file, PT_TLS);
-
-	if (!block || user_elf_dynamic_strings(&file->elf, DT_SONAME).count ||
-	    (file->elf.header.e_type == ET_DYN && !user_elf_interpreter(&file->elf)) ||
-	    file->elf.header.e_machine == EM_386) {
-		diag_error(
-			context->diag, at,
-			"thread-local variables can be read only in a 64-bit program, and %s is not one",
-			code->name);
-		return NULL;
+	if (!hook) {
+		hook = arena_new(context->arena, struct hook, "sources/uprobe.h",
+				 "tw_uprobe_source", "struct tw_uprobe_site");
+		table_put(context->arena, &context->shared, "uprobe hook", hook);
 	}
-	/* In split DWARF, gcc gives the address of the first value instead. */
-	if (offset >= block->p_memsz && offset - block->p_vaddr < block->p_memsz)
-		offset -= block->p_vaddr;
-	offset += file->elf.header.e_machine == EM_AARCH64 ?
-			  round_up(16, block->p_align) :
-			  -round_up(block->p_memsz, block->p_align);
-	return add_offset(
-		context->arena,
-		runtime_call(context->arena, at, "tw_user_thread_pointer", (struct node_list){}),
-		(int64_t)offset);
+	return hook;
+}
+
+bool site_is_uprobe(struct probe_context *context, const struct site *site)
+{
+	return site->hook == uprobe_hook(context);
 }
 
 /* By its build id; or, if it has none, by all its bytes. */
@@ -123,7 +63,7 @@ static const char *read_file(struct probe_context *context, struct program_file 
 	    !(file->elf.header.e_machine == EM_386 && machine == EM_X86_64))
 		return arena_printf(context->arena, "it is not for %s",
 				    context->kernel->arch->name);
-	if (!find_segment(file, PT_LOAD))
+	if (!user_elf_segment(&file->elf, PT_LOAD))
 		return "it has no code";
 	identify(file);
 	return NULL;
@@ -139,10 +79,11 @@ struct program_file *program_file_open(struct probe_context *context, const char
 
 	if (file)
 		return file;
-	file = arena_new(
-		arena, struct program_file,
-		{ path, true, .address = runtime_address, .thread_address = thread_address },
-		host_path, path, root);
+	file = arena_new(arena, struct program_file,
+			 { path, true, .address = program_address,
+			   .thread_address = program_thread_address,
+			   .entry_register = program_entry_register },
+			 host_path, path, root);
 	file->code.data = file;
 	*why_not = read_file(context, file);
 	if (*why_not) {
@@ -187,8 +128,11 @@ struct dwarf_file *program_file_dwarf(struct probe_context *context, struct prog
 		file->code.why_no_dwarf = with_debug_files(file, why_not);
 	else if ((missing = dwarf_missing_split_file(file->code.dwarf)))
 		diag_warning(context->diag, NULL,
-			     "%s has split debuginfo, and %s is missing or is not its own",
-			     file->code.name, missing);
+			     "%s has split debuginfo, and %s is missing or is not its own%s",
+			     file->code.name, missing,
+			     file_exists(arena_printf(context->arena, "%s.dwp", file->host_path)) ?
+				     "; reading its .dwp package takes elfutils 0.191 or later" :
+				     "");
 	return file->code.dwarf;
 }
 
@@ -202,7 +146,7 @@ struct site *program_site_add(struct probe_context *context, const struct probed
 	if (!user_elf_is_code(&file->elf, address) ||
 	    !user_elf_offset(&file->elf, address, &offset))
 		return NULL;
-	site = site_add(context, sites, &uprobe_hook,
+	site = site_add(context, sites, uprobe_hook(context),
 			arena_printf(context->arena, "%s.%s", probed->prefix, point));
 	site_set_string(context, site, "file.path", probed->pid ? file->host_path : file->run_path);
 	site_set_number(context, site, "file.id_offset", (int64_t)file->id_offset);
@@ -215,6 +159,22 @@ struct site *program_site_add(struct probe_context *context, const struct probed
 	site_set_number(context, site, "address", (int64_t)address);
 	site_set_file(context, site, &file->code);
 	return site;
+}
+
+void program_site_set_callers(struct probe_context *context, struct site *site,
+			      const struct code_point *callee)
+{
+	int count = 0;
+
+	for (; callee->caller; callee = callee->caller)
+		if (callee->return_address)
+			site_set_number(context, site,
+					arena_printf(context->arena, "callers[%d]", count++),
+					(int64_t)callee->return_address);
+	if (!count)
+		return;
+	site_set_number(context, site, "caller_count", count);
+	uprobe_hook(context)->header = "sources/uprobe_callees.h";
 }
 
 void program_site_make_return(struct probe_context *context, struct site *site, uint64_t prologue)

@@ -39,6 +39,12 @@ struct dwarf_file *program_file_dwarf(struct probe_context *context, struct prog
 struct site *program_site_add(struct probe_context *context, const struct probed_file *probed,
 			      uint64_t address, const char *point, struct site_list *sites);
 
+bool site_is_uprobe(struct probe_context *context, const struct site *site);
+
+/* Has the site fire only in the calls that led to @callee, at most TW_USER_CALLERS_MAX of them. */
+void program_site_set_callers(struct probe_context *context, struct site *site,
+			      const struct code_point *callee);
+
 /* Has the site fire on return instead. Its @entry values are read @prologue bytes in. */
 void program_site_make_return(struct probe_context *context, struct site *site, uint64_t prologue);
 

@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What happens past each limit of doc/user-programs.md."""
+import pathlib
+import re
+
+from harness import expect, options, quote
+
+DATA = pathlib.Path(__file__).parent / "data"
+
+
+def test_frames(t):
+    t.compile(DATA / "host.c")
+    script = """probe process("./host").function("descend") { if (!$depth && !$jump) print_ubacktrace_brief() }"""
+    result = expect((yield quote("staprun", t.module("-DMAXBACKTRACE=5", "-e", script), "-c", "./host descend 30")))
+    assert re.fullmatch(r"(descend\+0x\w+\n){5}", result.stdout), result
+
+
+@options(slow=True)
+def test_calls_in_progress(t):
+    """100 threads are each 50 calls deep."""
+    t.compile(DATA / "excess.c")
+    module = t.module("-e", """global right, wrong
+        probe process("./excess").function("descend").return { if (@entry($depth) == $return) right++ else wrong++ }
+        probe end { printdln(" ", right, wrong) }""")
+    result = expect((yield quote("staprun", module, "-c", "./excess calls")))
+    right, wrong = map(int, result.stdout.split())
+    skipped = int(re.search(r"(\d+) probe hit.s. were skipped: the calls' @entry values", result.stderr)[1])
+    assert 3500 < right <= 4096 and not wrong and right + skipped == 5000, result
+
+
+@options(slow=True, timeout=600)
+def test_files(t):
+    t.compile(DATA / "excess.c")
+    module = t.module("-e", 'probe process("./excess").function("marked") { println(usymname(uaddr())) }')
+    expect((yield quote("staprun", module, "-c", "./excess files")), "marked\nmarked\n",
+           stderr="too many files were seen")
+
+
+@options(slow=True, timeout=600, x86_only=True)
+def test_addresses(t):
+    """Inside its process, an address still has its name."""
+    t.compile(DATA / "excess.c")
+    module = t.module("-DSTP_NO_OVERLOAD", "-e", """global named
+        probe process("./excess").function("marked") { named += usymname(ustack(1)) == "main" }
+        probe end { println(named) }""")
+    expect((yield quote("staprun", module, "-c", "./excess addresses")), "135001\n", stderr="too many were seen")
+
+
+@options(slow=True)
+def test_tables(t):
+    """The program's tables fit, and with the C library's they do not."""
+    t.compile(DATA / "host.c")
+    module = t.module("-DSTP_MAXMEMORY=400", "-e", """
+        probe process("./host").function("show") { println(usymname(ustack(1))) }""")
+    expect((yield quote("staprun", module, "-b", "1", "-c", "./host write >/dev/null")), "main\n",
+           stderr=r"no stacks or names for \S*libc.so.6: .*raise it with -DSTP_MAXMEMORY")

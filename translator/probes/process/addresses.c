@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/process/addresses.h"
+
+#include "common/file.h"
+#include "probes/location.h"
+#include "probes/place.h"
+#include "probes/process/instruction.h"
+#include "probes/process/program.h"
+#include "probes/process/relocations.h"
+
+#define ARM64_THREAD_HEADER 16
+
+static struct node *runtime_call(struct arena *arena, const struct token *at, const char *name,
+				 struct node_list arguments)
+{
+	struct node *call = intrinsic(arena, at, name, INTRINSIC_MAY_FAIL, arguments);
+
+	call->header = "user/address.h";
+	return call;
+}
+
+struct node *program_address(struct probe_context *context, const struct code_file *code,
+			     const struct site *site, const struct token *at, uint64_t address)
+{
+	const struct program_file *file = code->data;
+	const GElf_Phdr *first = user_elf_segment(&file->elf, PT_LOAD);
+	struct arena *arena = context->arena;
+
+	if (file->elf.header.e_type == ET_EXEC)
+		return node_number(arena, at, (int64_t)address);
+	if (site && site_is_uprobe(context, site) && site_file(context, site) == code)
+		return add_offset(arena,
+				  intrinsic(arena, at, "tw_event_argument", 0,
+					    nodes(arena, node_number(arena, at, 0))),
+				  (int64_t)address);
+	return add_offset(arena,
+			  runtime_call(arena, at, "tw_user_file_start",
+				       nodes(arena, node_string(arena, at, path_base(code->name)),
+					     node_number(arena, at, (int64_t)file->size))),
+			  (int64_t)(address - (first->p_vaddr - first->p_offset)));
+}
+
+static uint64_t round_up(uint64_t size, uint64_t alignment)
+{
+	return alignment > 1 ? (size + alignment - 1) / alignment * alignment : size;
+}
+
+static struct node *thread_pointer(struct arena *arena, const struct token *at)
+{
+	return runtime_call(arena, at, "tw_user_thread_pointer", (struct node_list){});
+}
+
+static bool is_library(const struct user_elf *file)
+{
+	return file->header.e_type == ET_DYN &&
+	       (user_elf_dynamic_strings(file, DT_SONAME).count || !user_elf_interpreter(file));
+}
+
+static bool uses_musl(const struct user_elf *file)
+{
+	struct strings needed = user_elf_dynamic_strings(file, DT_NEEDED);
+
+	vec_for_each(name, &needed)
+		if (pattern_matches("{libc.so,libc.musl*}", name))
+			return true;
+	return false;
+}
+
+/* In order of preference: what a relocation has the loader store about a thread-local variable. */
+enum thread_slot { SLOT_DISTANCE, SLOT_DESCRIPTOR, SLOT_MODULE, SLOT_OTHER };
+
+static enum thread_slot slot_kind(const struct user_elf *file, const struct relocation *relocation)
+{
+	static const unsigned x86[] = { R_X86_64_TPOFF64, R_X86_64_TLSDESC, R_X86_64_DTPMOD64 },
+			      arm[] = { R_AARCH64_TLS_TPREL, R_AARCH64_TLSDESC,
+					R_AARCH64_TLS_DTPMOD };
+	const unsigned *types = file->header.e_machine == EM_AARCH64 ? arm : x86;
+	enum thread_slot kind = 0;
+
+	while (kind < SLOT_OTHER && types[kind] != relocation->type)
+		kind++;
+	return relocation->is_own ? kind : SLOT_OTHER;
+}
+
+/* A library's block is wherever its loader chose, which its own code learns from such a slot. */
+static struct node *library_block(struct probe_context *context, const struct program_file *file,
+				  const struct site *site, const struct token *at)
+{
+	struct arena *arena = context->arena;
+	enum thread_slot kind = SLOT_OTHER;
+	struct relocations all = {};
+	struct relocation best = {};
+	struct node *stored;
+
+	read_relocations(&file->elf, ".rela.dyn", &all);
+	read_relocations(&file->elf, ".rela.plt", &all);
+	vec_for_each(relocation, &all) {
+		if (slot_kind(&file->elf, &relocation) < kind) {
+			kind = slot_kind(&file->elf, &relocation);
+			best = relocation;
+		}
+	}
+	if (kind == SLOT_OTHER || (kind != SLOT_DISTANCE && uses_musl(&file->elf))) {
+		diag_error(context->diag, at,
+			   "the thread-local variables of %s cannot be found: %s", file->code.name,
+			   kind == SLOT_OTHER ? "its own code does not use them" :
+						"only glibc's way of keeping them is known");
+		return NULL;
+	}
+	stored = place_read(
+		context, at,
+		&(struct place){ PLACE_MEMORY, ctype_long(arena),
+				 program_address(context, &file->code, site, at,
+						 best.slot + (kind == SLOT_DESCRIPTOR ? 8 : 0)),
+				 .in_user_space = true });
+	if (kind == SLOT_MODULE)
+		return runtime_call(arena, at, "tw_user_thread_block", nodes(arena, stored));
+	if (kind == SLOT_DESCRIPTOR)
+		return runtime_call(
+			arena, at, "tw_user_described_block",
+			nodes(arena, stored, node_number(arena, at, (int64_t)best.value)));
+	return add_offset(arena, node_binary(arena, OP_ADD, thread_pointer(arena, at), stored),
+			  -(int64_t)best.value);
+}
+
+struct node *program_thread_address(struct probe_context *context, const struct code_file *code,
+				    const struct site *site, const struct token *at,
+				    uint64_t offset)
+{
+	const struct program_file *file = code->data;
+	const GElf_Phdr *block = user_elf_segment(&file->elf, PT_TLS);
+	struct node *start;
+
+	if (!block || file->elf.header.e_machine == EM_386) {
+		diag_error(context->diag, at,
+			   "the thread-local variables of %s cannot be found: %s", code->name,
+			   block ? "it is a 32-bit file" : "it has no segment for them");
+		return NULL;
+	}
+	/* In split DWARF, gcc gives the address of the first value instead. */
+	if (offset >= block->p_memsz && offset - block->p_vaddr < block->p_memsz)
+		offset -= block->p_vaddr;
+	if (is_library(&file->elf)) {
+		start = library_block(context, file, site, at);
+		return start ? add_offset(context->arena, start, (int64_t)offset) : NULL;
+	}
+	/* A program's own block lies next to the thread pointer. */
+	offset += file->elf.header.e_machine == EM_AARCH64 ?
+			  round_up(ARM64_THREAD_HEADER, block->p_align) :
+			  -round_up(block->p_memsz, block->p_align);
+	return add_offset(context->arena, thread_pointer(context->arena, at), (int64_t)offset);
+}
+
+/* Has the site's hook save the registers when its function is entered. */
+struct node *program_entry_register(struct probe_context *context, const struct site *site,
+				    const struct token *at, unsigned offset)
+{
+	const struct code_site *code = site->data;
+	const struct program_file *file = code->file->data;
+	struct dwarf_expression frame = dwarf_frame_address(code->file->dwarf, code->address);
+	uint64_t entry = dwarf_outer_entry(code->point.function), entry_offset;
+	struct arena *arena = context->arena;
+	struct place place;
+	bool asked = false;
+
+	if (locate_expression(&(struct locator){ context, code->file, site, at }, &frame,
+			      ctype_long(arena), &place) ||
+	    instruction_refusal(&file->elf, entry) ||
+	    !user_elf_offset(&file->elf, entry, &entry_offset))
+		return NULL;
+	vec_for_each(field, &site->fields)
+		asked |= streq(field.name, "function");
+	if (!asked)
+		site_set_number(context, (struct site *)site, "function", (int64_t)entry_offset);
+	return intrinsic(arena, at, "tw_user_entry_register", INTRINSIC_MAY_FAIL,
+			 nodes(arena, program_address(context, code->file, site, at, entry),
+			       place.node, node_number(arena, at, offset)));
+}

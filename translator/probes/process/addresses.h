@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How a handler finds what DWARF places in a program: these are the calls of its struct code_file. */
+#ifndef TW_PROBES_PROCESS_ADDRESSES_H
+#define TW_PROBES_PROCESS_ADDRESSES_H
+
+#include "probes/code_site.h"
+
+struct node *program_address(struct probe_context *context, const struct code_file *code,
+			     const struct site *site, const struct token *at, uint64_t address);
+struct node *program_thread_address(struct probe_context *context, const struct code_file *code,
+				    const struct site *site, const struct token *at,
+				    uint64_t offset);
+struct node *program_entry_register(struct probe_context *context, const struct site *site,
+				    const struct token *at, unsigned offset);
+
+#endif

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "common/digest.h"
+
 const char *user_elf_open(struct user_elf *file, struct arena *arena, int fd, const char *path,
 			  const char *root)
 {
@@ -147,6 +149,14 @@ struct strings user_elf_dynamic_strings(const struct user_elf *file, int64_t tag
 			vec_push(file->arena, &found, text);
 	}
 	return found;
+}
+
+const char *user_elf_build_id(const struct user_elf *file)
+{
+	const unsigned char *id;
+	int length = dwfl_module_build_id(file->module, &id, &(GElf_Addr){ 0 });
+
+	return length > 0 ? hexadecimal(file->arena, id, length) : "";
 }
 
 const char *user_elf_interpreter(const struct user_elf *file)

@@ -124,6 +124,7 @@ void user_tables_build(struct user_elf *file, const char *path, bool with_lines,
 	STRBUF(names);
 
 	add_name(&names, path);
+	add_name(&names, file ? user_elf_build_id(file) : "");
 	strbuf_add(out, &header, sizeof(header));
 	if (file) {
 		header.rule_count = unwind_rules_add(file, out);

@@ -8,9 +8,9 @@
 #define TW_ESCAPE_MAX 10
 
 /* Writes how a character looks between quotes, and returns the length of that. */
-static inline long tw_user_escape(char *to, unsigned int code)
+static inline long tw_user_escape(char *to, unsigned int code, _Bool is_unicode)
 {
-	long digits = code < 0x100 ? 2 : code < 0x10000 ? 4 : 8;
+	long digits = code < 0x10000 ? 4 : 8;
 
 	to[0] = '\\';
 	if (code == '"' || code == '\\') {
@@ -25,9 +25,14 @@ static inline long tw_user_escape(char *to, unsigned int code)
 		to[1] = "0......abtnvfr"[code];
 		return 2;
 	}
-	to[1] = "..x.u...U"[digits];
+	if (code < 0x80 || !is_unicode) {
+		for (long i = 0; i < 3; i++)
+			to[1 + i] = (char)('0' + (code >> 3 * (2 - i) & 7));
+		return 4;
+	}
+	to[1] = digits == 4 ? 'u' : 'U';
 	for (long i = 0; i < digits; i++)
-		to[2 + i] = "0123456789abcdef"[code >> 4 * (digits - 1 - i) & 15];
+		to[2 + i] = "0123456789ABCDEF"[code >> 4 * (digits - 1 - i) & 15];
 	return 2 + digits;
 }
 
@@ -36,13 +41,14 @@ struct tw_quoting {
 	char *text;
 	long length, limit;
 	long cut; /* the longest length so far that leaves room for a quote and three dots */
+	_Bool is_unicode; /* it is given characters, not bytes */
 };
 
 /* Returns false once the text is full. */
 static inline _Bool tw_quoting_add(struct tw_quoting *quoting, unsigned int code)
 {
 	char escaped[TW_ESCAPE_MAX];
-	long length = tw_user_escape(escaped, code);
+	long length = tw_user_escape(escaped, code, quoting->is_unicode);
 
 	if (quoting->length + length + 1 > quoting->limit)
 		return 0;
@@ -116,6 +122,7 @@ static inline void tw_user_wide_string(struct tw_context *c, char *to, long addr
 	unsigned int code;
 	long length = 0;
 
+	quoting.is_unicode = 1;
 	while ((code = tw_user_wide_next(c, &address, unit))) {
 		long more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
 

@@ -56,7 +56,8 @@ struct tw_user_supply {
 
 /*
  * Rules, symbols and lines follow in that order, each sorted by its first member, an offset in the
- * file. Then come NUL-terminated names, of which the first is the file's path.
+ * file. Then come NUL-terminated names, of which the first is the file's path, and the
+ * second its build id in hexadecimal, or empty.
  */
 struct tw_user_tables {
 	unsigned int rule_count, symbol_count, line_count, names_size;

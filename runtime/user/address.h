@@ -8,6 +8,9 @@
 /* Where the file with this name and size starts; an error if the process has not mapped it. */
 long tw_user_file_start(struct tw_context *c, const char *name, long size);
 
+/* Where the file that is mapped at @address starts; an error if there is none. */
+long tw_user_file_start_at(struct tw_context *c, long address);
+
 /* What the thread's own variables are found from. */
 long tw_user_thread_pointer(struct tw_context *c);
 

@@ -18,6 +18,7 @@ enum tw_user_style {
 	TW_STYLE_NAME, /* main */
 	TW_STYLE_DATA, /* main+0x1c/0x40 [/bin/true] */
 	TW_STYLE_MODULE, /* /bin/true */
+	TW_STYLE_BUILD_ID, /* 9f3c...; empty if the file has none */
 	TW_STYLE_FILE, /* true.c */
 	TW_STYLE_LINE, /* 12 */
 	TW_STYLE_FILE_LINE, /* true.c:12 */

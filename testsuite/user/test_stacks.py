@@ -51,6 +51,34 @@ def test_names_lines_and_return_probes(t):
     assert own_frames(result.stdout) == ["marked", "on_signal", "compare", "main", "_start"], result
 
 
+def test_every_style(t):
+    """The formats are SystemTap 4.8's."""
+    program = t.compile(DATA / "host.c", "-no-pie", "-Wl,--build-id=0xabcdef0123456789")
+    address, size = (int(word, 16) for word in
+                     re.search(r"(\w+) (\w+) T show", expect(t.run("nm", "-S", program)).stdout).groups())
+    line = 2 + (DATA / "host.c").read_text().splitlines().index("PROBED void show(int number, char *text)")
+    module = t.module("-DMAXBACKTRACE=1", "-e", """probe process("./host").function("show") {
+          print_ubacktrace(); print_ustack(ubacktrace()); print_ubacktrace_fileline(); print(sprint_usyms(ubacktrace()))
+          printdln(" ", usymdata(uaddr()), usymfile(uaddr()), ufolded(ubacktrace()), umodbuildid(uaddr()))
+          printf("%#x\\n", umodaddr(uaddr()))
+        }""")
+    result = expect((yield quote("staprun", module, "-c", "./host write >/dev/null")))
+    place, source = f"show+0x0/{size:#x}", DATA / "host.c"
+    assert result.stdout.replace(f":{line + 1} ", f":{line} ").splitlines() == [
+        *[f" {address:#x} : {place} [{program}]"] * 2, f" {address:#x} : {place} at {source}:{line} [{program}]",
+        "show+0x0 [host]", f"{place} [{program}] {source} show abcdef0123456789", "0x400000"], result
+
+
+@options(x86_only=True, slow=True)
+def test_a_probe_on_the_unlocking_interrupt(t):
+    """Each stack there asks for that interrupt again."""
+    module = t.module("-DSTP_NO_OVERLOAD", "-e", """global writes
+        probe kernel.trace("irq_work_exit") { if (ubacktrace() == "none") println("none") }
+        probe kernel.function("vfs_write") { writes += $count == 4321 && ubacktrace() != "" }
+        probe end { println(writes) }""")
+    expect((yield quote("staprun", module, "-c", "dd if=/dev/zero of=/dev/null bs=4321 count=5")), "5\n")
+
+
 def test_first_stack_through_a_new_library(t):
     t.compile(DATA / "host.c")
     t.compile(DATA / "plugin.c", "-shared", "-fPIC", name="plugin.so")

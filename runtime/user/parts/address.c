@@ -22,6 +22,22 @@ long tw_user_file_start(struct tw_context *c, const char *name, long size)
 	return 0;
 }
 
+long tw_user_file_start_at(struct tw_context *c, long address)
+{
+	struct mm_struct *mm = tw_cpu_of(c)->may_sleep ? NULL : tw_map_lock();
+	const struct vm_area_struct *inside = mm ? vma_lookup(mm, address) : NULL;
+	unsigned long start = 0;
+
+	for (struct vm_area_struct *area = inside && inside->vm_file ? find_vma(mm, 0) : NULL;
+	     area && area->vm_start <= inside->vm_start; area = find_vma(mm, area->vm_end))
+		if (area->vm_file && !area->vm_pgoff &&
+		    file_inode(area->vm_file) == file_inode(inside->vm_file))
+			start = area->vm_start;
+	if (!start)
+		tw_error(c, "no file is known at user address 0x%lx", address);
+	return (long)start;
+}
+
 long tw_user_thread_pointer(struct tw_context *c)
 {
 	if (!current->mm || (current->flags & PF_KTHREAD) || tw_cpu_of(c)->may_sleep) {

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The files that have been seen mapped. Any context can add one, and staprun then supplies it. */
-#include <asm/vdso.h>
-#include <linux/elf.h>
 #include <linux/hash.h>
 #include <linux/irq_work.h>
 
 #include "../../compat/files.h"
+#include "../../compat/vdso.h"
 #include "../private.h"
 
 #define TW_VDSO_KEY 2
@@ -36,20 +35,6 @@ static u64 tw_image_key(const struct inode *inode)
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		key = (rol64(key, 29) ^ parts[i]) * GOLDEN_RATIO_64;
 	return key | 1;
-}
-
-/* The bytes of the process's vDSO if that is for 32-bit x86; else NULL. */
-static const void *tw_vdso32(const struct mm_struct *mm, size_t *size)
-{
-#ifdef CONFIG_X86_64
-	const struct vdso_image *vdso = mm->context.vdso_image;
-
-	if (vdso && ((const unsigned char *)vdso->data)[EI_CLASS] == ELFCLASS32) {
-		*size = vdso->size;
-		return vdso->data;
-	}
-#endif
-	return NULL;
 }
 
 /* With the memory map locked. NULL for memory that is no file's. */

@@ -8,36 +8,51 @@
 
 #define TW_COMPLETE_BITS 8
 
+/*
+ * A probe on the way out of the work's interrupt would queue the work again for ever. So one lock
+ * in this many is kept until the next tick, which raises no interrupt.
+ */
+#define TW_RELOCKS_MAX 512
+
+struct tw_map_hold {
+	struct mm_struct *mm; /* locked until the work has run, so exit_mmap() cannot finish */
+	struct irq_work work;
+};
+
 struct tw_map_lock {
 	struct mm_struct *lent; /* locked by the uprobe that is running on this CPU */
-	struct mm_struct *tried; /* locked until the work has run */
-	struct irq_work work;
+	struct tw_map_hold brief, until_tick;
+	unsigned int relocks;
 };
 
 static void tw_map_unlock_later(struct irq_work *work)
 {
-	struct tw_map_lock *lock = container_of(work, struct tw_map_lock, work);
+	struct tw_map_hold *hold = container_of(work, struct tw_map_hold, work);
 
-	up_read_non_owner(&xchg(&lock->tried, NULL)->mmap_lock);
+	up_read_non_owner(&xchg(&hold->mm, NULL)->mmap_lock);
 }
 
-static DEFINE_PER_CPU(struct tw_map_lock, tw_map_locks);
+static DEFINE_PER_CPU(struct tw_map_lock,
+		      tw_map_locks) = { .until_tick.work = IRQ_WORK_INIT_LAZY(NULL) };
 
 /* Interrupts are off. The map stays locked until they are on again; NULL if it cannot be. */
 static struct mm_struct *tw_map_lock(void)
 {
 	struct tw_map_lock *lock = this_cpu_ptr(&tw_map_locks);
 	struct mm_struct *mm = current->mm;
+	struct tw_map_hold *hold;
 
-	if (!mm || lock->lent == mm || lock->tried == mm)
+	if (!mm || lock->lent == mm || lock->brief.mm == mm || lock->until_tick.mm == mm)
 		return mm;
-	if (IS_ENABLED(CONFIG_PREEMPT_RT) || lock->tried || !down_read_trylock(&mm->mmap_lock))
+	hold = ++lock->relocks % TW_RELOCKS_MAX || lock->until_tick.mm ? &lock->brief :
+									 &lock->until_tick;
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) || hold->mm || !down_read_trylock(&mm->mmap_lock))
 		return NULL;
 	rwsem_release(&mm->mmap_lock.dep_map, _RET_IP_);
-	lock->tried = mm;
+	hold->mm = mm;
 	/* Set here, since the kernel does not relocate a module's per-CPU data. */
-	lock->work.func = tw_map_unlock_later;
-	irq_work_queue(&lock->work);
+	hold->work.func = tw_map_unlock_later;
+	irq_work_queue(&hold->work);
 	return mm;
 }
 

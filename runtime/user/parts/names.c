@@ -7,7 +7,7 @@
 int __weak tw_user_wants_lines;
 
 struct tw_user_names {
-	const char *module, *symbol, *source; /* each NULL if it is not known */
+	const char *module, *build_id, *symbol, *source; /* each NULL if it is not known */
 	unsigned long offset; /* in the symbol, or else in the file */
 	unsigned int size, line;
 };
@@ -55,6 +55,7 @@ static struct tw_user_names tw_names_of(struct tw_context *c, unsigned long addr
 	if (!image || !tw_image_is_ready(image) || !image->tables)
 		return names;
 	names.module = image->names;
+	names.build_id = tw_image_name(image, strlen(image->names) + 1);
 	names.offset = place.offset;
 	symbol = tw_search(image->symbols, image->tables->symbol_count, sizeof(*symbol), inside);
 	if (symbol && inside - symbol->start < symbol->size) {
@@ -104,6 +105,8 @@ bool tw_user_name(struct tw_context *c, char *to, long address, enum tw_user_sty
 		tw_string_set(to, names.symbol);
 	else if (style == TW_STYLE_MODULE && names.module)
 		tw_string_set(to, names.module);
+	else if (style == TW_STYLE_BUILD_ID)
+		tw_string_set(to, names.build_id ?: "");
 	else if (style == TW_STYLE_FILE && names.source)
 		tw_string_set(to, names.source);
 	else if (style == TW_STYLE_LINE && names.source)

@@ -4,7 +4,6 @@
 #include <linux/file.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
-#include <linux/shmem_fs.h>
 #include <linux/vmalloc.h>
 
 #include "../private.h"
@@ -120,17 +119,6 @@ static void tw_image_settle(struct tw_image *image)
 	wake_up_all(&tw_image_queue);
 }
 
-/* staprun has no 32-bit vDSO of its own to read. */
-static struct file *tw_file_of_bytes(const void *bytes, size_t size)
-{
-	struct file *file = shmem_file_setup("vdso", (loff_t)size, 0);
-
-	if (IS_ERR(file) || kernel_write(file, bytes, size, &(loff_t){ 0 }) == size)
-		return file;
-	fput(file);
-	return ERR_PTR(-EIO);
-}
-
 static int tw_descriptor_for(struct file *file)
 {
 	int fd = IS_ERR(file) ? (int)PTR_ERR(file) : get_unused_fd_flags(O_CLOEXEC);
@@ -171,7 +159,7 @@ static long tw_supply_next(struct tw_user_wanted __user *argument)
 		fput(image->file);
 		image->file = NULL;
 	} else if (image->bytes) {
-		file = tw_file_of_bytes(image->bytes, image->size);
+		file = tw_vdso32_file(image->bytes, image->size);
 	}
 	if (file && (wanted.fd = tw_descriptor_for(file)) < 0) {
 		tw_image_settle(image);
@@ -269,8 +257,10 @@ void tw_user_tables_release(void)
 
 	tw_supply_finish();
 	irq_work_sync(&tw_images_wake_work);
-	for_each_possible_cpu(cpu)
-		irq_work_sync(&per_cpu(tw_map_locks, cpu).work);
+	for_each_possible_cpu(cpu) {
+		irq_work_sync(&per_cpu(tw_map_locks, cpu).brief.work);
+		irq_work_sync(&per_cpu(tw_map_locks, cpu).until_tick.work);
+	}
 	for (struct tw_image *image = tw_images; image < tw_images + TW_USER_FILES_MAX; image++) {
 		if (image->file)
 			fput(image->file);

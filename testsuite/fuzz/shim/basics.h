@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
@@ -158,6 +159,7 @@ struct irq_work {
 	{                       \
 		function        \
 	}
+#define IRQ_WORK_INIT_LAZY IRQ_WORK_INIT
 #define DEFINE_IRQ_WORK(name, function) struct irq_work name = IRQ_WORK_INIT(function)
 #define irq_work_queue(work) (work)->func(work)
 #define irq_work_sync NOTHING

@@ -9,6 +9,7 @@
 #include "memory.h"
 
 #define CONFIG_X86_64 1
+#define CONFIG_ARM64 0
 #define CONFIG_PREEMPT_RT 0
 #define SHIM_PID 7
 #define SHIM_DESCRIPTOR 3
@@ -123,9 +124,10 @@ static inline struct vm_area_struct *find_vma(struct mm_struct *mm, unsigned lon
 /* In place of runtime/compat, which is about real kernels. */
 #define TW_COMPAT_FILES_H
 #define TW_COMPAT_UPROBES_H
+#define TW_COMPAT_VDSO_H
+#define tw_vdso32(mm, size) NULL
+#define tw_vdso32_file(bytes, size) NULL
 #define tw_inode_change_time(inode) ((inode)->i_ctime)
-#define TW_UPROBE_FILTER(name, self, mm) static bool name(void *self, struct mm_struct *mm)
-#define tw_uprobe_register(probe, file, offset, semaphore) ((offset) < 0 ? -EINVAL : 0)
 #define tw_uprobe_unregister NOTHING
 #define tw_uprobes_wait NOTHING
 

@@ -91,14 +91,28 @@ bool tw_task_filter_init(struct tw_task_filter *filter, const struct tw_user_sco
 	return true;
 }
 
-bool tw_task_filter_has_process(const struct tw_task_filter *filter, struct task_struct *task)
+void tw_open_file_init(struct tw_open_file *known, struct file *file)
+{
+	known->file = file;
+}
+
+int tw_user_probe_register(struct tw_user_probe *probe, struct tw_open_file *file, loff_t offset,
+			   loff_t semaphore, int (*hit)(struct uprobe_consumer *, struct pt_regs *),
+			   int (*returned)(struct uprobe_consumer *, unsigned long,
+					   struct pt_regs *))
+{
+	return offset < 0 ? -EINVAL : 0;
+}
+
+bool tw_task_filter_has(const struct tw_task_filter *filter, struct task_struct *task,
+			struct mm_struct *mm)
 {
 	return true;
 }
 
-bool tw_task_filter_has_memory(const struct tw_task_filter *filter, struct mm_struct *mm)
+int tw_user_probe_decline(const struct tw_user_probe *probe)
 {
-	return true;
+	return 0;
 }
 
 /* The argument, and whatever it points to, are at the start of staprun's memory. */

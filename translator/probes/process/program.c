@@ -100,19 +100,14 @@ static const char *with_debug_files(struct program_file *file, const char *why_n
 	struct arena *arena = file->elf.arena;
 	GElf_Word checksum;
 	const char *link = dwelf_elf_gnu_debuglink(file->elf.elf, &checksum);
-	const unsigned char *id;
-	GElf_Addr address;
-	int length = dwfl_module_build_id(file->elf.module, &id, &address);
+	const char *id = user_elf_build_id(&file->elf);
 	STRBUF(text);
 
 	strbuf_puts(&text, why_not);
 	if (link)
 		strbuf_printf(&text, "; no matching %s was found", link);
-	for (int i = 0; link && length > 1 && i < length; i++)
-		strbuf_printf(&text, "%s%02x%s", i ? "" : ", nor /usr/lib/debug/.build-id/", id[i],
-			      !i	      ? "/" :
-			      i == length - 1 ? ".debug" :
-						"");
+	if (link && strlen(id) > 2)
+		strbuf_printf(&text, ", nor /usr/lib/debug/.build-id/%.2s/%s.debug", id, id + 2);
 	return strbuf_finish(&text, arena);
 }
 

@@ -46,7 +46,7 @@ static inline void tw_sink_put(struct tw_sink *sink, int byte)
 
 static inline void tw_sink_repeat(struct tw_sink *sink, int byte, long count)
 {
-	while (count-- > 0)
+	while (count-- > 0 && (sink->drain || sink->at < sink->end))
 		tw_sink_put(sink, byte);
 }
 

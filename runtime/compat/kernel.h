@@ -51,15 +51,4 @@ static inline unsigned long tw_ftrace_site(unsigned long function)
 }
 #endif
 
-/* Whether reading can do no worse than fault. x86 WARNs about a non-canonical address. */
-static __always_inline bool tw_is_kernel_range(unsigned long address, unsigned long size)
-{
-#ifdef CONFIG_X86_64
-	return address >= -(1UL << __VIRTUAL_MASK_SHIFT) && address < VSYSCALL_ADDR &&
-	       size <= VSYSCALL_ADDR - address;
-#else
-	return address >= PAGE_OFFSET && address + size >= address;
-#endif
-}
-
 #endif

@@ -6,8 +6,6 @@
 
 /* What a handler may use of a stack whose end we cannot see, such as an interrupt's. */
 #define TW_FOREIGN_STACK_ALLOWANCE 2048
-/* Left for the runtime's own calls, and for a fault taken in them. */
-#define TW_STACK_RESERVE 3072
 
 void tw_error(struct tw_context *c, const char *format, ...)
 {
@@ -74,6 +72,6 @@ unsigned long tw_stack_floor(void)
 	unsigned long bottom = (unsigned long)current->stack;
 
 	if (current_stack_pointer - bottom < THREAD_SIZE)
-		return bottom + TW_STACK_RESERVE;
+		return bottom + tw_limits.min_stack;
 	return current_stack_pointer - TW_FOREIGN_STACK_ALLOWANCE;
 }

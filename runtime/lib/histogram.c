@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Drawing histograms. Handler context, holding every CPU's lock. */
+#include <linux/cpumask.h>
 #include <linux/kernel.h>
 
 #include "../script/stat.h"
@@ -98,6 +99,7 @@ void tw_stat_print(struct tw_context *c, const struct tw_stats *stats, long inde
 	if (c->last_error)
 		return;
 	tw_writer_open(&drawing.writer, c, to);
+	tw_charge(c, stats->bucket_count * (2 * TW_EMPTY_ROWS_SHOWN + 3) * num_possible_cpus());
 	tw_choose_rows(&drawing);
 	tw_writer_printf(&drawing.writer, "%*s |", { drawing.label_width }, { .string = "value" });
 	tw_sink_repeat(&drawing.writer.sink, '-', TW_BAR_WIDTH);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "../compat/kernel.h"
 #include "../script/memory.h"
 #include "kernel_write.h"
 

@@ -7,8 +7,6 @@
 #include "../script/map.h"
 
 /* An array of the default size costs nothing, and MAXACTION still bounds a handler's time. */
-#define TW_VISITS_IN_A_STATEMENT 16384
-
 static struct tw_entry *tw_map_take_free(struct tw_map *map)
 {
 	struct tw_entry *entry = map->free;
@@ -69,7 +67,7 @@ long tw_map_pass_cost(const struct tw_map *map, long sorted)
 
 	if (TW_SHAPE_HOLDS(map->shape) == TW_HOLDS_STATS)
 		visits *= 1 + nr_cpu_ids / 8;
-	return visits / TW_VISITS_IN_A_STATEMENT;
+	return visits / TW_STEPS_PER_ACTION;
 }
 
 struct tw_entry *tw_slice_next(const struct tw_map *map, struct tw_entry *from,

@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Any context. A fault goes to the exception table, and never to the page fault handler proper. */
 #include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
 
-#include "../compat/kernel.h"
+#include "../compat/memory.h"
 #include "../script.h"
 
 long tw_read_kernel(struct tw_context *c, long address, long size)
 {
 	u64 value = 0;
 
-	if (unlikely(!tw_is_kernel_range(address, size)))
+	if (unlikely(!tw_is_safe_to_read(address, size)))
 		goto refused;
 	pagefault_disable();
 	if (size == 8)
@@ -40,7 +41,7 @@ long tw_read_user(struct tw_context *c, long address, long size)
 
 bool tw_copy_kernel(void *to, long address, unsigned long size)
 {
-	return tw_is_kernel_range(address, size) &&
+	return tw_is_safe_to_read(address, size) &&
 	       !copy_from_kernel_nofault(to, (const void *)address, size);
 }
 

@@ -22,7 +22,7 @@ struct module *tw_module_find(const char *name)
 
 	/* The list's head is not exported. It is the one entry that does not point to itself. */
 	list_for_each_entry_rcu(module, &THIS_MODULE->list, list, true)
-		if (READ_ONCE(module->mkobj.mod) == module &&
+		if (READ_ONCE_NOCHECK(module->mkobj.mod) == module &&
 		    module->state != MODULE_STATE_UNFORMED && !strcmp(module->name, name))
 			return module;
 	return NULL;

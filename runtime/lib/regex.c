@@ -22,6 +22,7 @@ struct tw_matcher {
 	int group;
 	struct tw_thread *waiting, *next, *forks; /* each has room for one thread a step */
 	int next_count;
+	unsigned long work; /* steps taken */
 	int *reached; /* for each step, 1 + the last position at which a thread was there */
 };
 
@@ -38,6 +39,7 @@ static void tw_advance(struct tw_matcher *m, struct tw_thread thread, int at)
 		int distance = 1;
 
 		m->reached[thread.step] = at + 1;
+		m->work++;
 		switch (goes_on ? step->op : TW_REGEX_JUMP) {
 		case TW_REGEX_FORK:
 			m->forks[forks] = thread;
@@ -86,7 +88,7 @@ static bool tw_search(struct tw_context *c, const struct tw_regex *regex, const 
 	struct tw_thread *room = tw_recall_room(c), *emptied;
 	long steps = regex->step_count;
 	struct tw_matcher m = {
-		regex, (const unsigned char *)text, group, room, room + steps, room + 2 * steps,
+		regex, (const unsigned char *)text, group, room, room + steps, room + 2 * steps, 0,
 		0,     (int *)(room + 3 * steps)
 	};
 	bool found = false;
@@ -106,22 +108,22 @@ static bool tw_search(struct tw_context *c, const struct tw_regex *regex, const 
 			const struct tw_regex_step *step = &regex->steps[thread.step++];
 
 			if (step->op == TW_REGEX_ACCEPT) {
-				if (group == TW_NO_GROUP)
-					return true;
 				*best = thread;
 				found = true;
 			} else if (tw_takes(regex, step, m.text[at])) {
 				tw_advance(&m, thread, at + 1);
 			}
 		}
-		if (!text[at] || (found && !m.next_count))
-			return found;
+		if (!text[at] || (found && (group == TW_NO_GROUP || !m.next_count)))
+			break;
 	}
+	tw_charge(c, m.work);
+	return found;
 }
 
 long tw_regex_match(struct tw_context *c, const struct tw_regex *regex, const char *text)
 {
-	struct tw_thread unused;
+	struct tw_thread unused = {};
 	bool found = tw_search(c, regex, text, TW_NO_GROUP, &unused);
 
 	tw_recall(c)->matched = found ? regex : NULL;

@@ -75,6 +75,14 @@ tw_inline void tw_locate(struct tw_context *c, const char *where)
 		}                                               \
 	} while (0)
 
+/* An operation that is long in itself counts as a statement for each so many simple steps. */
+#define TW_STEPS_PER_ACTION 16384
+
+tw_inline void tw_charge(struct tw_context *c, unsigned long steps)
+{
+	c->actions -= (long)(steps / TW_STEPS_PER_ACTION);
+}
+
 /* Returns whether the call may go ahead; if so, the caller lowers c->nesting afterwards. */
 tw_inline _Bool tw_nest(struct tw_context *c, long limit)
 {

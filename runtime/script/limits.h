@@ -6,6 +6,12 @@
 #ifndef TW_SCRIPT_LIMITS_H
 #define TW_SCRIPT_LIMITS_H
 
+/* A handler and its calls, as far as they go with no check of the stack. stap refuses more. */
+#define TW_SCRIPT_STACK_MAX 4096L
+#define TW_UNCHECKED_CALLS_MAX 6
+/* For the runtime's own calls, and a fault or a breakpoint taken in them. */
+#define TW_RUNTIME_STACK 1024L
+
 struct tw_limits {
 	long string_size;
 	long max_errors;
@@ -62,17 +68,17 @@ extern const struct tw_limits tw_limits;
 #define STP_OVERLOAD_INTERVAL 1000000000L
 #endif
 
-#define TW_DEFINE_LIMITS()                                           \
-	const struct tw_limits tw_limits = {                         \
-		.string_size = (MAXSTRINGLEN),                       \
-		.max_errors = (MAXERRORS),                           \
-		.max_skipped = (MAXSKIPPED),                         \
-		.lock_wait_us = (long)(MAXTRYLOCK) * (TRYLOCKDELAY), \
-		.min_stack = (MINSTACKSPACE),                        \
-		.max_backtrace = (MAXBACKTRACE),                     \
-		.max_memory_kb = (STP_MAXMEMORY),                    \
-		.overload_threshold = (STP_OVERLOAD_THRESHOLD),      \
-		.overload_interval = (STP_OVERLOAD_INTERVAL),        \
+#define TW_DEFINE_LIMITS()                                                             \
+	const struct tw_limits tw_limits = {                                           \
+		.string_size = (MAXSTRINGLEN),                                         \
+		.max_errors = (MAXERRORS),                                             \
+		.max_skipped = (MAXSKIPPED),                                           \
+		.lock_wait_us = (long)(MAXTRYLOCK) * (TRYLOCKDELAY),                   \
+		.min_stack = TW_SCRIPT_STACK_MAX + TW_RUNTIME_STACK + (MINSTACKSPACE), \
+		.max_backtrace = (MAXBACKTRACE),                                       \
+		.max_memory_kb = (STP_MAXMEMORY),                                      \
+		.overload_threshold = (STP_OVERLOAD_THRESHOLD),                        \
+		.overload_interval = (STP_OVERLOAD_INTERVAL),                          \
 	}
 
 #else

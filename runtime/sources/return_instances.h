@@ -19,6 +19,16 @@ static inline int tw_return_default_instances(size_t sites)
 	return max3(shared, 16, 4 * (int)num_possible_cpus());
 }
 
+/* A pool keeps, for each CPU, whole pages with room to list every instance. */
+static inline size_t tw_return_pool_size(int instances)
+{
+#ifdef OBJPOOL_NR_OBJECT_MAX
+	return num_possible_cpus() * (PAGE_SIZE + roundup_pow_of_two(instances) * sizeof(void *));
+#else
+	return 0;
+#endif
+}
+
 /* Returns 0 or tw_refuse()'s error. */
 static inline int tw_return_account(const struct tw_site *site, int instances)
 {
@@ -26,8 +36,11 @@ static inline int tw_return_account(const struct tw_site *site, int instances)
 		return tw_refuse(-E2BIG,
 				 "the @entry values of %s take %lu bytes, and the kernel allows %d",
 				 site->probes->point, site->saved_size, KRETPROBE_MAX_DATA_SIZE);
-	return tw_alloc_account(instances, sizeof(struct kretprobe_instance) + site->saved_size,
-				"return probes");
+	return tw_alloc_account(
+		1,
+		tw_return_pool_size(instances) +
+			instances * (sizeof(struct kretprobe_instance) + site->saved_size),
+		"return probes");
 }
 
 #endif

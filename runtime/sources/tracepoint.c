@@ -132,6 +132,11 @@ static int tw_tracepoint_attach(const struct tw_binding *binding)
 	bool has_modules = false;
 	int error;
 
+	/* One callback serves tracepoints of every type, and such a kernel panics on that. */
+	if (IS_ENABLED(CONFIG_CFI_CLANG) || IS_ENABLED(CONFIG_CFI))
+		return tw_refuse(
+			-EOPNOTSUPP,
+			"tracepoint probes cannot run on a kernel that checks the types of indirect calls (CONFIG_CFI_CLANG)");
 	tw_tracepoint_binding = binding;
 	tw_tracepoints = tw_alloc(binding->count, sizeof(struct tracepoint *), "tracepoint probes");
 	if (!tw_tracepoints)

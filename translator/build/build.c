@@ -6,6 +6,7 @@
 
 #include "build/kbuild.h"
 #include "build/recipe.h"
+#include "build/stack_use.h"
 #include "common/digest.h"
 #include "common/file.h"
 #include "common/module_file.h"
@@ -66,6 +67,8 @@ bool build_module(struct build *build, const char *code, struct strbuf *module, 
 	}
 	if (!compile(build, &recipe, &units))
 		return kbuild_report_failure(build);
+	if (!stack_use_is_safe(build))
+		return false;
 	if (!file_read(build_path(build, MODULE_PLACEHOLDER ".ko"), module))
 		return complain("cannot read the module that was built: %s", strerror(errno));
 	*key = module_key(build, &recipe, &units);

@@ -11,11 +11,11 @@
 #include "common/module_file.h"
 
 /* Probing our own functions would only recurse, and debug information costs time. */
-#define MAKEFILE                                                                                        \
-	"obj-m := " MODULE_PLACEHOLDER ".o\n"                                                           \
-	"ccflags-remove-y := $(CC_FLAGS_FTRACE)\n"                                                      \
-	"ccflags-$(CONFIG_ARM64) += -mno-outline-atomics\n"                                             \
-	"ccflags-y += -iquote $(src)/runtime -fmacro-prefix-map=$(src)/= -pipe -w\n" MODULE_PLACEHOLDER \
+#define MAKEFILE                                                                                                      \
+	"obj-m := " MODULE_PLACEHOLDER ".o\n"                                                                         \
+	"ccflags-remove-y := $(CC_FLAGS_FTRACE)\n"                                                                    \
+	"ccflags-$(CONFIG_ARM64) += -mno-outline-atomics\n"                                                           \
+	"ccflags-y += -iquote $(src)/runtime -fmacro-prefix-map=$(src)/= -pipe -w -fstack-usage\n" MODULE_PLACEHOLDER \
 	"-y :="
 
 const char *kbuild_settings(void)

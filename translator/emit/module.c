@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The generated file as a whole. */
 #include "emit/emitter.h"
+#include "runtime/script/limits.h"
 #include "runtime/abi.h"
 
 #define RECURSION_ALLOWANCE 10
 /* A chain of calls no longer than this cannot strain the stack. */
-#define UNCHECKED_CALL_DEPTH_MAX 6
 
 static const char *const numeric_limits[] = {
 	"MAXACTION",
@@ -115,7 +115,7 @@ static bool emit_settings(struct emitter *emitter, struct strbuf *out)
 		call_depth = MAX(call_depth, body->effects.call_depth);
 		recurses |= body->effects.recurses;
 	}
-	emitter->checks_nesting |= recurses || call_depth > UNCHECKED_CALL_DEPTH_MAX;
+	emitter->checks_nesting |= recurses || call_depth > TW_UNCHECKED_CALLS_MAX;
 	strbuf_printf(
 		out, "#define MAXSTRINGLEN %d\n#ifndef MAXNESTING\n#define MAXNESTING %u\n#endif\n",
 		(int)emitter->string_size, call_depth + (recurses ? RECURSION_ALLOWANCE : 0));

@@ -119,11 +119,14 @@ const char *emit_print(struct coder *coder, struct node *print)
 	}
 	format = as_format(coder->arena, print, &arguments);
 	tw_format_signature(format, types);
+	/* In blocks of their own, the prints of one statement share the stack for their arguments. */
+	open_block(coder, "%s", "");
 	if (print->flags & PRINT_TO_STRING || strchr(types, 'm'))
 		line(coder, "tw_sprintf(c, %s, %s, %s);", result, quoted(coder->arena, format),
 		     emit_value_array(coder, &arguments, false));
 	else
 		emit_record(coder, format_number(coder->emitter, format, NULL), &arguments);
+	close_block(coder);
 	if (strchr(types, 'm'))
 		check_error(coder, print);
 	coder->strings = strings;

@@ -32,6 +32,25 @@ bool loop_is_charged(const struct coder *coder, const struct node *loop)
 	       loop->token->source->kind != SOURCE_STANDARD;
 }
 
+static bool calls_a_script_function(struct node *node)
+{
+	if (node->kind == NODE_CALL)
+		vec_for_each(function, node->overloads)
+			if (function->unit->source->kind != SOURCE_STANDARD)
+				return true;
+	node_for_each_slot(slot, node)
+		if (calls_a_script_function(*slot))
+			return true;
+	return false;
+}
+
+/* A test or a loop's start is free, unless calls could multiply through it. */
+static void spend_for_calls(struct coder *coder, const struct node *statement, struct node *part)
+{
+	if (part && calls_a_script_function(part))
+		spend(coder, statement, false);
+}
+
 static void emit_nested(struct coder *coder, struct node *node)
 {
 	bool held = coder->holds_locks;
@@ -68,6 +87,7 @@ static void emit_if(struct coder *coder, struct node *node)
 	if (node->flags & IF_IS_PROBE_CONDITION)
 		leave_early_if_off(coder, node);
 	lock_if_needed(coder, node->condition);
+	spend_for_calls(coder, node, node->condition);
 	open_block(coder, "if (%s) ", emit_expression(coder, node->condition));
 	coder->strings = strings;
 	emit_nested(coder, node->then);
@@ -98,6 +118,7 @@ static void emit_for(struct coder *coder, struct node *loop)
 
 	if (loop->start)
 		emit_statement(coder, loop->start);
+	spend_for_calls(coder, loop, loop->test);
 	open_block(coder, "for (;;) ");
 	if (loop->test)
 		line(coder, "if (!%s) break;", emit_expression(coder, loop->test));
@@ -159,6 +180,8 @@ void emit_statement(struct coder *coder, struct node *node)
 		emit_for(coder, node);
 		break;
 	case NODE_FOREACH:
+		spend_for_calls(coder, node, node->array);
+		spend_for_calls(coder, node, node->limit);
 		emit_foreach(coder, node);
 		break;
 	case NODE_TRY:

@@ -91,7 +91,8 @@ static void add_callee(struct finder *finder, const struct function *callee)
 	if (finder->function && callee->number >= finder->function->number)
 		return;
 	if (callee->unit->source->kind != SOURCE_STANDARD)
-		effects->statements = MIN(effects->statements + added->statements, STATEMENTS_MANY);
+		effects->statements =
+			MIN(effects->statements + MAX(added->statements, 1), STATEMENTS_MANY);
 	effects->call_depth = MAX(effects->call_depth, added->call_depth + 1);
 }
 

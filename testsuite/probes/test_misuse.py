@@ -1,0 +1,33 @@
+"""Scripts with no -g that would crash, hang or disturb the kernel, if nothing stopped them."""
+import pathlib
+import re
+
+from harness import expect, quote
+
+DATA = pathlib.Path(__file__).parent / "data"
+
+
+def test_wild_reads_and_long_operations(t):
+    module = t.module("-DMAXACTION_INTERRUPTIBLE=100", DATA / "misuse.stp")
+    result = yield f"""
+        echo 1 >/proc/sys/kernel/kptr_restrict
+        device=$(sed -n '/vp_modern_map\\|vm_get_shm\\|virtio_mmio\\|devm_ioremap/ {{ s/-.*//p; q }}' /proc/vmallocinfo)
+        staprun {module} device=$device"""
+    expect(result, "device: read fault\ndevice: kernel string copy fault\nmemory: 1 1\nsize: 0\n" +
+           "".join(f"{what}: MAXACTION exceeded\n" for what in ("calls", "matches")))
+
+
+def test_a_handler_too_large_for_the_stack(t):
+    def nested(depth):
+        numbers = ", ".join(["randint(9)"] * 120)
+        return f'sprintf("{"%d" * 120}%s", {numbers}, {nested(depth - 1)})' if depth else '""'
+
+    result = expect(t.stap("-p4", "-e", f"probe timer.ms(1) {{ println({nested(6)}) }}"), "", 1,
+                    "bytes of the kernel's stack, and the limit is")
+    assert int(re.search(r"could take (\d+)", result.stderr)[1]) >= 6 * 120 * 8
+
+
+def test_prints_in_one_statement_share_the_stack(t):
+    wide = f'sprintf("{"%d" * 120}", {", ".join(["n"] * 120)})'
+    module = t.module("-e", f"probe timer.ms(1) {{ n = randint(1); println(strlen({' . '.join([wide] * 24)})); exit() }}")
+    expect((yield quote("staprun", module)), "511\n")

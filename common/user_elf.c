@@ -151,6 +151,20 @@ struct strings user_elf_dynamic_strings(const struct user_elf *file, int64_t tag
 	return found;
 }
 
+bool user_elf_is_program(const struct user_elf *file)
+{
+	GElf_Shdr header;
+	Elf_Data *data = elf_getdata(user_elf_section(file, ".dynamic", &header), NULL);
+	GElf_Dyn entry;
+
+	/* Older linkers do not set the flag, and only a program has a slot for its debugger. */
+	for (int i = 0; data && gelf_getdyn(data, i, &entry); i++)
+		if (entry.d_tag == DT_DEBUG ||
+		    (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE)))
+			return true;
+	return file->header.e_type == ET_EXEC;
+}
+
 const char *user_elf_build_id(const struct user_elf *file)
 {
 	const unsigned char *id;

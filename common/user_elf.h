@@ -51,6 +51,9 @@ Elf_Scn *user_elf_section(const struct user_elf *file, const char *name, GElf_Sh
 /* The strings of the dynamic section's entries with @tag, such as DT_NEEDED. */
 struct strings user_elf_dynamic_strings(const struct user_elf *file, int64_t tag);
 
+/* Whether it is a program, as opposed to a library. */
+bool user_elf_is_program(const struct user_elf *file);
+
 /* In hexadecimal; "" if it has none. */
 const char *user_elf_build_id(const struct user_elf *file);
 

@@ -13,6 +13,7 @@ BUILDS = {
     "gcc_O2": "gcc -O2 -fcf-protection",
     "gcc_no_pie": "gcc -O2 -no-pie -fno-pie",
     "gcc_static": "gcc -O2 -static",
+    "gcc_static_pie": "gcc -O2 -static-pie",
     "gcc_lto": "gcc -O2 -flto",
     "gcc_compressed": "gcc -O2 -gz",
     "gcc_split": "gcc -O2 -gsplit-dwarf",

@@ -50,12 +50,6 @@ static struct node *thread_pointer(struct arena *arena, const struct token *at)
 	return runtime_call(arena, at, "tw_user_thread_pointer", (struct node_list){});
 }
 
-static bool is_library(const struct user_elf *file)
-{
-	return file->header.e_type == ET_DYN &&
-	       (user_elf_dynamic_strings(file, DT_SONAME).count || !user_elf_interpreter(file));
-}
-
 static bool uses_musl(const struct user_elf *file)
 {
 	struct strings needed = user_elf_dynamic_strings(file, DT_NEEDED);
@@ -140,7 +134,7 @@ struct node *program_thread_address(struct probe_context *context, const struct 
 	/* In split DWARF, gcc gives the address of the first value instead. */
 	if (offset >= block->p_memsz && offset - block->p_vaddr < block->p_memsz)
 		offset -= block->p_vaddr;
-	if (is_library(&file->elf)) {
+	if (!user_elf_is_program(&file->elf)) {
 		start = library_block(context, file, site, at);
 		return start ? add_offset(context->arena, start, (int64_t)offset) : NULL;
 	}

@@ -6,7 +6,6 @@
 
 #include "../script/map.h"
 
-/* An array of the default size costs nothing, and MAXACTION still bounds a handler's time. */
 static struct tw_entry *tw_map_take_free(struct tw_map *map)
 {
 	struct tw_entry *entry = map->free;
@@ -61,6 +60,7 @@ struct tw_entry *tw_map_insert(struct tw_context *c, struct tw_map *map, const u
 	return tw_map_add(c, map, keys, hash);
 }
 
+/* An array of the default size costs nothing, and MAXACTION still bounds a handler's time. */
 long tw_map_pass_cost(const struct tw_map *map, long sorted)
 {
 	long visits = map->count * (1 + ilog2(clamp(sorted, 0L, map->count) + 1) / 2);

@@ -29,5 +29,6 @@ def test_a_handler_too_large_for_the_stack(t):
 
 def test_prints_in_one_statement_share_the_stack(t):
     wide = f'sprintf("{"%d" * 120}", {", ".join(["n"] * 120)})'
-    module = t.module("-e", f"probe timer.ms(1) {{ n = randint(1); println(strlen({' . '.join([wide] * 24)})); exit() }}")
+    joined = " . ".join([wide] * 24)
+    module = t.module("-e", f"probe timer.ms(1) {{ n = randint(1); println(strlen({joined})); exit() }}")
     expect((yield quote("staprun", module)), "511\n")

@@ -4,6 +4,7 @@
 #define TW_TESTSUITE_FUZZ_SHIM_PROCESS_H
 
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/stat.h>
 
 #include "memory.h"
@@ -64,6 +65,11 @@ struct task_struct {
 	struct uprobe_task {
 		struct return_instance *return_instances;
 	} * utask;
+	struct signal_struct {
+		struct {
+			sigset_t signal;
+		} shared_pending;
+	} signal[1];
 };
 
 static struct file shim_file = { { &(struct super_block){}, .i_mode = S_IFREG } };
@@ -86,6 +92,8 @@ static u64 shim_clock;
 #define instruction_pointer(regs) ((regs)->ip)
 #define user_stack_pointer(regs) ((regs)->sp)
 #define ktime_get_mono_fast_ns() (shim_clock += 1000)
+#define jiffies 0UL
+#define time_after(a, b) ((a) > (b))
 #define get_cycles() shim_clock
 #define capable(capability) true
 #define find_vpid(pid) (pid)

@@ -71,6 +71,19 @@ const struct tw_script tw_script = { TW_TABLE(globals), TW_TABLE(bindings) };
 const struct tw_limits tw_limits = { .string_size = STRING_SIZE, .max_backtrace = 20 };
 
 /* The parts of the runtime that take no message are left out. */
+#define LEFT_OUT(declaration) \
+	void declaration      \
+	{                     \
+	}
+
+LEFT_OUT(tw_arming_start(void))
+LEFT_OUT(tw_arming_review(void))
+LEFT_OUT(tw_arming_stop(void))
+LEFT_OUT(tw_arming_release(void))
+LEFT_OUT(tw_custody_take(void))
+LEFT_OUT(tw_custody_set_detached(bool detached))
+LEFT_OUT(tw_custody_release(void))
+
 long tw_user_request(unsigned int request, unsigned long argument)
 {
 	return tw_user_tables_request(request, argument);

@@ -2,11 +2,23 @@
 #include "common/flags.h"
 
 #include <getopt.h>
+#include <stdlib.h>
 
 #include "common/strbuf.h"
 
 #define FIRST_LONG_CODE 256
 #define HELP_COLUMN 28
+
+static bool parse_milliseconds(const char *seconds, int64_t *milliseconds)
+{
+	char *end;
+	double number = strtod(seconds, &end);
+
+	if (*end || !(number >= 0.001 && number <= INT32_MAX))
+		return false;
+	*milliseconds = (int64_t)(number * 1e6) / 1000;
+	return true;
+}
 
 static bool apply(struct arena *arena, const struct flag *flag, void *settings,
 		  const char *argument)
@@ -30,6 +42,11 @@ static bool apply(struct arena *arena, const struct flag *flag, void *settings,
 		    *(int64_t *)field > INT32_MAX)
 			return complain("%s needs a number from 0 to %d, not '%s'", spelling,
 					INT32_MAX, argument ?: "");
+		break;
+	case FLAG_SECONDS:
+		if (!parse_milliseconds(argument ?: "", field))
+			return complain("%s needs a number of seconds from 0.001 to %d, not '%s'",
+					spelling, INT32_MAX, argument ?: "");
 		break;
 	case FLAG_LIST:
 		vec_push(arena, (struct strings *)field, argument);

@@ -12,6 +12,7 @@ enum flag_kind {
 	FLAG_COUNTER, /* adds 1 to an int */
 	FLAG_TEXT, /* sets a const char * */
 	FLAG_NUMBER, /* sets an int64_t, to 0 or more */
+	FLAG_SECONDS, /* sets an int64_t to milliseconds, 1 or more */
 	FLAG_LIST, /* adds to a struct strings */
 	FLAG_CALL, /* calls the handler */
 	FLAG_REFUSED, /* the help says why */

@@ -3,19 +3,40 @@
 #ifndef TW_GURU_H
 #define TW_GURU_H
 
+#include <generated/utsrelease.h>
+#include <linux/compat.h>
+#include <linux/ctype.h>
 #include <linux/delay.h>
+#include <linux/fs.h>
+#include <linux/hardirq.h>
+#include <linux/kallsyms.h>
 #include <linux/kernel.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/ptrace.h>
+#include <linux/random.h>
 #include <linux/sched.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/uaccess.h>
+#include <linux/utsname.h>
 #include <linux/version.h>
+#include <linux/vmalloc.h>
 
 #include "lib/running.h"
 #include "script.h"
+
+/* Scripts take sizeof(CONTEXT->error_buffer), so it must be an array. */
+struct tw_error_buffer {
+	char text[MAXSTRINGLEN];
+};
+
+#define error_buffer error_text->text
+
+#ifndef STP_SKIP_BADVARS
+#define STP_SKIP_BADVARS 0
+#endif
 
 #define TW_CHECKED(access)                \
 	({                                \
@@ -51,12 +72,17 @@
 #define kderef_string(to, address, size) \
 	TW_CHECKED_COPY(tw_copy_kernel_string, to, address, (size)-1)
 
+#define deref_buffer kderef_buffer
+#define deref_string kderef_string
+
 #define _stp_printf(...) tw_output_printf(tw_running_context(), TW_RECORD_TEXT, __VA_ARGS__)
 #define _stp_print(text) _stp_printf("%s", text)
 #define _stp_print_char(byte) _stp_printf("%c", byte)
 #define _stp_warn(...) tw_output_printf(tw_running_context(), TW_RECORD_WARNING, __VA_ARGS__)
 #define _stp_error(...) tw_error(tw_running_context(), __VA_ARGS__)
+#define _stp_softerror _stp_error
 #define _stp_exit tw_exit
+#define _stp_is_compat_task in_compat_syscall
 #define _stp_snprintf snprintf
 #define _stp_target (tw_environment.target)
 

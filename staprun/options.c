@@ -25,7 +25,7 @@ static const struct flag flags[] = {
 	{ 0, "cpu", "LIST", FLAG_TEXT, FIELD(cpus), "probe only these CPUs, such as 0,2-3" },
 	{ 0, "cgroup", "PATH", FLAG_TEXT, FIELD(cgroup),
 	  "probe only this cgroup and those below it" },
-	{ 0, "timeout", "SECONDS", FLAG_NUMBER, FIELD(timeout), "end after this long" },
+	{ 0, "timeout", "SECONDS", FLAG_SECONDS, FIELD(timeout_ms), "end after this long" },
 	{ 'o', NULL, "FILE", FLAG_TEXT, FIELD(output.path), "write the output to a file" },
 	{ 0, "record", "FILE", FLAG_TEXT, FIELD(output.record_path),
 	  "store the events unformatted, for stap-convert" },

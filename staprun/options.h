@@ -11,7 +11,7 @@ struct run_options {
 	const char *command;
 	const char *cpus, *cgroup;
 	struct output_options output;
-	int64_t target_pid, namespace_pid, timeout, buffer_mb;
+	int64_t target_pid, namespace_pid, timeout_ms, buffer_mb;
 	int verbosity;
 	bool hide_warnings;
 	const char *remote, *metrics;

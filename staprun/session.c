@@ -91,8 +91,11 @@ static bool wait_for_end(const struct run_options *options, struct relay *relay,
 	if (options->output.load_only)
 		return true;
 	daemon_announce();
-	timerfd_settime(timer, 0, &(struct itimerspec){ .it_value.tv_sec = options->timeout },
-			NULL);
+	timerfd_settime(
+		timer, 0,
+		&(struct itimerspec){ .it_value = { options->timeout_ms / 1000,
+						    options->timeout_ms % 1000 * 1000000 } },
+		NULL);
 	command_release(command);
 	while (TEMP_FAILURE_RETRY(poll(watched, ARRAY_SIZE(watched), -1)) == 1 &&
 	       watched[1].revents && read(signals, &info, sizeof(info)) == sizeof(info)) {

@@ -6,4 +6,7 @@
 /* Handler context only. */
 struct tw_context *tw_running_context(void);
 
+/* Fills in the part of the context that only a script's own C reads. Handler context. */
+void tw_enter_embedded(struct tw_context *c);
+
 #endif

@@ -18,4 +18,7 @@ void tw_timing_run(struct tw_context *c);
 void tw_timing_report(struct tw_context *c);
 void tw_timing_monitor(struct tw_context *c, long seconds);
 
+/* Obeys a key that was typed to --monitor. */
+void tw_timing_key(struct tw_context *c, char key);
+
 #endif

@@ -17,7 +17,6 @@ struct tw_context {
 	const char *last_error; /* set: the handler unwinds, to a catch or out */
 	const char *where; /* the script's file, line and column for last_error */
 	const struct tw_probe *probe;
-	const char *probe_point; /* set only for embedded C */
 	void *task;
 	void *regs; /* struct pt_regs, or NULL */
 	const unsigned long *args; /* what the hook passes, such as a tracepoint's arguments */
@@ -30,6 +29,12 @@ struct tw_context {
 	long nesting;
 	unsigned long stack_floor;
 	_Bool try_next; /* the function said `next` */
+
+	/* Set only for other people's embedded C, under the names that it knows. */
+	_Bool user_mode_p;
+	const char *probe_point, *probe_name;
+	struct pt_regs *kregs, *uregs; /* at most one of them */
+	struct tw_error_buffer *error_text; /* guru.h gives it a size */
 };
 
 /* Raises a script error, unless one is already raised. Kernel printf conversions. */

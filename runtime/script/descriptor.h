@@ -8,6 +8,7 @@
 enum {
 	TW_PROBE_LAST = 1, /* of those at its site */
 	TW_PROBE_FULL_REGS = 2, /* it needs more registers than the arguments */
+	TW_PROBE_AT_ENTRY = 4, /* it computes the @entry values of another */
 };
 
 /* A weight of this much has every run timed for the overload guard; 1, one run in this many. */

@@ -9,7 +9,7 @@ from harness import SOURCE, expect, options, quote
 HELLO = 'probe oneshot { println("hello") }'
 REFUSED = [
     (["-p6"], "1 to 5"), (["-px"], "needs a number"), (["-x", "1", "-c", "true"], "together"),
-    (["-w", "-W"], "together"), (["--suppress-time-limits"], "guru"), (["-m", "a b"], "module's name"),
+    (["-e", HELLO], "once"), (["--suppress-time-limits"], "guru"), (["-m", "a b"], "module's name"),
     (["-m", "m" * 56], "module's name"), (["--no-such-option"], "--help"), (["--vp", "x"], "digit"),
     (["--use-server"], "no compile server"), (["--list-servers=all"], "no compile server"),
     (["--dyninst"], "kernel modules only"), (["--runtime=bpf"], "kernel modules only"),
@@ -18,7 +18,9 @@ REFUSED = [
     (["-p3", "-D", "X=1\n#include <x>"], "NAME=VALUE"), (["-p3", "-DMAXSTRINGLEN=65537"], "MAXSTRINGLEN must"),
     (["-p3", "-DMAXACTION=many"], "must be a number"), (["-p4", "-R", "/"], "not Tapwright's runtime"),
     (["-p4", "-r", "1.2.3"], "no headers for kernel 1.2.3"), (["--monitor=0"], "seconds"),
-    (["--rlimit-as=x"], "is a number"),
+    (["--rlimit-as=x"], "is a number"), (["-T0"], "from 0.001"), (["-s0"], "1 to 4095"), (["-s4096"], "1 to 4095"),
+    (["-c", ""], "needs a command"), (["-Gx"], "NAME=VALUE"), (["--sysroot=missing"], "no folder"),
+    (["--target-namespaces=0"], "needs a process"), (["--use-server-on-error"], "no compile server"),
 ]
 
 
@@ -27,6 +29,30 @@ def test_bad_options_are_named(t):
         expect(t.stap("-p2", *arguments, "-e", HELLO), "", 1, message)
     expect(t.stap(), "", 1, "give a script")
     expect(t.stap("missing.stp"), "", 1, "cannot read missing.stp")
+
+
+def test_options_that_change_nothing(t):
+    expect(t.stap("-p2", "--use-server-on-error=no", "--download-debuginfo=ask", "--runtime=kernel", "-e", HELLO))
+
+
+def test_environment(t):
+    expect(t.run("stap", "-p4", "-e", HELLO, env={"SYSTEMTAP_RELEASE": "1.2.3"}), "", 1, "kernel 1.2.3")
+    expect(t.stap("-p4", "-e", HELLO, env={"SYSTEMTAP_RUNTIME": "/"}), "", 1, "not Tapwright's runtime")
+
+
+def test_target_programs(t):
+    (t.folder / "root/tools").mkdir(parents=True)
+    (t.folder / "p.c").write_text("int main(int count, char **words)\n{\n\treturn count;\n}\n")
+    t.compile("p.c", "-O0", name="root/tools/p")
+
+    def translated(*flags):
+        return t.stap("-p3", "--sysroot=root", *flags, "-e", 'probe process("p").function("main") { println(1) }')
+
+    expect(translated(), status=1, stderr="cannot probe p")
+    code = [expect(translated("--sysenv=PATH=/tools", "--prologue-searching=" + when)).stdout
+            for when in ("never", "auto", "always")]
+    never, auto, always = (int(re.search(r"\.offset = (\w+?)L?[, ]", text)[1], 0) for text in code)
+    assert '"/tools/p"' in code[0] and never < auto == always
 
 
 def test_script_sources(t):
@@ -59,7 +85,8 @@ def test_dumps(t):
     (t.folder / "mine.stp").write_text("probe my.alias = begin, end ? {} function mine:long(s:string) { return 1 }")
     assert "timer.ms(number)\n" in expect(t.stap("--dump-probe-types")).stdout
     assert "my.alias = begin, end?\n" in expect(t.stap("-I.", "--dump-probe-aliases")).stdout
-    assert "mine:long (s:string)\n" in expect(t.stap("--dump-functions", env={"SYSTEMTAP_TAPSET": "."})).stdout
+    functions = expect(t.stap("--dump-functions", env={"SYSTEMTAP_TAPSET": "."})).stdout
+    assert "mine:long (s:string)\n" in functions and "\nlog:unknown (msg:string)\n" in functions
 
 
 def test_coverage_adds_up(t):
@@ -133,6 +160,22 @@ def test_timing_and_monitor(t):
     assert re.search(r"^timer.ms\(1500\), hits: 1, cycles: (\d+)min/\1avg/\1max", after, re.M), output
 
 
+def test_monitor_keys(t):
+    module = t.module("--monitor=100", "-e", """
+        global n = 5, a, ticks
+        probe begin { n = 6; a[1] = 1 }
+        probe procfs("tick").write { ticks++ }
+        probe procfs("show").read { $value = sprintln(n, 1 in a, ticks) }""", name="keys")
+    (t.folder / "press").write_text("""
+        cd /proc/systemtap/keys
+        press() { for key; do printf "$key" > __stdin; done; echo > tick; }
+        press; cat show; press p; press r; cat show; press c; cat show; press t 8 '\\n' s; cat show""")
+    result = yield f"staprun {module} -o log -c 'sh press' < /dev/null && cat log && echo q | staprun {module} -o log"
+    assert re.fullmatch(r"611\n612\n501\n501\n.*index of a probe.*\n-+ sorting by hits\n-+ probe hit report:\n"
+                        r".*show.*hits: 4,.*\n.*tick.*hits: 3,.*index: 8, off\nbegin, hits: 1,.*\n",
+                        expect(result).stdout), result
+
+
 def test_suppressed_errors(t):
     module = t.module("--suppress-handler-errors", "-e",
                       "global n probe timer.ms(1) { if (++n == 4) exit() else println(6 / (n - 2)) }")
@@ -163,5 +206,5 @@ def test_flight_recorder_from_stap(t):
     t.stap("-p4", "-e", script, env={"SYSTEMTAP_DIR": str(t.folder)})
     start = quote("stap", "-F", "-s", "2", "-m", "flying", "-e", script)
     result = yield f"SYSTEMTAP_DIR={t.folder} {start} >&2 && grep -c ^flying /proc/modules && " \
-                   "staprun -A flying --timeout 1"
+                   "staprun -A flying --timeout 0.2"
     expect(result, "1\nbegin\nend\n")

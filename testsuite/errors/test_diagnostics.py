@@ -27,6 +27,12 @@ def test_colour(t):
     assert "\033[" in refuse(t, "probe begin {", flags=["--color=always"]).stderr
     assert "\033[" not in refuse(t, "probe begin {").stderr
 
+    def painted(setting):
+        return t.stap("--color", "-p1", "-e", "probe {", env={"SYSTEMTAP_COLORS": setting}).stderr
+
+    assert "\033[4merror:\033[0m" in painted("error=4:source=34") and "\033[34mprobe {" in painted("source=34")
+    assert "\033[" not in painted("") + painted("error=red")
+
 
 def test_several_errors(t):
     refuse(t, "probe begin { 1 + }\nfunction f( {}\nprobe end { if }\n", ":1:19: error", ":2:13: error", ":3:16: error")
@@ -88,3 +94,25 @@ def test_warnings(t):
         "'spare' is never used", "'idle' is never called", "'x' is assigned and never read", "'y' is read and never"])
     assert not expect(t.stap("-w", "-p2", "-e", script)).stderr
     expect(t.stap("-W", "-p2", "-e", script), status=1)
+
+
+def test_idle_probes(t):
+    refuse(t, "probe begin { pid() }", ":1:15: warning: this statement has no effect",
+           ":1:1: warning: this probe does nothing", "no probe of the script does anything")
+    expect(t.stap("-t", "-p2", "s.stp"))
+
+
+def test_guru_code_through_tapsets(t):
+    (t.folder / "lib").mkdir()
+    (t.folder / "lib/m.stpm").write_text("@define constant(name) %( @const(@name) %) @define one %( %{ 1 %} %)")
+    (t.folder / "lib/f.stp").write_text("function risky() { return %{ /* guru */ 1 %} } function safe() { return @one }")
+    for value in '@constant("1")', "@one", "risky()":
+        refuse(t, f"probe begin {{ println({value}) }}", "needs guru mode", flags=["-Ilib"])
+    expect(t.stap("-p2", "-Ilib", "-e", "probe begin { println(safe()) }"))
+
+
+def test_pointers_of_two_types(t):
+    task, file = '&@cast(0, "task_struct")', '&@cast(0, "file")'
+    refuse(t, f"probe begin {{ println((pid() ? {task} : {file})->pid) }}", "C type of this value is not known")
+    refuse(t, f"function f() {{ if (pid()) return {file}; return {task} }} probe begin {{ println(f()->pid) }}",
+           "C type of this value is not known")

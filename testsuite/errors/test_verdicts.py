@@ -37,3 +37,7 @@ def test_syntax_errors(t):
 
 def test_semantic_errors(t):
     check(t, "semantic_errors.txt", p1=0, p2=1)
+
+
+def test_late_errors(t):
+    check(t, "late_errors.txt", p2=0, p3=1)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The limits that -D sets, each met and then exceeded."""
-from harness.tools import expect, quote
+from harness.tools import expect, options, quote
 
 CATCHABLE = '''
 global table
@@ -47,3 +47,13 @@ def test_overload(t):
                       "global n probe timer.ms(1) { for (i = 0; i < 100; i++) n += gettimeofday_ns() & 1 }"
                       "probe timer.s(20) { exit() }")
     expect((yield quote("staprun", module)), status=1, stderr="STP_OVERLOAD_THRESHOLD")
+
+
+@options(kernels=["6.1"])
+def test_waiting_for_a_lock(t):
+    def holder(delay):
+        return t.module("-g", "-DSTP_NO_OVERLOAD", "-DMAXSKIPPED=0", "-DMAXTRYLOCK=1000", f"-DTRYLOCKDELAY={delay}",
+                        "-e", "global n probe timer.profile { n++ } probe timer.ms(20) { n++; mdelay(300); exit() }")
+
+    result = yield f"staprun {holder(10000)} && echo patient >&2 && staprun {holder(1)}"
+    expect(result, status=1, stderr=r"(?s)^patient.*MAXSKIPPED.*lock")

@@ -8,7 +8,6 @@ probe procfs.read { $value = text }
 probe procfs.write { text = $value; printf("wrote %d\n", strlen($value)) }
 probe procfs("a/b/long").read.maxsize(2001) { for (i = 0; i < 1000; i++) $value .= sprintf("%d\n", i % 10) }
 probe procfs("a/cut").umask(0027).read.maxsize(4) { $value = "abcdef" }
-probe procfs("a/cut").read.maxsize(4) { println("then ", $value) }
 probe input.char { if (char == "q") println("a q") }
 probe input.line { printf("[%s]", line); if (line == "end\n") exit() }
 """
@@ -27,7 +26,7 @@ def test_procfs_and_input(t):
     result = yield f"""
         {quote("staprun", module, "-o", "log", "-c", "sh use")} < /dev/null && echo && cat log &&
         printf 'q\\na line that is too long\\nend\\n' | {quote("staprun", module)} && ls /proc/systemtap"""
-    expect(result, "600 command\n400 a/b/long\n440 a/cut\nstart\nfgh\n2000\nabc\nwrote 15\nwrote 4\nthen abc\n"
+    expect(result, "600 command\n400 a/b/long\n440 a/cut\nstart\nfgh\n2000\nabc\nwrote 15\nwrote 4\n"
            "a q\n[q\n][a line that is ][end\n]", stderr=r"1 read\(s\) of procfs file a/cut were cut at 3 bytes")
 
 

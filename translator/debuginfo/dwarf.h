@@ -75,4 +75,7 @@ struct source_places dwarf_all_lines(struct dwarf_file *file);
 /* "name@file:line" */
 const char *code_point_text(struct arena *arena, const struct code_point *point);
 
+/* Where the line table says that the body starts. */
+uint64_t dwarf_prologue_end(const struct dwarf_function *function);
+
 #endif

@@ -42,7 +42,7 @@ const struct dwarf_functions *dwarf_unit_functions(struct dwarf_file *file, Dwar
 	return functions;
 }
 
-static uint64_t prologue_end(const struct dwarf_function *function)
+uint64_t dwarf_prologue_end(const struct dwarf_function *function)
 {
 	struct line_rows rows = dwarf_function_rows(function);
 
@@ -87,7 +87,7 @@ struct code_point dwarf_function_point(const struct dwarf_function *function)
 				    function->line,
 				    .address = function->entry,
 				    .body_address = dwarf_needs_prologue(function) ?
-							    prologue_end(function) :
+							    dwarf_prologue_end(function) :
 							    function->entry,
 				    .is_inlined = function->inlined_in,
 				    .is_external = die_flag(&die, DW_AT_external),

@@ -33,6 +33,9 @@ void print_program(const struct program *program);
 /* dump.c */
 void dump_library(struct compilation *compilation);
 
+/* timing.c */
+void add_timing_probes(struct compilation *compilation);
+
 /* coverage.c */
 bool record_coverage(struct compilation *compilation);
 

@@ -47,7 +47,12 @@ static void list_functions(struct arena *arena, const struct unit *unit, bool wi
 
 		if (function->is_private || (function->name[0] == '_' && !with_internal))
 			continue;
-		print_signature(&line, function);
+		strbuf_printf(&line, "%s:%s (", function->name, type_name(function->type));
+		for (unsigned i = 0; i < function->parameter_count; i++)
+			strbuf_printf(&line, "%s%s:%s", i ? ", " : "",
+				      function->body.locals.items[i]->name,
+				      type_name(function->body.locals.items[i]->type));
+		strbuf_putc(&line, ')');
 		for (size_t i = 0; i < ARRAY_SIZE(tags); i++)
 			if (function_is_embedded(function) &&
 			    embedded_has_tag(function->body.code, tags[i]))

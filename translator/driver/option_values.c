@@ -2,10 +2,14 @@
 #include "driver/option_values.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "common/file.h"
+
+#define BUFFER_MB_MAX 4095
 
 static bool is_one_of(struct options *options, const char *option, const char *value,
 		      const char *choices)
@@ -25,6 +29,46 @@ bool take_pass_verbosity(void *data, const char *digits)
 	for (size_t i = 0; digits[i]; i++)
 		options->pass_verbosity[PASS_PARSE + i] += digits[i] - '0';
 	return true;
+}
+
+bool take_script_text(void *data, const char *text UNUSED)
+{
+	struct options *options = data;
+
+	options->scripts_given++;
+	return true;
+}
+
+bool take_command(void *options UNUSED, const char *command)
+{
+	return *command || complain("-c needs a command");
+}
+
+bool take_namespace_pid(void *data, const char *pid)
+{
+	const struct options *options = data;
+
+	return options->namespace_pid ||
+	       complain("--target-namespaces needs a process, not '%s'", pid);
+}
+
+bool take_buffer_size(void *data, const char *megabytes)
+{
+	const struct options *options = data;
+
+	return (options->buffer_mb >= 1 && options->buffer_mb <= BUFFER_MB_MAX) ||
+	       complain("-s takes from 1 to %d megabytes, not %s", BUFFER_MB_MAX, megabytes);
+}
+
+bool take_sysroot(void *options UNUSED, const char *path)
+{
+	return is_directory(path) || complain("--sysroot: there is no folder %s", path);
+}
+
+bool take_server_on_error(void *options UNUSED, const char *choice)
+{
+	return streq(choice ?: "", "no") ||
+	       complain("--use-server-on-error is not supported: " NO_SERVER);
 }
 
 bool take_runtime(void *options UNUSED, const char *name)
@@ -67,19 +111,33 @@ bool take_debuginfo(void *options, const char *format)
 	return is_one_of(options, "--debuginfo", format, "auto, btf, dwarf");
 }
 
+static bool user_allows(const char *servers)
+{
+	char answer[8];
+
+	if (!isatty(STDIN_FILENO))
+		return false;
+	fprintf(stderr, "Download missing debugging information from %s? [y/N] ", servers);
+	return fgets(answer, sizeof(answer), stdin) && strchr("yY", answer[0]);
+}
+
 /* libdebuginfod takes its settings from the environment. */
 bool take_download_debuginfo(void *data, const char *choice)
 {
+	const char *servers = getenv("DEBUGINFOD_URLS") ?: "";
 	int64_t seconds;
 
 	if (choice && parse_number(choice, &seconds) && seconds > 0)
 		return !setenv("DEBUGINFOD_TIMEOUT", choice, 1);
-	if (choice && !is_one_of(data, "--download-debuginfo", choice, "yes, no"))
+	if (choice && !is_one_of(data, "--download-debuginfo", choice, "yes, no, ask"))
 		return false;
-	if (choice && streq(choice, "no"))
+	if (choice &&
+	    (streq(choice, "no") || (streq(choice, "ask") && *servers && !user_allows(servers))))
 		return !unsetenv("DEBUGINFOD_URLS");
-	return *(getenv("DEBUGINFOD_URLS") ?: "") ||
-	       complain("--download-debuginfo needs a server, in DEBUGINFOD_URLS");
+	if (!*servers)
+		complain(
+			"warning: nothing can be downloaded, since DEBUGINFOD_URLS names no server");
+	return true;
 }
 
 bool take_monitor(void *data, const char *seconds)
@@ -97,6 +155,12 @@ static bool is_assignment(struct options *options, const char *option, const cha
 	return (strchr(text, '=') &&
 		is_identifier(arena_strndup(options->arena, text, strcspn(text, "=")))) ||
 	       complain("%s takes NAME=VALUE, not '%s'", option, text);
+}
+
+bool take_global(void *data, const char *assignment)
+{
+	return (assignment[0] != '=' && strchr(assignment, '=')) ||
+	       is_assignment(data, "-G", assignment);
 }
 
 bool take_sysenv(void *data, const char *assignment)

@@ -5,6 +5,15 @@
 
 #include "driver/options.h"
 
+#define NO_SERVER "Tapwright has no compile server; build with -r, and run the module with staprun"
+
+bool take_script_text(void *options, const char *text);
+bool take_command(void *options, const char *command);
+bool take_namespace_pid(void *options, const char *pid);
+bool take_buffer_size(void *options, const char *megabytes);
+bool take_sysroot(void *options, const char *path);
+bool take_server_on_error(void *options, const char *choice);
+bool take_global(void *options, const char *assignment);
 bool take_pass_verbosity(void *options, const char *digits);
 bool take_runtime(void *options, const char *name);
 bool take_compatible(void *options, const char *version);

@@ -1,21 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "driver/options.h"
 
-#include "common/flags.h"
-#include "common/module_file.h"
-#include "driver/output_modes.h"
+#include <stdlib.h>
 
 #include "common/file.h"
+#include "common/flags.h"
 #include "common/install.h"
+#include "common/module_file.h"
 #include "driver/option_values.h"
+#include "driver/output_modes.h"
 
-#define NO_SERVER "Tapwright has no compile server; build with -r, and run the module with staprun"
 #define NOT_NEEDED "not needed: stacks and symbols are found as the script runs"
 #define MODULES_ONLY "Tapwright builds kernel modules only"
 #define FIELD(name) offsetof(struct options, name)
 
 static const struct flag flags[] = {
-	{ 'e', NULL, "SCRIPT", FLAG_TEXT, FIELD(script_text), "run this text instead of a file" },
+	{ 'e', NULL, "SCRIPT", FLAG_TEXT, FIELD(script_text), "run this text instead of a file",
+	  take_script_text },
 	{ 'E', NULL, "SCRIPT", FLAG_LIST, FIELD(extra_scripts), "run this text as well" },
 	{ 0, "example", NULL, FLAG_SWITCH, FIELD(is_example), "look for FILE among the examples" },
 	{ 'i', "interactive", NULL, FLAG_SWITCH, FIELD(interactive),
@@ -23,14 +24,14 @@ static const struct flag flags[] = {
 	{ 0, "interactive-run", "SCRIPT", FLAG_TEXT, FIELD(interactive_script),
 	  "what -i uses to run its script" },
 	{ 'c', NULL, "COMMAND", FLAG_TEXT, FIELD(command),
-	  "run a command as target(), and end when it does" },
+	  "run a command as target(), and end when it does", take_command },
 	{ 'x', NULL, "PID", FLAG_NUMBER, FIELD(target_pid), "make this process target()" },
 	{ 0, "target-namespaces", "PID", FLAG_NUMBER, FIELD(namespace_pid),
-	  "have the ns_* functions use this process's namespaces" },
+	  "have the ns_* functions use this process's namespaces", take_namespace_pid },
 	{ 0, "cpu", "LIST", FLAG_TEXT, FIELD(cpus), "probe only these CPUs, such as 0,2-3" },
 	{ 0, "cgroup", "PATH", FLAG_TEXT, FIELD(cgroup),
 	  "probe only this cgroup and those below it" },
-	{ 'T', NULL, "SECONDS", FLAG_NUMBER, FIELD(timeout), "end after this long" },
+	{ 'T', NULL, "SECONDS", FLAG_SECONDS, FIELD(timeout_ms), "end after this long" },
 	{ 'o', NULL, "FILE", FLAG_TEXT, FIELD(output.path), "write the output to a file" },
 	{ 0, "record", "FILE", FLAG_TEXT, FIELD(output.record_path),
 	  "store the events unformatted, for stap-convert" },
@@ -40,8 +41,8 @@ static const struct flag flags[] = {
 	{ 'F', NULL, NULL, FLAG_SWITCH, FIELD(flight_recorder),
 	  "detach; or with a file, go on in the background" },
 	{ 's', NULL, "MEGABYTES", FLAG_NUMBER, FIELD(buffer_mb),
-	  "the size of each CPU's output buffer" },
-	{ 'G', NULL, "NAME=VALUE", FLAG_LIST, FIELD(assignments), "set a global" },
+	  "the size of each CPU's output buffer", take_buffer_size },
+	{ 'G', NULL, "NAME=VALUE", FLAG_LIST, FIELD(assignments), "set a global", take_global },
 	{ 0, "vm", "[RELEASE]", FLAG_TEXT, FIELD(vm), "run in a throwaway guest of the kernel" },
 
 	{ 'l', NULL, "POINT", FLAG_TEXT, FIELD(list_point), "list the probe points that match" },
@@ -56,7 +57,7 @@ static const struct flag flags[] = {
 	{ 't', NULL, NULL, FLAG_SWITCH, FIELD(emit.timing),
 	  "report each probe's hits and cycles at the end" },
 	{ 0, "monitor", "[SECONDS]", FLAG_CALL, 0,
-	  "print the globals and the probes' hits as it runs", take_monitor },
+	  "print the globals and the probes' hits as it runs, and take keys", take_monitor },
 	{ 'q', NULL, NULL, FLAG_SWITCH, FIELD(coverage),
 	  "record which parts of the tapsets are used" },
 	{ 0, "compatible", "VERSION", FLAG_CALL, 0, "make systemtap_v this version",
@@ -72,7 +73,7 @@ static const struct flag flags[] = {
 	{ 0, "debuginfo", "FORMAT", FLAG_TEXT, FIELD(debuginfo),
 	  "describe the kernel by btf, dwarf or (the default) auto", take_debuginfo },
 	{ 0, "download-debuginfo", "[CHOICE]", FLAG_CALL, 0,
-	  "use debuginfod: yes, no, or a timeout in seconds", take_download_debuginfo },
+	  "use debuginfod: yes, no, ask, or a timeout in seconds", take_download_debuginfo },
 	{ 'p', NULL, "PASS", FLAG_NUMBER, FIELD(last_pass),
 	  "stop after 1 parse, 2 analyse, 3 translate or 4 build" },
 	{ 'I', NULL, "FOLDER", FLAG_LIST, FIELD(tapset_directories), "look for tapsets here too" },
@@ -83,7 +84,7 @@ static const struct flag flags[] = {
 	{ 'w', NULL, NULL, FLAG_SWITCH, FIELD(hide_warnings), "hide warnings" },
 	{ 'W', NULL, NULL, FLAG_SWITCH, FIELD(warnings_are_errors), "treat warnings as errors" },
 	{ 0, "skip-badvars", NULL, FLAG_SWITCH, FIELD(skip_bad_variables),
-	  "read an unknown $variable as 0" },
+	  "read an unknown or unreadable $variable as 0" },
 	{ 0, "suppress-handler-errors", NULL, FLAG_SWITCH, FIELD(emit.suppress_errors),
 	  "count run-time errors, and go on" },
 	{ 0, "suppress-time-limits", NULL, FLAG_SWITCH, FIELD(emit.suppress_time_limits),
@@ -93,7 +94,7 @@ static const struct flag flags[] = {
 	  "build for this kernel release, or build tree", deploy_note_release },
 	{ 'a', NULL, "ARCH", FLAG_TEXT, FIELD(kernel.arch), "build for this architecture" },
 	{ 0, "sysroot", "FOLDER", FLAG_TEXT, FIELD(kernel.sysroot),
-	  "look for the target's files under this folder" },
+	  "look for the target's files under this folder", take_sysroot },
 	{ 0, "pmu", "MODEL", FLAG_TEXT, FIELD(pmu_model), "encode events for this model of CPU" },
 	{ 0, "list-events", "[PATTERN]", FLAG_TEXT, FIELD(list_events),
 	  "list the performance events that match" },
@@ -152,7 +153,8 @@ static const struct flag flags[] = {
 	{ 0, "rlimit-fsize", "BYTES", FLAG_CALL, 0, "limit the size of their files",
 	  limit_file_size },
 	{ 0, "use-server", "[SERVER]", FLAG_REFUSED, 0, NO_SERVER },
-	{ 0, "use-server-on-error", "[CHOICE]", FLAG_REFUSED, 0, NO_SERVER },
+	{ 0, "use-server-on-error", "[CHOICE]", FLAG_CALL, 0, "only no is supported",
+	  take_server_on_error },
 	{ 0, "list-servers", "[WHICH]", FLAG_REFUSED, 0, NO_SERVER },
 	{ 0, "trust-servers", "[HOW]", FLAG_REFUSED, 0, NO_SERVER },
 	{ 0, "dyninst", NULL, FLAG_REFUSED, 0, MODULES_ONLY },
@@ -183,6 +185,8 @@ static bool choose_script(struct options *options)
 	const char *point = options->list_variables_point ?: options->list_point;
 	struct strings *words = &options->arguments;
 
+	if (options->scripts_given > 1)
+		return complain("-e can be given once; add more scripts with -E");
 	if (point && options->script_text)
 		return complain("-l and -L take no script");
 	if (point)
@@ -217,8 +221,6 @@ static bool check_options(struct options *options)
 			"-x names a process on this host, which a guest cannot see; use -c");
 	if (!output_modes_check(options))
 		return false;
-	if (options->hide_warnings && options->warnings_are_errors)
-		return complain("-w and -W cannot be used together");
 	if (options->emit.suppress_time_limits && !options->guru)
 		return complain("--suppress-time-limits needs guru mode (-g)");
 	if (options->module_name && ends_with(options->module_name, ".ko"))
@@ -232,7 +234,12 @@ static bool check_options(struct options *options)
 		return complain("-r and --vm name different kernels");
 	if (options->vm && *options->vm)
 		options->kernel.release = options->vm;
+	if (options->skip_bad_variables)
+		strings_add(options->arena, &options->emit.defines, "STP_SKIP_BADVARS");
 	options->kernel.any_will_do = options->vm;
+	if (!options->kernel.release && *(getenv("SYSTEMTAP_RELEASE") ?: ""))
+		options->kernel.release = getenv("SYSTEMTAP_RELEASE");
+	options->runtime_directory = options->runtime_directory ?: getenv("SYSTEMTAP_RUNTIME");
 	return true;
 }
 

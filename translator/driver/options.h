@@ -26,6 +26,7 @@ struct options {
 
 	const char *script_path; /* or NULL */
 	const char *script_text;
+	unsigned scripts_given; /* with -e */
 	struct strings arguments;
 	struct strings tapset_directories;
 	const char *list_point, *list_variables_point;
@@ -62,7 +63,7 @@ struct options {
 	const char *command;
 	struct output_options output;
 	bool flight_recorder;
-	int64_t target_pid, namespace_pid, timeout, buffer_mb;
+	int64_t target_pid, namespace_pid, timeout_ms, buffer_mb;
 	struct strings assignments;
 };
 

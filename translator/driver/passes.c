@@ -26,8 +26,8 @@ static struct tapset_path tapset_path(struct compilation *compilation)
 	vec_extend(arena, &directories, &compilation->options->tapset_directories);
 	vec_for_each(directory, &directories) {
 		if (!is_directory(directory))
-			diag_warning(&compilation->diag, NULL, "there is no tapset folder %s",
-				     directory);
+			diag_remark(&compilation->diag, NULL, "there is no tapset folder %s",
+				    directory);
 		vec_push(arena, &path, (struct tapset_directory){ directory, SOURCE_TAPSET });
 	}
 	return path;
@@ -52,31 +52,6 @@ static void add_extra_scripts(struct compilation *compilation)
 		library_add(&compilation->library,
 			    source_of_text(arena, arena_printf(arena, "<-E %u>", text_at + 1), text,
 					   SOURCE_USER));
-}
-
-/* The report of -t comes after all the script's own end or error probes. staprun -M sets the global. */
-static void add_timing_report(struct compilation *compilation)
-{
-	int64_t seconds = compilation->options->monitor_seconds;
-	struct strbuf text = {};
-
-	strbuf_puts(
-		&text,
-		"%{\n#include \"lib/timing.h\"\n%}\n"
-		"private function report() %{ tw_timing_report(c); %}\n"
-		"private function monitor(seconds:long) %{ tw_timing_monitor(c, STAP_ARG_seconds); %}\n"
-		"probe end(0x7fffffffffffffff), error(0x7fffffffffffffff) { report() }\n");
-	if (seconds)
-		strbuf_printf(
-			&text,
-			"global __monitor_interval = %lld private seconds\n"
-			"probe timer.s(1) { if (++seconds %% __monitor_interval == 0) monitor(seconds) }\n",
-			(long long)seconds);
-	use_unit(&compilation->program,
-		 library_add(&compilation->library,
-			     source_of_text(compilation->arena, "<timing>",
-					    strbuf_finish(&text, compilation->arena),
-					    SOURCE_STANDARD)));
 }
 
 static unsigned files_read(const struct library *library)
@@ -145,6 +120,7 @@ static bool analyse_script(struct compilation *compilation)
 				  options->unoptimised,	 options->skip_bad_variables };
 	compilation->program.exports_globals = options->deploy.export_globals;
 	compilation->program.hides_unread_globals = options->no_global_display;
+	compilation->program.may_be_idle = options->emit.timing || options->timeout_ms;
 	compilation->probe_context.pmu_model = options->pmu_model;
 	compilation->probe_context.prologue_searching = options->prologue_searching ?: "auto";
 	compilation->probe_context.target_environment = options->target_environment;
@@ -160,7 +136,7 @@ static bool analyse_script(struct compilation *compilation)
 		return list_probe_points(compilation);
 	}
 	if (options->emit.timing)
-		add_timing_report(compilation);
+		add_timing_probes(compilation);
 	if (!analyse(&compilation->program) || (options->coverage && !record_coverage(compilation)))
 		return false;
 	if (options->last_pass == PASS_ANALYSE)
@@ -170,6 +146,8 @@ static bool analyse_script(struct compilation *compilation)
 
 static bool translate(struct compilation *compilation)
 {
+	if (!check_translatable(&compilation->program))
+		return false;
 	compilation->code = emit_module(&compilation->program, &compilation->options->emit);
 	if (compilation->code && compilation->options->last_pass == PASS_TRANSLATE)
 		fputs(compilation->code, stdout);
@@ -293,7 +271,8 @@ int compile_and_run(struct options *options)
 				      .warnings_are_errors = options->warnings_are_errors };
 	compilation.debuginfo.kernel = &compilation.kernel;
 	compilation.debuginfo.format = options->debuginfo;
-	compilation.diag.coloured = wants_colour(options->colour);
+	if (wants_colour(options->colour))
+		compilation.diag.palette = palette_read(options->arena, getenv("SYSTEMTAP_COLORS"));
 	compilation.cache = (struct cache){ options->arena, "/nonexistent" };
 	if (!options->disable_cache)
 		cache_open(&compilation.cache, options->arena);

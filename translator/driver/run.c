@@ -35,7 +35,10 @@ struct strings staprun_options(const struct options *options, const struct outpu
 		strings_add(arena, &argv, "--cgroup", options->cgroup);
 	add_number(arena, &argv, "-x", options->target_pid);
 	add_number(arena, &argv, "-N", options->namespace_pid);
-	add_number(arena, &argv, "--timeout", options->timeout);
+	if (options->timeout_ms)
+		strings_add(arena, &argv, "--timeout",
+			    arena_printf(arena, "%" PRId64 ".%03" PRId64,
+					 options->timeout_ms / 1000, options->timeout_ms % 1000));
 	add_number(arena, &argv, "-b", options->buffer_mb);
 	if (options->deploy.metrics)
 		strings_add(arena, &argv, "--metrics", options->deploy.metrics);

@@ -103,8 +103,7 @@ static bool uses_this(const struct coder *coder)
 
 	return code->kind == NODE_EMBEDDED && strstr(code->text, "THIS") &&
 	       (embedded_has_tag(code, "unmangled") ||
-		strverscmp(coder->emitter->program->library->settings->conditions.language_version,
-			   "1.8") < 0);
+		language_is_before(&coder->emitter->program->library->settings->conditions, "1.8"));
 }
 
 static void declare_this(struct coder *coder)
@@ -143,7 +142,7 @@ static void emit_embedded_body(struct coder *coder)
 		     parameter->name, value);
 	}
 	if (!is_ours)
-		line(coder, "c->probe_point = c->probe->point;");
+		line(coder, "tw_enter_embedded(c);");
 	strbuf_printf(&coder->code, "#undef STAP_RETURN\n#define STAP_RETURN TW_RETURN_%s\n",
 		      function->type == TYPE_LONG   ? "LONG" :
 		      function->type == TYPE_STRING ? "STRING" :

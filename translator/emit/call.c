@@ -84,7 +84,9 @@ const char *emit_intrinsic(struct coder *coder, struct node *node)
 		result = new_number(coder, "%s", call);
 	else
 		line(coder, "%s;", call);
-	if (node->flags & INTRINSIC_MAY_FAIL)
+	if (coder->emitter->program->skip_bad_variables && node_reads_memory(node))
+		line(coder, "if (c->last_error) tw_catch(c, 0);");
+	else if (node->flags & INTRINSIC_MAY_FAIL)
 		check_error(coder, node);
 	return result ?: "0";
 }
@@ -95,7 +97,7 @@ const char *emit_embedded_expression(struct coder *coder, struct node *node)
 	bool is_ours = node->token->source->kind == SOURCE_STANDARD;
 
 	if (!is_ours)
-		line(coder, "c->probe_point = c->probe->point;");
+		line(coder, "tw_enter_embedded(c);");
 	define_global_accessors(coder, node);
 	if (node->type == TYPE_STRING) {
 		result = new_string(coder);

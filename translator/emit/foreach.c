@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Analysis has made sure that the body leaves the array as it is. */
+/* Analysis has made sure that the body leaves the array as it is, or else empties it. */
 #include "emit/emitter.h"
 
 static void open_histogram_loop(struct coder *coder, struct node *loop, const char *round,
@@ -38,15 +38,17 @@ static void open_array_loop(struct coder *coder, struct node *loop, const char *
 			array, level, (int)loop->number, loop->flags & SORT_ASCENDING ? 1 : -1,
 			extractor_name(loop->op), limit, slice);
 
-		open_block(coder, "for (long %s = 0; %s < %s; %s++) ", round, round, count, round);
+		open_block(coder, "for (long %s = 0; %s < %s && %s.count; %s++) ", round, round,
+			   count, array, round);
 		line(coder, "struct tw_entry *%s = tw_map_sorted(&%s, %s, %s);", entry, array,
 		     level, round);
 	} else {
 		line(coder, "long %s = 0;", round);
 		open_block(
 			coder,
-			"for (struct tw_entry *%s = %s.oldest; %s++ < %s && (%s = tw_slice_next(&%s, %s, %s)); %s = %s->newer) ",
-			entry, array, round, limit, entry, array, entry, slice, entry, entry);
+			"for (struct tw_entry *%s = %s.oldest; %s++ < %s && %s.count && (%s = tw_slice_next(&%s, %s, %s)); %s = %s->newer) ",
+			entry, array, round, limit, array, entry, array, entry, slice, entry,
+			entry);
 	}
 	vec_for_each(key, &loop->list)
 		store(coder, key->type, variable_storage(coder, key->variable),

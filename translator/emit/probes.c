@@ -134,7 +134,7 @@ static struct frame_size list_probes(struct probe_tables *tables, const struct h
 			continue;
 		vec_push(arena, &tables->handlers, at_entry ? run.entry_code : run.code);
 		strbuf_printf(tables->out,
-			      "\t{ %s, %s, %s, %s, TW_FRAME_SIZE(%u, %u), 0%s%s, %s },\n",
+			      "\t{ %s, %s, %s, %s, TW_FRAME_SIZE(%u, %u), 0%s%s%s, %s },\n",
 			      tables->emitter->settings->timing ? "tw_timing_run" :
 								  vec_last(&tables->handlers),
 			      quoted(arena, run.attachment.site->point),
@@ -142,6 +142,7 @@ static struct frame_size list_probes(struct probe_tables *tables, const struct h
 			      quoted(arena, run.attachment.site->function ?: ""), offset.strings,
 			      offset.numbers, run_at == last ? " | TW_PROBE_LAST" : "",
 			      effects->full_regs ? " | TW_PROBE_FULL_REGS" : "",
+			      at_entry ? " | TW_PROBE_AT_ENTRY" : "",
 			      effects->loops || effects->recurses || effects->full_regs ?
 				      "TW_WEIGHT_ALWAYS" :
 				      "1");

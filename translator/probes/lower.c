@@ -167,6 +167,9 @@ struct node *lower_access(struct lowering *lowering, struct node *node)
 	if (value || !lowering->skip_bad_variables || root_of(node)->kind != NODE_CONTEXT)
 		return value;
 	diag_drop_since(diag, mark);
+	if (token_is_users(node->token) && !lowering->context->listing)
+		diag_warning(diag, node->token,
+			     "this cannot be read here, and --skip-badvars makes it 0 or empty");
 	return node->kind == NODE_PRETTY || variable_group_roles(node) ?
 		       node_string(diag->arena, node->token, "") :
 		       node_number(diag->arena, node->token, 0);

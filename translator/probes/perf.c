@@ -22,7 +22,7 @@
 static const struct hook sample_hook = { "sources/sample.h", "tw_sample_source",
 					 "struct tw_sample_site" };
 static const struct hook watch_hook = { "sources/watch.h", "tw_watch_source",
-					"struct tw_watch_site" };
+					"struct tw_watch_site", .declares = true };
 
 static bool number_in_range(struct probe_context *context, const struct probe_point *point,
 			    const char *name, int64_t most)

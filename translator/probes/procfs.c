@@ -23,9 +23,14 @@ static const char *list_nothing(struct probe_context *context UNUSED,
 	return "a procfs probe has only the string $value";
 }
 
-static struct node *read_value(struct probe_context *context, const struct site *site UNUSED,
+static struct node *read_value(struct probe_context *context, const struct site *site,
 			       struct node *node)
 {
+	if (is_value(node) && point_find(site->data, "read")) {
+		diag_error(context->diag, node->token,
+			   "$value can be read only in a procfs .write probe");
+		return NULL;
+	}
 	return is_value(node) ? node_new(context->arena, NODE_INTRINSIC, node->token,
 					 .type = TYPE_STRING, .text = "tw_procfs_value") :
 				NULL;
@@ -84,6 +89,23 @@ static bool check_path(struct probe_context *context, const struct token *at, co
 	return true;
 }
 
+/* The standard tapsets share a file between probes, each of which adds its part. */
+static bool check_sole_reader(struct probe_context *context, const struct token *at,
+			      const char *path)
+{
+	const char *key = arena_printf(context->arena, "procfs reader:%s", path);
+	const struct token *earlier = table_get(&context->shared, key);
+
+	if (at->source->kind == SOURCE_STANDARD)
+		return true;
+	table_put(context->arena, &context->shared, key, at);
+	if (!earlier)
+		return true;
+	diag_error(context->diag, at, "procfs file '%s' already has a .read probe", path);
+	diag_note(context->diag, earlier, "here");
+	return false;
+}
+
 static void resolve_procfs(struct probe_context *context, const struct probe_point *point,
 			   struct site_list *sites)
 {
@@ -92,7 +114,8 @@ static void resolve_procfs(struct probe_context *context, const struct probe_poi
 	int64_t mask = point_number(point, "umask", 077), size = point_number(point, "maxsize", 0);
 	struct site *site;
 
-	if (!check_path(context, point->token, path))
+	if (!check_path(context, point->token, path) ||
+	    (!is_write && !check_sole_reader(context, point->token, path)))
 		return;
 	if (mask < 0 || mask > 0777) {
 		diag_error(context->diag, point->token, "umask() must be from 0 to 0777");

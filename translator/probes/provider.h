@@ -34,6 +34,7 @@ struct hook {
 	const char *source; /* its struct tw_source */
 	const char *site_type; /* starts with a struct tw_site named site */
 	bool exclusive; /* its handlers never run beside another, and may sleep */
+	bool declares; /* its probes set something up, and need no code */
 	bool answers_requests; /* its handlers are rare, so they get MAXACTION_INTERRUPTIBLE */
 	bool is_scripts_own; /* it fires through tw_fire_unscoped(), for no event that is traced */
 };

@@ -7,7 +7,9 @@
 
 #define SECOND 1000000000LL
 #define PROFILE_HZ_MAX 10000
-#define INTERVAL_MAX (SECOND * 86400 * 365 * 100)
+#define INTERVAL_MIN (SECOND / 10000)
+#define INTERVAL_MAX (SECOND * 86400)
+#define JIFFIES_MAX 1000000
 
 static const struct hook timer_hook = { "sources/timer.h", "tw_timer_source",
 					"struct tw_timer_site", .is_scripts_own = true };
@@ -38,11 +40,16 @@ static void resolve_timer(struct probe_context *context, const struct probe_poin
 	const char *unit = point->components.items[1].name;
 	int64_t count = point_number(point, unit, 0), spread = point_number(point, "randomize", 0);
 	int64_t scale = nanoseconds_in(context->kernel, unit);
+	bool is_rate = streq(unit, "hz");
+	long long least = is_rate ? 1 : MAX(INTERVAL_MIN / scale, 1);
+	long long most = is_rate		? SECOND / INTERVAL_MIN :
+			 streq(unit, "jiffies") ? JIFFIES_MAX :
+						  INTERVAL_MAX / scale;
 	struct site *site;
 
-	if (count < 1 || count > INTERVAL_MAX / scale) {
-		diag_error(context->diag, point->token,
-			   "a timer's interval must be above 0, and at most 100 years");
+	if (count < least || count > most) {
+		diag_error(context->diag, point->token, "timer.%s takes a number from %lld to %lld",
+			   unit, least, most);
 		return;
 	}
 	if (spread < 0 || spread > count) {
@@ -51,8 +58,7 @@ static void resolve_timer(struct probe_context *context, const struct probe_poin
 		return;
 	}
 	site = site_add(context, sites, &timer_hook, point_text(context->arena, point));
-	site_set_number(context, site, "interval",
-			streq(unit, "hz") ? SECOND / count : count * scale);
+	site_set_number(context, site, "interval", is_rate ? SECOND / count : count * scale);
 	site_set_number(context, site, "spread", spread * scale);
 }
 

@@ -33,9 +33,12 @@ static void resolve_new_units(struct program *program)
 		expand_new_units(program);
 		if (failed(program))
 			return;
-		simplify(program);
+		/* As in SystemTap, types must agree in all code but what one round removes. */
+		simplify_once(program);
 		if (!failed(program))
 			infer_early_types(program);
+		if (!failed(program))
+			simplify(program);
 		if (failed(program))
 			return;
 		if (!program->unoptimised && fold_constants(program))
@@ -58,15 +61,17 @@ bool analyse(struct program *program)
 	if (!program->handlers.count)
 		return diag_error(program->diag, NULL,
 				  "the script has no probe that matches anything");
-	if (!program->hides_unread_globals || program->exports_globals)
-		mark_displayed_globals(program);
 	resolve_new_units(program);
+	if (!program->hides_unread_globals)
+		mark_displayed_globals(program);
 	if (!failed(program) && program->exports_globals && add_global_export(program))
 		resolve_new_units(program);
-	if (!failed(program) && add_global_display(program))
+	if (!failed(program) && add_global_probes(program))
 		resolve_new_units(program);
 	if (!failed(program))
 		check_program(program);
+	if (!failed(program))
+		warn_of_mistakes(program);
 	return !failed(program);
 }
 

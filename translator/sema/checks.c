@@ -29,11 +29,12 @@ static void note_extraction(struct program *program, struct node *extraction)
 	struct variable *global = node_base(extraction->operand)->variable;
 
 	global->extractors |= 1U << (extraction->op - OP_COUNT);
-	if (extraction->number && global->variance_shift &&
-	    extraction->number != global->variance_shift)
+	if (extraction->op != OP_VARIANCE)
+		return;
+	if (global->variance && extraction->number != global->variance->number)
 		diag_error(program->diag, extraction->token,
 			   "'%s' has a @variance with another shift", global->name);
-	global->variance_shift = global->variance_shift ?: extraction->number;
+	global->variance = global->variance ?: extraction;
 }
 
 static bool accesses(const struct function *function, const struct variable *array, unsigned access)
@@ -47,8 +48,9 @@ static bool accesses(const struct function *function, const struct variable *arr
 static void check_unchanged(struct program *program, struct node *node,
 			    const struct variable *array)
 {
+	/* Deleting the whole array ends the loop. */
 	bool changes = (node->kind == NODE_ASSIGN || node->kind == NODE_DELETE) &&
-		       node_base(node->left)->variable == array;
+		       node->left->kind == NODE_INDEX && node_base(node->left)->variable == array;
 
 	if (node->flags & PRAGMA_WRITES)
 		changes = node->variable == array;
@@ -123,6 +125,10 @@ static void check_foreach(struct program *program, struct node *loop)
 {
 	struct variable *array = node_base(loop->array)->variable;
 
+	if (loop->array->kind == NODE_HISTOGRAM && loop->flags &&
+	    (loop->flags != SORT_ASCENDING || loop->number))
+		diag_remark(program->diag, loop->token,
+			    "a loop over a histogram cannot be sorted: it goes up by index");
 	if (loop->array->kind == NODE_HISTOGRAM && !array->arity)
 		return;
 	check_unchanged(program, loop->body, array);
@@ -143,8 +149,11 @@ static void check_match(struct program *program, struct node *match)
 	program->regex_steps = MAX(program->regex_steps, match->regex->steps.count);
 }
 
-static void check_pragma_types(struct program *program, const struct node *embedded)
+static void check_embedded(struct program *program, const struct node *embedded)
 {
+	if (embedded_has_tag(embedded, "stable") && !embedded_has_tag(embedded, "pure"))
+		diag_error(program->diag, embedded->token,
+			   "/* stable */ code must be /* pure */ too");
 	vec_for_each(use, &embedded->list)
 		if (use->variable->type == TYPE_STATS)
 			diag_error(program->diag, embedded->token,
@@ -160,41 +169,11 @@ static void check_node(struct program *program, struct node *node)
 	else if (node->kind == NODE_FOREACH)
 		check_foreach(program, node);
 	else if (node->kind == NODE_EMBEDDED)
-		check_pragma_types(program, node);
+		check_embedded(program, node);
 	else if (op_is_match(node->op))
 		check_match(program, node);
 	node_for_each_slot(slot, node)
 		check_node(program, *slot);
-}
-
-static void warn_unassigned(struct program *program, const struct body *body)
-{
-	struct strings names = {};
-
-	vec_for_each(variable, &body->locals) {
-		if (variable->storage != STORAGE_LOCAL || variable->writes || !variable->reads ||
-		    !token_is_users(variable->token))
-			continue;
-		vec_for_each(other, &body->locals)
-			vec_push(program->arena, &names, other->name);
-		vec_for_each(global, &program->globals)
-			vec_push(program->arena, &names, global->name);
-		diag_warning(program->diag, variable->token, "'%s' is read and never assigned",
-			     variable->name);
-		diag_suggest(program->diag, variable->name, &names);
-	}
-}
-
-static void warn_unused(struct program *program, const struct unit *unit)
-{
-	vec_for_each(function, &unit->functions)
-		if (!function->bound)
-			diag_warning(program->diag, function->token,
-				     "function '%s' is never called", function->name);
-	vec_for_each(global, &unit->globals)
-		if (!global->mentioned)
-			diag_warning(program->diag, global->token, "global '%s' is never used",
-				     global->name);
 }
 
 static void note_recursive_sorts(const struct body *body)
@@ -206,13 +185,8 @@ static void note_recursive_sorts(const struct body *body)
 
 void check_program(struct program *program)
 {
-	vec_for_each(unit, &program->units)
-		if (unit->source->kind == SOURCE_USER)
-			warn_unused(program, unit);
 	vec_for_each(function, &program->functions)
 		note_recursive_sorts(&function->body);
-	vec_for_each(body, &program->bodies) {
+	vec_for_each(body, &program->bodies)
 		check_node(program, body->code);
-		warn_unassigned(program, body);
-	}
 }

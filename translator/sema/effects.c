@@ -31,7 +31,7 @@ static bool is_visible_itself(const struct node *node)
 	}
 }
 
-bool has_effect(const struct node *node)
+bool has_own_effect(const struct node *node)
 {
 	if (is_visible_itself(node) || node->kind == NODE_ASSIGN)
 		return true;
@@ -40,6 +40,13 @@ bool has_effect(const struct node *node)
 			if (function->body.effects.visible || function->may_defer)
 				return true;
 	}
+	return false;
+}
+
+bool has_effect(const struct node *node)
+{
+	if (has_own_effect(node))
+		return true;
 	node_for_each_slot(slot, (struct node *)node)
 		if (has_effect(*slot))
 			return true;

@@ -225,58 +225,64 @@ static bool is_in_progress(const struct step *step, const struct probe *definiti
 	return false;
 }
 
-static bool names_alias_exactly(struct program *program, const struct probe_point *point)
-{
-	vec_for_each(alias, library_aliases(program->library, point->components.items[0].name))
-		if (alias.name->components.count == point->components.count &&
-		    match_point(program->arena, point, alias.name, NULL))
-			return true;
-	return false;
-}
-
 /* An alias with more than @used of the point's components hides those that would take one as a suffix. */
 static bool names_longer_alias(struct program *program, const struct probe_point *point,
 			       unsigned used)
 {
 	vec_for_each(alias, library_aliases(program->library, point->components.items[0].name))
-		if (alias.name->components.count > used &&
-		    match_point(program->arena, point, alias.name, &(struct probe_point){}))
+		if (alias->name->components.count > used &&
+		    match_point(program->arena, point, alias->name, &(struct probe_point){}))
 			return true;
 	return false;
 }
 
+/* Such a wildcard is for the names of aliases, and is no suffix. */
+static bool ends_in_bare_wildcard(const struct probe_point *point)
+{
+	return point->components.count && !vec_last(&point->components).argument &&
+	       strchr(vec_last(&point->components).name, '*');
+}
+
+/* Sets @broken if an alias that the point does name has a point of its own that fails. */
 static unsigned expand_aliases(struct program *program, const struct step *step,
-			       const struct probe_point *point, const char *root)
+			       const struct probe_point *point, const char *root, bool *broken)
 {
 	bool wild = has_wildcard(point, point->components.count);
 	unsigned count = 0;
 
 	vec_for_each(alias, library_aliases(program->library, root)) {
 		struct probe_point suffix = {}, *filled = match_point(program->arena, point,
-								      alias.name, &suffix);
-		unsigned mark = diag_mark(program->diag);
-		struct step inner = { step, alias.definition, .depth = step->depth + 1 };
+								      alias->name, &suffix);
+		unsigned mark = diag_mark(program->diag), added;
+		struct step inner = { step, alias->definition, .depth = step->depth + 1 };
 
-		/* A wildcard at the end is for names of aliases, and is no suffix. */
-		if (!filled || (wild && alias.definition->unit->hidden_from_wildcards) ||
-		    (suffix.components.count && strchr(vec_last(&suffix.components).name, '*')))
+		if (!filled || (wild && alias->unit->hidden_from_wildcards) ||
+		    ends_in_bare_wildcard(&suffix))
 			continue;
 		if (suffix.components.count &&
-		    names_longer_alias(program, filled, alias.name->components.count))
+		    names_longer_alias(program, filled, alias->name->components.count))
 			continue;
-		if (is_in_progress(step, alias.definition) || step->depth == ALIAS_DEPTH_MAX) {
-			if (!wild && !suffix.components.count)
-				diag_error(
-					program->diag, point->token,
-					"alias %s uses itself, or aliases nest more than %d deep",
-					point_text(program->arena, alias.name), ALIAS_DEPTH_MAX);
+		if (is_in_progress(step, alias->definition) || step->depth == ALIAS_DEPTH_MAX) {
+			if (wild || suffix.components.count)
+				continue;
+			*broken = true;
+			diag_error(program->diag, point->token,
+				   "alias %s uses itself, or aliases nest more than %d deep",
+				   point_text(program->arena, alias->name), ALIAS_DEPTH_MAX);
 			continue;
 		}
 		inner.name = step->name ?: point_text(program->arena, filled);
-		count += expand_points(program, inner, &suffix, point->optional || wild);
-		if (diag_error_since(program->diag, mark))
-			diag_note(program->diag, point->token, "through the alias %s",
-				  point_text(program->arena, alias.name));
+		/* A wildcard passes over the standard aliases that this kernel cannot serve. */
+		added = expand_points(program, inner, &suffix,
+				      point->optional || (wild && (suffix.components.count ||
+								   alias->unit->source->kind ==
+									   SOURCE_STANDARD)));
+		count += added;
+		if (!diag_error_since(program->diag, mark))
+			continue;
+		*broken |= added || !suffix.components.count;
+		diag_note(program->diag, point->token, "through the alias %s",
+			  point_text(program->arena, alias->name));
 	}
 	return count;
 }
@@ -292,6 +298,7 @@ static unsigned expand_point(struct program *program, const struct step *step,
 	const char *first = point->components.items[0].name;
 	struct strings roots = { &first, 1 };
 	unsigned count = 0, mark = diag_mark(program->diag);
+	bool broken = false;
 
 	if (is_overgrown(program))
 		return diag_error(program->diag, point->token,
@@ -308,10 +315,9 @@ static unsigned expand_point(struct program *program, const struct step *step,
 	if (strchr(first, '*'))
 		roots = library_alias_roots(program->library);
 	vec_for_each(root, &roots)
-		count += expand_aliases(program, step, point, root);
-	/* One way to read the point is enough, unless it is an alias's own name that failed. */
-	if (count && diag_error_since(program->diag, mark) && !is_overgrown(program) &&
-	    !names_alias_exactly(program, point))
+		count += expand_aliases(program, step, point, root, &broken);
+	/* One way to read the point is enough. */
+	if (count && !broken && diag_error_since(program->diag, mark) && !is_overgrown(program))
 		diag_drop_since(program->diag, mark);
 	return count;
 }
@@ -335,7 +341,7 @@ static void report_no_match(struct program *program, const struct probe_point *p
 	}
 	vec_for_each(root, &roots)
 		vec_for_each(alias, library_aliases(program->library, root))
-			vec_push(program->arena, &names, point_text(program->arena, alias.name));
+			vec_push(program->arena, &names, point_text(program->arena, alias->name));
 	diag_error(program->diag, point->token, "nothing matches the probe point %s", text);
 	if (!strings_contain(&names, text))
 		diag_suggest(program->diag, text, &names);

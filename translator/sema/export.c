@@ -112,7 +112,7 @@ bool add_global_export(struct program *program)
 	vec_for_each(global, &program->globals) {
 		if (is_exported(global))
 			write_export(program, &text, global);
-		global->displayed &= !is_exported(global) && !program->hides_unread_globals;
+		global->displayed &= !is_exported(global);
 	}
 	strbuf_puts(&text, "}\n");
 	unit = library_add(program->library,

@@ -14,16 +14,17 @@ static bool is_variable_or_element(const struct node *node)
 
 static bool check_statistics(struct diagnostics *diag, const struct node *node)
 {
-	struct node *const *given = node->list.items;
-
 	if (!is_variable_or_element(node->operand))
 		return diag_error(diag, node->operand->token,
 				  "expected a variable or an array element that holds statistics");
-	if (node->op == OP_VARIANCE && (uint64_t)node->number > VARIANCE_SHIFT_MAX)
-		return diag_error(diag, node->token, "the shift must be from 0 to %d",
-				  VARIANCE_SHIFT_MAX);
-	if (node->op != OP_HIST_LINEAR)
-		return true;
+	return node->op != OP_VARIANCE || (uint64_t)node->number <= VARIANCE_SHIFT_MAX ||
+	       diag_error(diag, node->token, "the shift must be from 0 to %d", VARIANCE_SHIFT_MAX);
+}
+
+static bool check_buckets(struct diagnostics *diag, const struct node *node)
+{
+	struct node *const *given = node->list.items;
+
 	if (given[2]->number <= 0 || given[1]->number < given[0]->number)
 		return diag_error(diag, node->token,
 				  "a linear histogram needs low <= high, and a step above 0");
@@ -44,7 +45,7 @@ static bool check_format(struct diagnostics *diag, const struct node *print)
 			  print->list.count);
 }
 
-static bool check_one(struct diagnostics *diag, const struct node *node, bool in_loop)
+static bool check_one(struct diagnostics *diag, const struct node *node)
 {
 	switch (node->kind) {
 	case NODE_ASSIGN:
@@ -72,28 +73,36 @@ static bool check_one(struct diagnostics *diag, const struct node *node, bool in
 	case NODE_OPERATOR:
 		return !streq(node->text, "@probewrite") ||
 		       diag_error(diag, node->token, "@probewrite is for aliases");
-	case NODE_BREAK:
-	case NODE_CONTINUE:
-		return in_loop ||
-		       diag_error(diag, node->token, "'%s' is outside any loop", node->token->text);
 	default:
 		return true;
 	}
 }
 
-static bool check_tree(struct diagnostics *diag, struct node *node, bool in_loop)
+bool check_forms(struct diagnostics *diag, struct node *node)
 {
-	bool fine = check_one(diag, node, in_loop);
+	bool fine = check_one(diag, node);
 
 	node_for_each_slot(slot, node)
-		fine &= check_tree(diag, *slot,
-				   in_loop || node->kind == NODE_FOR || node->kind == NODE_FOREACH);
+		fine &= check_forms(diag, *slot);
 	return fine;
 }
 
-bool check_forms(struct diagnostics *diag, struct node *code)
+static void check_late(struct diagnostics *diag, struct node *node, bool in_loop)
 {
-	return check_tree(diag, code, false);
+	if ((node->kind == NODE_BREAK || node->kind == NODE_CONTINUE) && !in_loop)
+		diag_error(diag, node->token, "'%s' is outside any loop", node->token->text);
+	else if (node->op == OP_HIST_LINEAR)
+		check_buckets(diag, node);
+	node_for_each_slot(slot, node)
+		check_late(diag, *slot,
+			   in_loop || node->kind == NODE_FOR || node->kind == NODE_FOREACH);
+}
+
+bool check_translatable(struct program *program)
+{
+	vec_for_each(body, &program->bodies)
+		check_late(program->diag, body->code, false);
+	return !program->diag->errors;
 }
 
 void check_condition(struct diagnostics *diag, struct node *node)

@@ -86,16 +86,17 @@ static bool lower_call(struct instance *instance, struct node *call)
 	return fine;
 }
 
-static void assign_ctype(struct variable *variable, struct ctype *type)
+static bool types_differ(struct ctype *a, struct ctype *b)
 {
-	if (!variable || !type)
-		return;
-	variable->ctype_conflicts |=
-		variable->ctype &&
-		!streq(ctype_target(variable->ctype)->name, ctype_target(type)->name) &&
-		ctype_target(variable->ctype)->members.items !=
-			ctype_members(ctype_target(type))->items;
-	variable->ctype = variable->ctype_conflicts ? NULL : type;
+	return a && b && !streq(ctype_target(a)->name, ctype_target(b)->name) &&
+	       ctype_target(a)->members.items != ctype_members(ctype_target(b))->items;
+}
+
+/* What is given pointers of two types has neither. */
+static void merge_ctype(struct ctype **known, bool *conflicts, struct ctype *type)
+{
+	*conflicts |= types_differ(*known, type);
+	*known = *conflicts ? NULL : type ?: *known;
 }
 
 static void follow_ctype(struct instance *instance, struct node *node)
@@ -104,12 +105,15 @@ static void follow_ctype(struct instance *instance, struct node *node)
 		node->ctype = node->variable->ctype;
 	} else if (node->kind == NODE_ASSIGN && node->op == OP_NONE) {
 		node->ctype = node->right->ctype;
-		assign_ctype(node->left->kind == NODE_VARIABLE ? node->left->variable : NULL,
-			     node->ctype);
-	} else if (node->kind == NODE_TERNARY) {
+		if (node->left->kind == NODE_VARIABLE && node->left->variable)
+			merge_ctype(&node->left->variable->ctype,
+				    &node->left->variable->ctype_conflicts, node->ctype);
+	} else if (node->kind == NODE_TERNARY &&
+		   !types_differ(node->then->ctype, node->otherwise->ctype)) {
 		node->ctype = node->then->ctype ?: node->otherwise->ctype;
-	} else if (node->kind == NODE_RETURN && node->operand && node->operand->ctype) {
-		instance->function->ctype = node->operand->ctype;
+	} else if (node->kind == NODE_RETURN && node->operand) {
+		merge_ctype(&instance->function->ctype, &instance->function->ctype_conflicts,
+			    node->operand->ctype);
 	}
 }
 

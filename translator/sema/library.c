@@ -45,23 +45,25 @@ const struct source *source_of_file(struct diagnostics *diag, const char *path,
 			      strbuf_finish(&text, diag->arena), kind);
 }
 
-static void *list_for(struct arena *arena, struct table *table, const char *name)
+static struct declarations *declarations_of(struct library *library, const char *name)
 {
-	if (!table_get(table, name))
-		table_put(arena, table, name, arena_alloc(arena, sizeof(struct strings)));
-	return table_get(table, name);
+	struct arena *arena = library->diag->arena;
+
+	if (!table_get(&library->names, name))
+		table_put(arena, &library->names, name,
+			  arena_alloc(arena, sizeof(struct declarations)));
+	return table_get(&library->names, name);
 }
 
 /* Declarations stay in the order of their files, whichever was read first. */
-#define add_in_order(arena, table, name, list_type, item, unit_of)                   \
-	do {                                                                         \
-		list_type *list = list_for(arena, table, name);                      \
-		unsigned at = list->count;                                           \
-                                                                                     \
-		vec_push(arena, list, item);                                         \
-		for (; at && list->items[at - 1] unit_of->order > unit->order; at--) \
-			list->items[at] = list->items[at - 1];                       \
-		list->items[at] = item;                                              \
+#define insert_in_order(arena, list, item)                                                   \
+	do {                                                                                 \
+		unsigned at = (list)->count;                                                 \
+                                                                                             \
+		vec_push(arena, list, item);                                                 \
+		for (; at && (list)->items[at - 1]->unit->order > (item)->unit->order; at--) \
+			(list)->items[at] = (list)->items[at - 1];                           \
+		(list)->items[at] = item;                                                    \
 	} while (0)
 
 static void index_unit(struct library *library, struct unit *unit, unsigned order)
@@ -71,17 +73,19 @@ static void index_unit(struct library *library, struct unit *unit, unsigned orde
 	unit->order = order;
 	vec_push(arena, &library->units, unit);
 	vec_for_each(function, &unit->functions)
-		add_in_order(arena, &library->functions, function->name, struct function_list,
-			     function, ->unit);
+		insert_in_order(arena, &declarations_of(library, function->name)->functions,
+				function);
 	vec_for_each(global, &unit->globals)
-		add_in_order(arena, &library->globals, global->name, struct variable_list,
-			     global, ->unit);
+		insert_in_order(arena, &declarations_of(library, global->name)->globals, global);
 	vec_for_each(definition, &unit->aliases) {
 		vec_for_each(name, &definition->names) {
-			struct alias alias = { name, definition };
+			struct alias *alias =
+				arena_new(arena, struct alias, name, definition, unit);
 
-			add_in_order(arena, &library->aliases, name->components.items[0].name,
-				     struct alias_list, alias, .definition->unit);
+			insert_in_order(
+				arena,
+				&declarations_of(library, name->components.items[0].name)->aliases,
+				alias);
 		}
 	}
 }
@@ -126,14 +130,12 @@ static const struct unit *load_file(struct library *library, unsigned number)
 static void load_declarers(struct library *library, enum index_kind kind, const char *name)
 {
 	struct arena *arena = library->diag->arena;
-	struct table *asked = &library->asked[kind == INDEX_FUNCTION ? 0 :
-					      kind == INDEX_GLOBAL   ? 1 :
-								       2];
+	const char *key = arena_printf(arena, "%c%s", kind, name);
 	struct file_numbers numbers;
 
-	if (!library->index || table_get(asked, name))
+	if (!library->index || table_get(&library->asked, key))
 		return;
-	table_put(arena, asked, name, name);
+	table_put(arena, &library->asked, key, key);
 	numbers = tapset_index_find(arena, library->index, kind, name);
 	vec_for_each(number, &numbers)
 		if (number < library->files.count && !library->files.items[number].loaded)
@@ -235,9 +237,10 @@ void library_load(struct library *library, const struct tapset_path *path, struc
 		vec_push(arena, &paths, file.path);
 		if (ends_with(file.path, ".stpm"))
 			load_file(library, file_at);
-		if (library->files.items[file_at].uses_arguments)
-			vec_extend(arena, &facts, &library->settings->arguments);
+		library->macros_use_arguments |= library->files.items[file_at].uses_arguments;
 	}
+	if (library->macros_use_arguments)
+		vec_extend(arena, &facts, &library->settings->arguments);
 	key = tapset_index_key(arena, &paths, &library->settings->conditions,
 			       strings_join(arena, &facts, "\n"));
 	library->index = cache_get(kernel->cache, key, &size);
@@ -248,33 +251,29 @@ void library_load(struct library *library, const struct tapset_path *path, struc
 	add_argv(library);
 }
 
-static const void *look_up(const struct table *table, const char *name)
-{
-	static const struct strings empty;
-
-	return table_get(table, name) ?: &empty;
-}
-
 const struct function_list *library_functions(struct library *library, const char *name)
 {
 	load_declarers(library, INDEX_FUNCTION, name);
-	return look_up(&library->functions, name);
+	return &declarations_of(library, name)->functions;
 }
 
 const struct variable_list *library_globals(struct library *library, const char *name)
 {
 	load_declarers(library, INDEX_GLOBAL, name);
-	return look_up(&library->globals, name);
+	return &declarations_of(library, name)->globals;
 }
 
-/* There are many, so only a script that names one pays for reading them. */
-static void add_syscall_aliases(struct library *library, const char *root)
+/* There are many, so only a script that names one pays for writing and reading them. */
+static void add_generated_aliases(struct library *library, const char *root)
 {
 	struct arena *arena = library->diag->arena;
+	struct declarations *declarations = declarations_of(library, root);
 
-	if (!is_syscall_alias_root(root) || strings_contain(&library->syscall_roots, root))
+	if (declarations->has_generated_aliases)
 		return;
-	vec_push(arena, &library->syscall_roots, root);
+	declarations->has_generated_aliases = true;
+	if (!is_syscall_alias_root(root))
+		return;
 	for (int synonyms = 0; synonyms < 2; synonyms++) {
 		const char *text =
 			syscall_aliases(arena, root, library->settings->conditions.arch, synonyms);
@@ -286,21 +285,42 @@ static void add_syscall_aliases(struct library *library, const char *root)
 
 const struct alias_list *library_aliases(struct library *library, const char *first_component)
 {
-	add_syscall_aliases(library, first_component);
+	add_generated_aliases(library, first_component);
 	load_declarers(library, INDEX_ALIAS, first_component);
-	return look_up(&library->aliases, first_component);
+	return &declarations_of(library, first_component)->aliases;
+}
+
+static struct strings names_of_kind(struct library *library, enum index_kind kind)
+{
+	struct arena *arena = library->diag->arena;
+	struct strings all = table_keys(arena, &library->names), chosen = {};
+
+	vec_for_each(name, &all) {
+		const struct declarations *found = declarations_of(library, name);
+
+		if (kind == INDEX_FUNCTION ? found->functions.count :
+		    kind == INDEX_GLOBAL   ? found->globals.count :
+					     found->aliases.count)
+			vec_push(arena, &chosen, name);
+	}
+	return chosen;
 }
 
 struct strings library_function_names(struct library *library)
 {
 	library_load_all(library);
-	return table_keys(library->diag->arena, &library->functions);
+	return names_of_kind(library, INDEX_FUNCTION);
+}
+
+struct strings library_global_names(struct library *library)
+{
+	return names_of_kind(library, INDEX_GLOBAL);
 }
 
 struct strings library_alias_roots(struct library *library)
 {
 	library_load_all(library);
-	add_syscall_aliases(library, "syscall");
-	add_syscall_aliases(library, "nd_syscall");
-	return table_keys(library->diag->arena, &library->aliases);
+	add_generated_aliases(library, "syscall");
+	add_generated_aliases(library, "nd_syscall");
+	return names_of_kind(library, INDEX_ALIAS);
 }

@@ -11,9 +11,18 @@ struct unit_list VEC_OF(struct unit *);
 struct alias {
 	const struct probe_point *name;
 	const struct probe *definition;
+	const struct unit *unit;
 };
 
-struct alias_list VEC_OF(struct alias);
+struct alias_list VEC_OF(struct alias *);
+
+/* All that has one name. An alias goes by its first component. */
+struct declarations {
+	struct function_list functions;
+	struct variable_list globals;
+	struct alias_list aliases;
+	bool has_generated_aliases; /* if there are any to generate */
+};
 
 struct tapset_directory {
 	const char *path;
@@ -28,13 +37,10 @@ struct library {
 	struct parse_settings *settings;
 	struct tapset_path files;
 	const char *index; /* of the files; NULL once all are read */
-	struct table asked
-		[3]; /* the names of functions, globals and aliases that were looked up in it */
+	struct table asked; /* what has been looked up in it */
 	struct unit_list units; /* those read so far */
-	struct table functions; /* to a struct function_list */
-	struct table globals; /* to a struct variable_list */
-	struct table aliases; /* from a name's first component to a struct alias_list */
-	struct strings syscall_roots; /* whose aliases have been added */
+	struct table names; /* to a struct declarations */
+	bool macros_use_arguments; /* a .stpm file has a $1 or the like */
 };
 
 /* Finds the tapsets, which are read as their names are asked for. One that is broken gets a warning and is left out. */
@@ -61,6 +67,7 @@ const struct variable_list *library_globals(struct library *library, const char 
 const struct alias_list *library_aliases(struct library *library, const char *first_component);
 
 struct strings library_function_names(struct library *library);
+struct strings library_global_names(struct library *library); /* in the files read so far */
 struct strings library_alias_roots(struct library *library);
 
 #endif

@@ -37,7 +37,16 @@ static struct variable *find_global(struct program *program, const struct node *
 	return found;
 }
 
-static void bind_variable(struct binder *binder, struct node *node, bool is_collection)
+void report_not_global(struct program *program, const struct token *at, const char *name)
+{
+	struct strings names = library_global_names(program->library);
+
+	diag_error(program->diag, at, "'%s' must be declared global to hold an array or statistics",
+		   name);
+	diag_suggest(program->diag, name, &names);
+}
+
+static void bind_variable(struct binder *binder, struct node *node, bool is_array)
 {
 	struct program *program = binder->program;
 	struct variable *local, *global;
@@ -56,13 +65,8 @@ static void bind_variable(struct binder *binder, struct node *node, bool is_coll
 	if (global) {
 		global->mentioned = true;
 		use_unit(program, global->unit);
-	} else if (is_collection) {
-		struct strings names = table_keys(program->arena, &program->library->globals);
-
-		diag_error(program->diag, node->token,
-			   "'%s' must be declared global to hold an array or statistics",
-			   node->text);
-		diag_suggest(program->diag, node->text, &names);
+	} else if (is_array) {
+		report_not_global(program, node->token, node->text);
 	}
 }
 
@@ -85,11 +89,19 @@ static void report_unknown_function(struct program *program, const struct node *
 	diag_suggest(program->diag, call->text, &names);
 }
 
+static bool has_guru_c(struct node *node)
+{
+	node_for_each_slot(slot, node)
+		if (has_guru_c(*slot))
+			return true;
+	return node->kind == NODE_EMBEDDED && embedded_has_tag(node, "guru");
+}
+
 static void check_guru(struct program *program, const struct node *call,
 		       const struct function *function)
 {
-	if (function_is_embedded(function) && embedded_has_tag(function->body.code, "guru") &&
-	    !program->context->guru && token_is_users(call->token))
+	if (!program->context->guru && token_is_users(call->token) &&
+	    has_guru_c(function->body.code))
 		diag_error(program->diag, call->token, "%s() needs guru mode (-g)", function->name);
 }
 
@@ -181,24 +193,23 @@ static void check_deleted(struct binder *binder, const struct node *target)
 	if (target->kind != NODE_VARIABLE || target->variable->storage != STORAGE_LOCAL ||
 	    target->variable->token != target->token || binder->body->bound)
 		return;
-	names = table_keys(program->arena, &program->library->globals);
+	names = library_global_names(program->library);
 	diag_error(program->diag, target->token, "there is no variable '%s' to delete",
 		   target->text);
 	diag_suggest(program->diag, target->text, &names);
 }
 
-static void bind_node(struct binder *binder, struct node *node, bool is_collection)
+static void bind_node(struct binder *binder, struct node *node, bool is_array)
 {
-	bool first_is_collection = node->kind == NODE_INDEX || node->kind == NODE_IN ||
-				   node->kind == NODE_FOREACH || node->kind == NODE_EXTRACT ||
-				   node->kind == NODE_HISTOGRAM || node->op == OP_AGGREGATE;
+	bool first_is_array =
+		node->kind == NODE_INDEX || node->kind == NODE_IN || node->kind == NODE_FOREACH;
 
 	if (node->kind == NODE_VARIABLE)
-		bind_variable(binder, node, is_collection);
+		bind_variable(binder, node, is_array);
 	else if (node->kind == NODE_CALL)
 		queue_call(binder->program, node);
 	node_for_each_slot(slot, node)
-		bind_node(binder, *slot, first_is_collection && slot == node->child);
+		bind_node(binder, *slot, first_is_array && slot == node->child);
 	if (node->flags & IF_IS_PROBE_CONDITION)
 		check_condition(binder->program->diag, node->condition);
 	else if (node->kind == NODE_EMBEDDED)

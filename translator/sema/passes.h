@@ -22,6 +22,7 @@ void check_condition(struct diagnostics *diag, struct node *condition);
 void bind_body(struct program *program, struct body *body);
 void bind_call(struct program *program, struct node *call);
 void check_declarations(struct program *program);
+void report_not_global(struct program *program, const struct token *at, const char *name);
 
 /* usage.c: works out the functions, globals and bodies in use, and counts reads and writes. */
 void find_usage(struct program *program);
@@ -29,9 +30,13 @@ void find_usage(struct program *program);
 /* effects.c: needs find_usage(). */
 void find_effects(struct program *program);
 bool has_effect(const struct node *node);
+bool has_own_effect(const struct node *node); /* apart from its operands' */
 
 /* simplify.c: removes what cannot be seen, and leaves usage and effects up to date. */
 void simplify(struct program *program);
+
+/* Only its first round. A function whose calls it removed stays in the program's lists. */
+void simplify_once(struct program *program);
 
 /* fold.c: gives a constant expression's value, or the branch that a constant condition takes; else @node. */
 struct node *fold_constant(struct arena *arena, struct node *node);
@@ -49,13 +54,16 @@ void infer_types(struct program *program, bool report);
 
 /* display.c: globals that the script writes and never reads are printed when it ends. */
 void mark_displayed_globals(struct program *program);
-bool add_global_display(struct program *program);
+bool add_global_probes(struct program *program);
 
 /* export.c */
 bool add_global_export(struct program *program);
 
 /* checks.c: what is left to refuse once types are known, and what emitting needs to know. */
 void check_program(struct program *program);
+
+/* warnings.c: what is legal, and most likely a mistake. Fails if the script would do nothing. */
+void warn_of_mistakes(struct program *program);
 
 /* Notes, after an error, the aliases that led to it. */
 void note_alias_chain(struct program *program, const struct handler *handler);

@@ -35,6 +35,8 @@ struct program {
 	bool skip_bad_variables;
 	bool hides_unread_globals;
 	bool exports_globals;
+	const char *reset_point; /* where the globals get their first values back; or NULL */
+	bool may_be_idle; /* there is a point in running probes that do nothing */
 
 	struct unit_list units; /* those in use */
 	unsigned units_expanded, points_expanded;
@@ -46,12 +48,16 @@ struct program {
 	struct function_list
 		unbound; /* found to be called, and waiting for their names to be bound */
 	struct table families; /* from a point's first component to the families' forms */
+	bool simplified; /* at least once */
 	unsigned regex_steps; /* of the longest regular expression */
 	unsigned walk; /* the current value for function.visited */
 };
 
 /* Returns whether the script is fit to emit. */
 bool analyse(struct program *program);
+
+/* forms.c: refuses what SystemTap leaves to its later passes. Emitting needs it to have passed. */
+bool check_translatable(struct program *program);
 
 /* Only as far as -l and -L need: the handlers, with the types of their aliases' variables. */
 bool analyse_for_listing(struct program *program, bool with_variables);

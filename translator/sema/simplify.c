@@ -7,14 +7,21 @@
 
 struct simplifier {
 	struct program *program;
+	bool warns; /* only in the first round, which sees the code as it was written */
 	bool changed;
 };
+
+/* A script's global is printed at the end if nothing else reads it. */
+static bool is_needed(const struct variable *variable)
+{
+	return variable->reads || is_scripts_global(variable);
+}
 
 static bool is_unread(struct node *target)
 {
 	const struct variable *variable = node_base(target) ? node_base(target)->variable : NULL;
 
-	if (!variable || variable->reads || variable->displayed)
+	if (!variable || is_needed(variable))
 		return false;
 	vec_for_each(key, &target->list)
 		if (has_effect(key))
@@ -22,17 +29,9 @@ static bool is_unread(struct node *target)
 	return true;
 }
 
-static void warn_unread(struct program *program, const struct node *assignment)
+static bool should_warn(const struct simplifier *simplifier, const struct node *node)
 {
-	const struct variable *variable = node_base(assignment->left)->variable;
-
-	/* An alias offers variables for its users to take or leave. */
-	vec_for_each(unit, &program->units)
-		if (unit->source == assignment->token->source && unit->aliases.count)
-			return;
-	if (assignment->token->source->kind == SOURCE_USER && program->walk == 2)
-		diag_warning(program->diag, assignment->left->token,
-			     "'%s' is assigned and never read", variable->name);
+	return simplifier->warns && node->token->source->kind == SOURCE_USER;
 }
 
 static struct node *nothing(struct simplifier *simplifier, const struct node *replaced)
@@ -40,35 +39,77 @@ static struct node *nothing(struct simplifier *simplifier, const struct node *re
 	return node_new(simplifier->program->arena, NODE_BLOCK, replaced->token);
 }
 
-static bool is_idle_loop(const struct node *loop)
+static bool is_idle_foreach(const struct node *loop)
 {
 	vec_for_each(key, &loop->list)
-		if (key->variable->reads || key->variable->displayed)
+		if (is_needed(key->variable))
 			return false;
 	return node_is_empty(loop->body) && !loop->value && !has_effect(loop);
 }
 
+/* One that plainly never ends is kept, to run into MAXACTION. */
+static bool is_idle_loop(const struct node *loop)
+{
+	return node_is_empty(loop->body) && loop->test && loop->test->kind != NODE_NUMBER &&
+	       !has_effect(loop);
+}
+
+/* A statement with the effects of @value, and none of the work that only gives its result. */
+static struct node *effects_of(struct simplifier *simplifier, struct node *value)
+{
+	struct arena *arena = simplifier->program->arena;
+	struct node *block = nothing(simplifier, value), *statement;
+
+	if (has_own_effect(value) || node_needs_lowering(value))
+		return has_effect(value) ?
+			       node_new(arena, NODE_EVALUATE, value->token, .operand = value) :
+			       block;
+	if (value->kind == NODE_TERNARY || value->op == OP_AND || value->op == OP_OR) {
+		statement = node_new(arena, NODE_IF, value->token, .condition = value->condition,
+				     .then = block);
+		*(value->op == OP_OR ? &statement->otherwise : &statement->then) =
+			effects_of(simplifier, value->right);
+		if (value->otherwise)
+			statement->otherwise = effects_of(simplifier, value->otherwise);
+		return node_is_empty(statement->then) && node_is_empty(statement->otherwise) ?
+			       effects_of(simplifier, value->condition) :
+			       statement;
+	}
+	node_for_each_slot(slot, value) {
+		statement = effects_of(simplifier, *slot);
+		if (!node_is_empty(statement))
+			vec_push(arena, &block->list, statement);
+	}
+	return block->list.count == 1 ? block->list.items[0] : block;
+}
+
 static struct node *simplified(struct simplifier *simplifier, struct node *node)
 {
+	struct node *rest;
 	unsigned kept = 0;
 
 	switch (node->kind) {
 	case NODE_ASSIGN:
 		if (!is_unread(node->left))
 			return node;
-		warn_unread(simplifier->program, node);
+		if (should_warn(simplifier, node))
+			diag_warning(simplifier->program->diag, node->left->token,
+				     "'%s' is assigned and never read",
+				     node_base(node->left)->text);
 		return node->right;
 	case NODE_EVALUATE:
-		return has_effect(node->operand) ? node : nothing(simplifier, node);
+		rest = effects_of(simplifier, node->operand);
+		return rest->kind == NODE_EVALUATE && rest->operand == node->operand ? node : rest;
 	case NODE_DELETE:
 		return is_unread(node->operand) ? nothing(simplifier, node) : node;
 	case NODE_IF:
-		if (node_is_empty(node->then) && node_is_empty(node->otherwise) &&
-		    !has_effect(node->condition))
-			return nothing(simplifier, node);
-		return node;
-	case NODE_FOREACH:
+		return node_is_empty(node->then) && node_is_empty(node->otherwise) ?
+			       effects_of(simplifier, node->condition) :
+			       node;
+	case NODE_FOR:
 		return is_idle_loop(node) ? nothing(simplifier, node) : node;
+	case NODE_FOREACH:
+		return is_idle_foreach(node) ? nothing(simplifier, node) : node;
 	case NODE_TRY:
 		return node_is_empty(node->attempt) ? node->attempt : node;
 	case NODE_BLOCK:
@@ -86,24 +127,41 @@ static void simplify_slot(struct simplifier *simplifier, struct node **place)
 {
 	struct node *node = *place;
 
-	node_for_each_slot(slot, node)
+	node_for_each_slot(slot, node) {
+		bool in_heading = node->kind == NODE_FOR && slot != &node->body;
+
+		if ((*slot)->kind == NODE_EVALUATE && !in_heading &&
+		    should_warn(simplifier, *slot) && !has_effect(*slot))
+			diag_warning(simplifier->program->diag, (*slot)->token,
+				     "this statement has no effect");
 		simplify_slot(simplifier, slot);
+	}
 	*place = simplified(simplifier, node);
 	simplifier->changed |= *place != node;
 }
 
+/* Returns whether anything changed; if not, usage and effects are up to date. */
+static bool run_round(struct program *program, bool may_change)
+{
+	struct simplifier simplifier = { program, .warns = !program->simplified };
+
+	find_usage(program);
+	find_effects(program);
+	if (program->unoptimised || program->diag->errors || !may_change)
+		return false;
+	program->simplified = true;
+	vec_for_each(body, &program->bodies)
+		simplify_slot(&simplifier, &body->code);
+	return simplifier.changed;
+}
+
+void simplify_once(struct program *program)
+{
+	run_round(program, true);
+}
+
 void simplify(struct program *program)
 {
-	struct simplifier simplifier = { program };
-	unsigned rounds = 0;
-
-	do {
-		simplifier.changed = false;
-		find_usage(program);
-		find_effects(program);
-		if (program->unoptimised || program->diag->errors || rounds++ == ROUNDS_MAX)
-			return;
-		vec_for_each(body, &program->bodies)
-			simplify_slot(&simplifier, &body->code);
-	} while (simplifier.changed);
+	for (unsigned round = 0; run_round(program, round < ROUNDS_MAX); round++)
+		;
 }

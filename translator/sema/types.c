@@ -234,9 +234,10 @@ static enum type infer_expression(struct typer *typer, struct node *node, enum t
 		/* Its arguments are numbers, except for those that are plainly strings. */
 		vec_for_each(argument, &node->list)
 			infer(typer, argument,
-			      argument->type == TYPE_STRING ? TYPE_STRING : TYPE_LONG);
+			      argument->type == TYPE_STRING && !node_reads_memory(node) ?
+				      TYPE_STRING :
+				      TYPE_LONG);
 		return node->type;
-
 	case NODE_WILDCARD:
 		refuse(typer, node, "'*' can be a key only with in, delete and foreach");
 		return wanted;
@@ -269,10 +270,9 @@ static void infer_foreach(struct typer *typer, struct node *loop)
 		infer(typer, loop->limit, TYPE_LONG);
 	if (loop->array->kind == NODE_HISTOGRAM) {
 		infer_histogram(typer, loop->array);
-		if (loop->list.count != 1 ||
-		    (loop->flags && (loop->flags != SORT_ASCENDING || loop->number)))
+		if (loop->list.count != 1 || loop->op != OP_NONE)
 			refuse(typer, loop,
-			       "a loop over a histogram takes one index, and always goes up");
+			       "a loop over a histogram takes one index, and no extractor");
 		infer(typer, loop->list.items[0], TYPE_LONG);
 	} else {
 		infer_keys(typer, array, &loop->list, false);
@@ -373,6 +373,8 @@ static void check_known(struct program *program, struct variable *variable)
 				 variable->unit->source->kind != SOURCE_USER &&
 					 (!variable->reads || variable->arity > 0);
 
+	if (variable->type == TYPE_STATS && variable->storage != STORAGE_GLOBAL)
+		return report_not_global(program, variable->token, variable->name);
 	if (!known && may_guess)
 		known = (variable->type = TYPE_LONG);
 	if (variable->arity == ARITY_UNKNOWN && !variable->wraps && !variable->capacity)

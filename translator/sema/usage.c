@@ -56,9 +56,20 @@ static void count_function(struct counter *counter, struct function *function)
 	vec_push(program->arena, &program->functions, function);
 }
 
-static bool is_scripts_global(const struct variable *variable)
+static bool is_scripts_local(struct node *target)
 {
-	return variable->storage == STORAGE_GLOBAL && variable->unit->source->kind == SOURCE_USER;
+	return target->kind == NODE_VARIABLE && target->variable->storage != STORAGE_GLOBAL &&
+	       token_is_users(target->token);
+}
+
+/* As in SystemTap, a script reads a local by updating it, and any variable by deleting it. */
+static bool reads_target(struct node *change, bool value_used)
+{
+	if (change->kind == NODE_DELETE)
+		return is_scripts_local(change->left) ||
+		       is_scripts_global(node_base(change->left)->variable);
+	return change->op != OP_NONE && change->op != OP_AGGREGATE &&
+	       (value_used || is_scripts_local(change->left));
 }
 
 static void count_parts(struct counter *counter, struct node *node, bool value_used)
@@ -67,13 +78,10 @@ static void count_parts(struct counter *counter, struct node *node, bool value_u
 	case NODE_VARIABLE:
 		return count_variable(counter, node, true, node->flags & PRAGMA_WRITES);
 	case NODE_ASSIGN:
-		count_target(counter, node->left,
-			     value_used && node->op != OP_NONE && node->op != OP_AGGREGATE, true);
+		count_target(counter, node->left, reads_target(node, value_used), true);
 		return count_node(counter, node->right, true);
 	case NODE_DELETE:
-		/* As in SystemTap, this counts as reading a script's global, which is then not displayed. */
-		return count_target(counter, node->operand,
-				    is_scripts_global(node_base(node->operand)->variable), true);
+		return count_target(counter, node->operand, reads_target(node, false), true);
 	case NODE_CALL:
 		if (node->overloads)
 			vec_for_each(function, node->overloads)

@@ -17,6 +17,12 @@ struct conditions {
 	const struct table *config; /* "CONFIG_X" to its value */
 };
 
+/* Whether --compatible asks for a language older than @version. */
+static inline bool language_is_before(const struct conditions *conditions, const char *version)
+{
+	return strverscmp(conditions->language_version, version) < 0;
+}
+
 /* @tokens end with %?. A faulty condition is left for decide_conditionals() to report. */
 bool condition_holds(struct diagnostics *diag, const struct token *const *tokens,
 		     const struct conditions *conditions);

@@ -37,6 +37,15 @@ void diag_warning(struct diagnostics *diag, const struct token *token, const cha
 	va_end(args);
 }
 
+void diag_remark(struct diagnostics *diag, const struct token *token, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	record(diag, SEVERITY_REMARK, token, format, args);
+	va_end(args);
+}
+
 void diag_note(struct diagnostics *diag, const struct token *token, const char *format, ...)
 {
 	va_list args;
@@ -113,9 +122,14 @@ const char *token_place(struct arena *arena, const struct token *token)
 	return arena_printf(arena, "%s:%u:%u", token->source->name, token->line, token->column);
 }
 
-static const char *colour(const struct diagnostics *diag, const char *code)
+static void print_painted(const struct diagnostics *diag, enum paint paint, const char *text)
 {
-	return diag->coloured ? code : "";
+	const char *code = diag->palette.codes[paint];
+
+	if (code)
+		fprintf(stderr, "\033[%sm%s\033[0m", code, text);
+	else
+		fputs(text, stderr);
 }
 
 static bool continues_character(char byte)
@@ -126,6 +140,7 @@ static bool continues_character(char byte)
 static void print_source_line(const struct diagnostics *diag, const struct token *token)
 {
 	const char *text = token->source->text, *at = text + token->offset, *start = at, *end = at;
+	char *shown;
 
 	while (start > text && start[-1] != '\n' &&
 	       (at - start < LINE_SHOWN || continues_character(*start)))
@@ -136,24 +151,36 @@ static void print_source_line(const struct diagnostics *diag, const struct token
 	if (start == text && starts_with(text, "\xef\xbb\xbf") && at > start)
 		start += 3;
 	fprintf(stderr, "%5u | ", token->line);
-	for (const char *byte = start; byte < end; byte++)
-		fputc((unsigned char)*byte < ' ' && *byte != '\t' ? '?' : *byte, stderr);
+	shown = arena_strndup(diag->arena, start, end - start);
+	for (char *byte = shown; *byte; byte++)
+		if ((unsigned char)*byte < ' ' && *byte != '\t')
+			*byte = '?';
+	print_painted(diag, PAINT_SOURCE, shown);
 	fputs("\n      | ", stderr);
 	for (const char *byte = start; byte < at; byte++)
 		if (!continues_character(*byte))
 			fputc(*byte == '\t' ? '\t' : ' ', stderr);
-	fprintf(stderr, "%s^%s\n", colour(diag, "\033[1;32m"), colour(diag, "\033[0m"));
+	print_painted(diag, PAINT_CARET, "^");
+	fputc('\n', stderr);
 }
 
 static void print_one(struct diagnostics *diag, enum severity severity, const struct token *token,
 		      const char *message)
 {
-	static const char *const names[] = { "note", "warning", "error" };
-	static const char *const colours[] = { "\033[1;36m", "\033[1;35m", "\033[1;31m" };
+	static const struct {
+		const char *label;
+		enum paint paint;
+	} kinds[] = {
+		[SEVERITY_NOTE] = { "note:", PAINT_NOTE },
+		[SEVERITY_REMARK] = { "warning:", PAINT_WARNING },
+		[SEVERITY_WARNING] = { "warning:", PAINT_WARNING },
+		[SEVERITY_ERROR] = { "error:", PAINT_ERROR },
+	};
 
-	fprintf(stderr, "%s%s:%s %s%s:%s %s\n", colour(diag, "\033[1m"),
-		token ? token_place(diag->arena, token) : "stap", colour(diag, "\033[0m"),
-		colour(diag, colours[severity]), names[severity], colour(diag, "\033[0m"), message);
+	print_painted(diag, PAINT_PLACE, token ? token_place(diag->arena, token) : "stap");
+	fputs(": ", stderr);
+	print_painted(diag, kinds[severity].paint, kinds[severity].label);
+	fprintf(stderr, " %s\n", message);
 	if (token)
 		print_source_line(diag, token);
 }
@@ -178,8 +205,10 @@ static bool should_show(struct diagnostics *diag, const struct diagnostic *item)
 	if (table_get(&diag->printed, key))
 		return false;
 	table_put(diag->arena, &diag->printed, key, key);
+	if (item->severity == SEVERITY_REMARK)
+		return !diag->hide_warnings && !diag->warnings_are_errors;
 	if (item->severity == SEVERITY_WARNING) {
-		diag->errors += diag->warnings_are_errors && !diag->hide_warnings;
+		diag->warnings_printed += !diag->hide_warnings;
 		return !diag->hide_warnings;
 	}
 	if (++diag->errors_printed == ERRORS_SHOWN + 1)
@@ -199,5 +228,7 @@ bool diag_flush(struct diagnostics *diag)
 			print_with_macros(diag, &item);
 	}
 	diag->pending.count = 0;
+	if (diag->warnings_are_errors && diag->warnings_printed && !diag->errors++)
+		print_one(diag, SEVERITY_ERROR, NULL, "with -W, a warning is an error");
 	return !diag->errors;
 }

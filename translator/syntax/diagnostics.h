@@ -4,9 +4,10 @@
 #define TW_SYNTAX_DIAGNOSTICS_H
 
 #include "common/table.h"
+#include "syntax/palette.h"
 #include "syntax/source.h"
 
-enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
+enum severity { SEVERITY_NOTE, SEVERITY_REMARK, SEVERITY_WARNING, SEVERITY_ERROR };
 
 struct diagnostic {
 	enum severity severity;
@@ -19,8 +20,8 @@ struct diagnostics {
 	struct VEC_OF(struct diagnostic) pending;
 	struct table printed; /* a body shared by many probes fails in the same way in each */
 	unsigned errors; /* printed or pending */
-	unsigned errors_printed;
-	bool coloured;
+	unsigned errors_printed, warnings_printed;
+	struct palette palette;
 	bool hide_warnings;
 	bool warnings_are_errors;
 };
@@ -29,6 +30,10 @@ struct diagnostics {
 bool diag_error(struct diagnostics *diag, const struct token *token, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 void diag_warning(struct diagnostics *diag, const struct token *token, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
+/* A warning that SystemTap does not give. So that its scripts still pass, -W leaves it out. */
+void diag_remark(struct diagnostics *diag, const struct token *token, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 
 /* Adds to the error or warning before it. */

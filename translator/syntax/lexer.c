@@ -25,10 +25,10 @@ static const char *const keywords[] = {
 
 /* Longest first. */
 static const char *const operators[] = {
-	">>>=", "<<<", ">>>", "<<=", ">>=", "==", "!=", "<=", ">=", "=~", "!~", "&&", "||", "<<",
-	">>",	"++",  "--",  "+=",  "-=",  "*=", "/=", "%=", "&=", "|=", "^=", ".=", "->", "%(",
-	"%?",	"%:",  "%)",  "(",   ")",   "{",  "}",	"[",  "]",  ",",  ";",	".",  "=",  "+",
-	"-",	"*",   "/",   "%",   "<",   ">",  "!",	"~",  "&",  "|",  "^",	"?",  ":",
+	"<<<", ">>>", "<<=", ">>=", "==", "!=", "<=", ">=", "=~", "!~", "&&", "||", "<<", ">>",
+	"++",  "--",  "+=",  "-=",  "*=", "/=", "%=", "&=", "|=", "^=", ".=", "->", "%(", "%?",
+	"%:",  "%)",  "(",   ")",   "{",  "}",	"[",  "]",  ",",  ";",	".",  "=",  "+",  "-",
+	"*",   "/",   "%",   "<",   ">",  "!",	"~",  "&",  "|",  "^",	"?",  ":",
 };
 
 /* What word processors and web pages put in place of plain characters. */
@@ -182,7 +182,7 @@ static void lex_word(struct lexer *lexer, struct token *token)
 	const char *text;
 
 	while (isalnum((unsigned char)lexer->at[length]) || lexer->at[length] == '_' ||
-	       lexer->at[length] == '$')
+	       (lexer->at[length] == '$' && kind == TOKEN_NAME))
 		length++;
 	text = arena_strndup(lexer->arena, lexer->at, length);
 	for (size_t i = 0; i < ARRAY_SIZE(keywords); i++)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "syntax/macros.h"
 
+#include "syntax/tree.h"
+
 struct macro {
 	const struct token *name;
 	struct strings parameters;
@@ -43,6 +45,14 @@ static bool next_is_name(const struct frame *frame)
 	       (*frame->at)->text[0] != '@';
 }
 
+static bool names_extractor(const char *name)
+{
+	for (enum op op = OP_COUNT; op <= OP_HIST_LINEAR; op++)
+		if (streq(name, op_text(op) + 1))
+			return true;
+	return false;
+}
+
 /* definition: "@define" name ["(" name {"," name} ")"] "%(" tokens "%)" */
 static bool define(struct expander *expander, struct frame *frame, const struct token *keyword)
 {
@@ -80,6 +90,9 @@ static bool define(struct expander *expander, struct frame *frame, const struct 
 	}
 	if (streq(macro->name->text, "define"))
 		return diag_error(diag, macro->name, "a macro cannot be named 'define'");
+	if (token_is_users(macro->name) && names_extractor(macro->name->text))
+		diag_warning(diag, macro->name, "this macro hides the built-in @%s",
+			     macro->name->text);
 	table_put(diag->arena, expander->defined, macro->name->text, macro);
 	return true;
 }

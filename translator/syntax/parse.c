@@ -168,7 +168,6 @@ static void parse_declarations(struct parser *parser)
 	}
 	while (peek(parser)->kind != TOKEN_END) {
 		parser->depth = 0;
-
 		parser->in_function = false;
 		parse_declaration(parser);
 	}
@@ -204,10 +203,9 @@ struct unit *parse_source(struct diagnostics *diag, const struct parse_settings 
 	struct token_list tokens = preprocess(diag, settings, source, &(struct table){});
 	struct parser parser = { diag->arena, diag,
 				 .unit = arena_new(diag->arena, struct unit, source),
-				 .allows_embedded = settings->conditions.guru };
+				 .conditions = &settings->conditions };
 
-	if (source->kind == SOURCE_USER &&
-	    strverscmp(settings->conditions.language_version, "3.0") < 0)
+	if (source->kind == SOURCE_USER && language_is_before(&settings->conditions, "3.0"))
 		release_private(diag->arena, &tokens);
 	parser.at = tokens.items;
 	parse_declarations(&parser);

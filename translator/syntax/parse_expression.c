@@ -95,15 +95,17 @@ static struct node *parse_binary(struct parser *parser, unsigned level)
 
 	for (;;) {
 		enum op op = spelt_op(peek(parser), "");
-		/* Only looser operators can follow a membership test that has no parentheses. */
-		bool follows_in = left->kind == NODE_IN && !token_is(parser->at[-1], ")");
+		/* Only looser operators can follow a membership test or a match that has no parentheses. */
+		bool is_bare = !token_is(parser->at[-1], ")");
+		bool follows_in = is_bare && left->kind == NODE_IN;
+		bool follows_match = is_bare && op_is_match(left->op);
 
 		if (level <= LEVEL_IN && !follows_in && next_is(parser, "in")) {
 			parse_deeper(parser);
 			left = parse_membership(parser, nodes(parser->arena, left));
 			continue;
 		}
-		if (levels[op] < level || (follows_in && levels[op] > LEVEL_IN))
+		if (levels[op] < level || ((follows_in || follows_match) && levels[op] > LEVEL_IN))
 			break;
 		parse_deeper(parser);
 		left = node_new(parser->arena, NODE_BINARY, take(parser), .op = op, .left = left);
@@ -117,26 +119,36 @@ static struct node *parse_binary(struct parser *parser, unsigned level)
 	return left;
 }
 
-/* expression: binary ["?" expression ":" expression | assignment-operator expression] */
-struct node *parse_expression(struct parser *parser)
+/* ternary: binary ["?" expression ":" ternary]. Before version 4.0 it ended with an expression. */
+static struct node *parse_ternary(struct parser *parser)
 {
-	const struct token *token;
 	struct node *node;
-	enum op op;
 
 	parse_deeper(parser);
 	node = parse_binary(parser, LEVEL_LOWEST);
-	token = peek(parser);
-	op = token_is(token, "<<<") ? OP_AGGREGATE : spelt_op(token, "=");
-	if (accept(parser, "?")) {
-		node = node_new(parser->arena, NODE_TERNARY, token, .condition = node);
+	if (next_is(parser, "?")) {
+		node = node_new(parser->arena, NODE_TERNARY, take(parser), .condition = node);
 		node->then = parse_expression(parser);
 		expect(parser, ":");
-		node->otherwise = parse_expression(parser);
-	} else if (op != OP_NONE || token_is(token, "=")) {
-		node = assignment(parser, take(parser), op, node, NULL);
-		node->right = parse_expression(parser);
+		node->otherwise = language_is_before(parser->conditions, "4.0") ?
+					  parse_expression(parser) :
+					  parse_ternary(parser);
 	}
+	parser->depth--;
+	return node;
+}
+
+/* expression: ternary [assignment-operator expression] */
+struct node *parse_expression(struct parser *parser)
+{
+	struct node *node = parse_ternary(parser);
+	enum op op = next_is(parser, "<<<") ? OP_AGGREGATE : spelt_op(peek(parser), "=");
+
+	if (op == OP_NONE && !next_is(parser, "="))
+		return node;
+	parse_deeper(parser);
+	node = assignment(parser, take(parser), op, node, NULL);
+	node->right = parse_expression(parser);
 	parser->depth--;
 	return node;
 }

@@ -95,6 +95,9 @@ static struct point_list parse_point(struct parser *parser)
 		expect(parser, ")");
 	}
 	vec_for_each(point, &points) {
+		if (condition && point->condition)
+			parse_fail(parser, condition->token,
+				   "this probe point already has a condition");
 		point->optional |= optional;
 		point->sufficient |= sufficient;
 		point->condition = condition ?: point->condition;

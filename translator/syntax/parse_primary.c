@@ -149,8 +149,7 @@ static struct node *parse_constant(struct parser *parser, const struct token *na
 {
 	struct node_list arguments = parse_arguments(parser);
 
-	if (!parser->allows_embedded && name->source->kind == SOURCE_USER)
-		parse_fail(parser, name, "@const needs guru mode (-g)");
+	parse_needs_guru(parser, name, "@const");
 	if (arguments.count != 1 || arguments.items[0]->kind != NODE_STRING)
 		parse_fail(parser, name, "@const takes one string literal");
 	return node_new(
@@ -235,11 +234,11 @@ static struct node *parse_named(struct parser *parser)
 	for (size_t i = 0; i < ARRAY_SIZE(print_functions); i++)
 		if (streq(name->text + !!to_string, print_functions[i].name))
 			return parse_print(parser, name, print_functions[i].flags | to_string);
-	if (!next_is(parser, "("))
-		return node_new(parser->arena, NODE_VARIABLE, name, .text = name->text);
 	if (streq(name->text, "print_char"))
 		return node_new(parser->arena, NODE_PRINT, name, .flags = PRINT_FORMATTED,
 				.text = "%c", .list = parse_arguments(parser));
+	if (!next_is(parser, "("))
+		return node_new(parser->arena, NODE_VARIABLE, name, .text = name->text);
 	return node_new(parser->arena, NODE_CALL, name, .text = name->text,
 			.list = parse_arguments(parser));
 }

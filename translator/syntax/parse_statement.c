@@ -90,28 +90,21 @@ static void parse_loop_keys(struct parser *parser, struct node *loop)
 		expect(parser, "]");
 }
 
-/* `v-= k` is the value v, sorted, and then the key k. */
-static bool parse_loop_value(struct parser *parser, struct node *loop)
+/* loop-value: [identifier sort "="] */
+static void parse_loop_value(struct parser *parser, struct node *loop)
 {
 	const struct token *const *at = parser->at;
 
-	if (at[0]->kind != TOKEN_NAME)
-		return false;
-	if (token_is(at[1], "-=") || token_is(at[1], "+=")) {
-		loop->value = parse_variable(parser, "a variable for the value");
-		loop->flags = token_is(take(parser), "+=") ? SORT_ASCENDING : SORT_DESCENDING;
-		loop->number = SORT_BY_VALUE;
-	} else if (token_is(at[1], "=") ||
-		   ((token_is(at[1], "+") || token_is(at[1], "-")) && token_is(at[2], "="))) {
-		loop->value = parse_variable(parser, "a variable for the value");
-		parse_sort(parser, loop, SORT_BY_VALUE);
-		expect(parser, "=");
-	}
-	return loop->value;
+	if (at[0]->kind != TOKEN_NAME ||
+	    !token_is(at[token_is(at[1], "+") || token_is(at[1], "-") ? 2 : 1], "="))
+		return;
+	loop->value = parse_variable(parser, "a variable for the value");
+	parse_sort(parser, loop, SORT_BY_VALUE);
+	expect(parser, "=");
 }
 
 /*
- * foreach: "foreach" "(" [identifier sort "="] loop-keys "in" (identifier ["[" keys] | histogram)
+ * foreach: "foreach" "(" loop-value loop-keys "in" (identifier ["[" keys] | histogram)
  *          [extractor] sort ["limit" expression] ")" statement
  */
 static void parse_foreach(struct parser *parser, struct node *loop)

@@ -52,6 +52,13 @@ void parse_deeper(struct parser *parser)
 			   "statements and expressions nest more than %d deep", NESTING_MAX);
 }
 
+void parse_needs_guru(struct parser *parser, const struct token *token, const char *what)
+{
+	if (!parser->conditions->guru && token_is_users(token) &&
+	    token->source->kind != SOURCE_STANDARD)
+		parse_fail(parser, token, "%s needs guru mode (-g)", what);
+}
+
 /* literal: string | ["-"] number */
 struct node *parse_literal(struct parser *parser)
 {
@@ -90,8 +97,7 @@ struct node *parse_embedded(struct parser *parser)
 	const struct token *token = take(parser);
 	struct node *node = node_new(parser->arena, NODE_EMBEDDED, token, .text = token->text);
 
-	if (!parser->allows_embedded && token->source->kind == SOURCE_USER)
-		parse_fail(parser, token, "embedded C needs guru mode (-g)");
+	parse_needs_guru(parser, token, "embedded C");
 	add_pragmas(parser, node, "/* pragma:read:", 0);
 	add_pragmas(parser, node, "/* pragma:write:", PRAGMA_WRITES);
 	return node;

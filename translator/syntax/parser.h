@@ -13,7 +13,7 @@ struct parser {
 	const struct token *const *at; /* never passes the TOKEN_END */
 	struct unit *unit;
 	struct table globals; /* the names so far, and their tokens */
-	bool allows_embedded;
+	const struct conditions *conditions;
 
 	unsigned depth;
 	const struct token *printed_first; /* where a whole histogram may stand */
@@ -51,6 +51,9 @@ const struct token *expect_identifier(struct parser *parser, const char *what);
 
 /* Counts one level of nesting; the caller puts parser->depth back. */
 void parse_deeper(struct parser *parser);
+
+/* Fails unless C may be written at @token. A macro's C belongs to the file that uses the macro. */
+void parse_needs_guru(struct parser *parser, const struct token *token, const char *what);
 
 struct node *parse_literal(struct parser *parser);
 struct node *parse_embedded(struct parser *parser);

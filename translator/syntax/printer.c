@@ -129,7 +129,11 @@ void print_expression(struct strbuf *out, const struct node *node)
 static void print_optional(struct strbuf *out, const char *before, const struct node *node)
 {
 	strbuf_puts(out, before);
-	if (node)
+	if (node_is_empty(node))
+		return;
+	if (node->kind == NODE_BLOCK || node->kind == NODE_IF)
+		print_statement(out, node, 0);
+	else
 		print_expression(out, node->kind == NODE_EVALUATE ? node->operand : node);
 }
 
@@ -260,7 +264,7 @@ static void print_typed_name(struct strbuf *out, const char *name, enum type typ
 		strbuf_printf(out, ":%s", type_name(type));
 }
 
-void print_signature(struct strbuf *out, const struct function *function)
+static void print_signature(struct strbuf *out, const struct function *function)
 {
 	print_typed_name(out, function->name, function->type);
 	strbuf_puts(out, " (");

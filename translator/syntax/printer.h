@@ -8,7 +8,6 @@
 
 void print_expression(struct strbuf *out, const struct node *node);
 void print_statement(struct strbuf *out, const struct node *node, int indent);
-void print_signature(struct strbuf *out, const struct function *function);
 void print_function(struct strbuf *out, const struct function *function);
 void print_unit(struct strbuf *out, const struct unit *unit);
 

@@ -171,6 +171,12 @@ static inline bool node_needs_lowering(const struct node *node)
 	return node->kind >= NODE_CONTEXT && node->kind <= NODE_OPERATOR;
 }
 
+static inline bool node_reads_memory(const struct node *node)
+{
+	return node->kind == NODE_INTRINSIC &&
+	       (streq(node->text, "tw_read_kernel") || streq(node->text, "tw_read_user"));
+}
+
 /* The variable in `a`, `a[1]` or `@hist_log(a[1])`; else NULL. */
 struct node *node_base(struct node *node);
 

@@ -35,7 +35,7 @@ struct variable {
 	bool displayed; /* the script never reads it, so it is printed at the end */
 	unsigned extractors; /* a bit for each one used, from OP_COUNT */
 	const struct node *histogram;
-	int64_t variance_shift;
+	const struct node *variance;
 	unsigned sort_levels;
 	bool sorted_recursively; /* then each depth of calls has sort_levels of its own */
 	unsigned concurrent_access; /* enum access, by handlers that can run at the same time */
@@ -91,6 +91,7 @@ struct function {
 
 	bool bound, lowered, may_defer;
 	struct ctype *ctype; /* of the pointer that it returns */
+	bool ctype_conflicts;
 	unsigned visited; /* the last walk that reached it */
 	unsigned number;
 };
@@ -135,6 +136,11 @@ struct unit {
 
 /* Whether embedded C has a comment such as the one in "pure". */
 bool embedded_has_tag(const struct node *node, const char *tag);
+
+static inline bool is_scripts_global(const struct variable *variable)
+{
+	return variable->storage == STORAGE_GLOBAL && variable->unit->source->kind == SOURCE_USER;
+}
 
 static inline bool function_is_embedded(const struct function *function)
 {

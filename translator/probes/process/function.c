@@ -64,12 +64,24 @@ static const char *named(struct arena *arena, const char *component, const struc
 		quoted(arena, code->function ? code_point_text(arena, code) : code->name));
 }
 
+/* Where a function's entry is probed, as --prologue-searching chooses. */
+static uint64_t body_of(const struct search *search, const struct code_point *code)
+{
+	const char *when = search->context->prologue_searching;
+
+	if (streq(when, "never"))
+		return code->address;
+	if (streq(when, "always") && code->function && !code->is_inlined)
+		return MAX(dwarf_prologue_end(code->function), code->address);
+	return MAX(code->body_address, code->address);
+}
+
 static void add_return(struct search *search, const struct code_point *code, const char *text)
 {
 	struct arena *arena = search->context->arena;
 	const char *refusal =
 		function_refuses_return(search->probed->file, code->name, code->address);
-	uint64_t body = MAX(code->body_address, code->address);
+	uint64_t body = body_of(search, code);
 	struct site *site;
 
 	if (refusal) {
@@ -123,7 +135,7 @@ static void add_entry(struct search *search, const struct code_point *code, cons
 	if (streq(form, "return"))
 		add_return(search, code, text);
 	else
-		add_code(search, code, MAX(code->body_address, code->address), text);
+		add_code(search, code, body_of(search, code), text);
 }
 
 static void add_callees(struct search *search, const struct code_point *function,

@@ -5,8 +5,8 @@ import re
 
 from harness import expect, options, quote
 
-# These end the session or reach outside it, whatever they are given.
-LEFT_OUT = {"exit", "abort", "system"}
+# These end the session, reach outside it, or need guru mode, whatever they are given.
+LEFT_OUT = r"exit|abort|system|_*set_\w+"
 BASES = ["0", "-1", "8", "4096", "1 << 31", "1 << 47", "1 << 55", "1 << 63", "-4096", "task_current()",
          '@cast(task_current(), "task_struct")->stack', '@cast(task_current(), "task_struct")->mm',
          '@cast(task_current(), "task_struct")->files', '@cast(task_current(), "task_struct")->mm->arg_start',
@@ -15,9 +15,10 @@ STRINGS = ['""', '"%s%n%p"', '"/"', '"0x1 -1 0xffffffffffffffff"', '"rip"', 'spr
 
 
 def signatures(t):
-    listing = expect(t.stap("--dump-functions")).stdout
-    found = re.findall(r"^([a-z]\w*)(?::(\w+))? \((.*?)\)(?!.*guru)", listing, re.M)
-    return [(name, gives, re.findall(r":(\w+)", takes)) for name, gives, takes in found if name not in LEFT_OUT]
+    listing = expect(t.stap("-vv", "--dump-functions")).stdout
+    found = re.findall(r"^(\w+)(?::(\w+))? \((.*?)\)(?!.*guru)", listing, re.M)
+    return [(name, gives, re.findall(r":(\w+)", takes)) for name, gives, takes in found
+            if not re.fullmatch(LEFT_OUT, name)]
 
 
 def wild_script(chance, functions, rounds):

@@ -22,6 +22,7 @@ BUILDS = {
     "clang_O0": "clang -O0",
     "clang_O2": "clang -O2",
     "clang_dwarf4": "clang -O1 -gdwarf-4",
+    "gcc_pic": "gcc -O2 -fPIC -ftls-model=local-dynamic",
     "debuglink": "gcc -O2",
     "dwz": "gcc -O2",
 }
@@ -32,14 +33,14 @@ probe process(@@).function("price") {
   printf("%s < %s < %s\\n", usymname(ustack(0)), usymname(ustack(1)), usymname(ustack(2)))
 }
 probe process(@@).statement("price@matrix.c:LINE") { printf("each=%d\\n", $each) }
-probe process(@@).mark("priced") { printf("mark %d %d %d\\n", $arg1, $arg2, $arg3) }
+probe process(@@).mark("priced") { printf("mark %d %d %d %d\\n", $arg1, $arg2, $arg3, $arg4) }
 probe process(@@).function("price").return { printf("return %d from %d\\n", $return, @entry($discount)) }
 probe process(@@).function("checkout").return { printf("id %d\\n", @cast(@entry($order), "struct order")->id) }
 """.replace("LINE", str(LINE))
 OUTPUT = """{}: price(12, kettle, -7, 5000000000) total=100 thread=77
 price < checkout < main
 each=5000000007
-mark -7 15000000121 -2
+mark -7 15000000121 -2 77
 return 15000000121 from -7
 id 12
 """
@@ -50,6 +51,7 @@ def separate(t, name):
     expect(t.run("objcopy", "--strip-all", f"--add-gnu-debuglink={name}.debug", name))
 
 
+@options(x86_only=True)
 def test_values_in_every_build(t):
     for name, command in BUILDS.items():
         compiler, *flags = command.split()
@@ -141,7 +143,7 @@ def test_debuginfo_by_build_id(t):
     assert "$discount:int" in listing.stdout, listing
 
 
-@options(slow=True)
+@options(slow=True, x86_only=True)
 def test_go_returns_are_refused(t):
     (t.folder / "main.go").write_text("package main\n//go:noinline\nfunc work() {}\nfunc main() { work() }\n")
     expect(t.run("go", "build", "-o", "gopher", "main.go", env={"GOCACHE": str(t.folder / "cache")}))

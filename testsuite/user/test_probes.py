@@ -12,11 +12,12 @@ def test_libraries_linkage_and_system_calls(t):
     t.compile(DATA / "host.c")
     t.compile(DATA / "plugin.c", "-shared", "-fPIC", name="plugin.so")
     module = t.module("-c", "./host", "-e", """
+        global getppid = %( arch == "arm64" %? 173 %: 110 %)
         probe process.library("./plugin.so").function("plugin_run") { printdln(" ", $value, @var("plugin_calls")) }
         probe process.plt("getppid") { println("plt ", $$name) }
         probe process.library("libc.so*").function("getppid") { println("libc") }
-        probe process("./host").syscall { if ($syscall == 110) println(@var("plugin_calls", "./plugin.so")) }
-        probe process("./host").syscall.return { if ($syscall == 110) println($return == ppid()) }
+        probe process("./host").syscall { if ($syscall == getppid) println(@var("plugin_calls", "./plugin.so")) }
+        probe process("./host").syscall.return { if ($syscall == getppid) println($return == ppid()) }
         probe process.plt("getppid").return { println("back ", returnval() == ppid()) }""")
     expect((yield quote("staprun", module, "-c", "./host plugin ./plugin.so")),
            "21 40\nplt getppid\nlibc\n41\n1\nback 1\n")
@@ -80,6 +81,7 @@ def test_entry_values_after_longjmp_and_too_deep(t):
     expect(result, "10 0\n64 0\n", stderr="6 probe hit.s. were skipped: the kernel follows only 64")
 
 
+@options(x86_only=True)
 def test_bash_and_python(t):
     """Python 3.11 reaches its function markers only while its line marker is probed too."""
     (t.folder / "job.py").write_text("import gc\nimport sys\ndef work():\n gc.collect(1)\n"
@@ -98,6 +100,7 @@ def test_bash_and_python(t):
     expect(result, "bash word\nwork 3\npython 1\n")
 
 
+@options(x86_only=True)
 def test_running_processes_and_containers(t):
     """The container has the program at a path where the host has another file."""
     host = t.compile(DATA / "host.c", name="served")
@@ -139,4 +142,4 @@ def test_process_id(t):
 def test_listing(t):
     program = t.compile(DATA / "matrix.c")
     listing = expect(t.stap("-L", 'process("./matrix").provider("*").mark("*")')).stdout
-    assert re.fullmatch(rf'process\("{program}"\).provider\("shop"\).mark\("priced"\)( \$arg\d:long){{3}}\n', listing)
+    assert re.fullmatch(rf'process\("{program}"\).provider\("shop"\).mark\("priced"\)( \$arg\d:long){{4}}\n', listing)

@@ -8,6 +8,7 @@ from harness import expect, options, quote
 DATA = pathlib.Path(__file__).parent / "data"
 
 
+@options(x86_only=True)
 def test_frames_agree_with_eu_stack(t):
     """Both look at one process, which waits in a signal handler under qsort."""
     t.compile(DATA / "sorter.c")

@@ -27,8 +27,7 @@ PROBED long price(struct order *order, int discount, long base)
 		goto out;
 	total += each * order->quantity[1];
 out:
-	sink = per_thread;
-	STAP_PROBE3(shop, priced, discount, total, order->quantity[0]);
+	STAP_PROBE4(shop, priced, discount, total, order->quantity[0], per_thread);
 	return total;
 }
 

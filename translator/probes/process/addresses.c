@@ -45,7 +45,7 @@ static uint64_t round_up(uint64_t size, uint64_t alignment)
 	return alignment > 1 ? (size + alignment - 1) / alignment * alignment : size;
 }
 
-static struct node *thread_pointer(struct arena *arena, const struct token *at)
+struct node *thread_pointer(struct arena *arena, const struct token *at)
 {
 	return runtime_call(arena, at, "tw_user_thread_pointer", (struct node_list){});
 }

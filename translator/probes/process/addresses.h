@@ -13,4 +13,7 @@ struct node *program_thread_address(struct probe_context *context, const struct 
 struct node *program_entry_register(struct probe_context *context, const struct site *site,
 				    const struct token *at, unsigned offset);
 
+/* What a thread's own variables are found from: %fs on x86-64. */
+struct node *thread_pointer(struct arena *arena, const struct token *at);
+
 #endif

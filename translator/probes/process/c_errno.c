@@ -3,23 +3,6 @@
 
 #include "probes/process/search.h"
 
-static bool find_errno(const struct user_elf *file, uint64_t *offset)
-{
-	for (int i = dwfl_module_getsymtab(file->module) - 1; i > 0; i--) {
-		GElf_Word section;
-		GElf_Sym symbol;
-		const char *name = dwfl_module_getsym_info(file->module, i, &symbol,
-							   &(GElf_Addr){ 0 }, &section, NULL, NULL);
-
-		if (name && GELF_ST_TYPE(symbol.st_info) == STT_TLS && section != SHN_UNDEF &&
-		    (streq(name, "errno") || starts_with(name, "errno@"))) {
-			*offset = symbol.st_value;
-			return true;
-		}
-	}
-	return false;
-}
-
 bool locate_errno(struct lowering *lowering, struct node *node, struct place *place)
 {
 	struct probe_context *context = lowering->context;
@@ -33,7 +16,7 @@ bool locate_errno(struct lowering *lowering, struct node *node, struct place *pl
 	if (code)
 		files = find_libraries(context, code->data);
 	vec_for_each(file, &files) {
-		if (!find_errno(&file->elf, &offset))
+		if (!user_elf_thread_symbol(&file->elf, "errno", &offset))
 			continue;
 		*place = (struct place){ PLACE_MEMORY,
 					 arena_new(context->arena, struct ctype, CTYPE_INTEGER,

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "probes/place.h"
+#include "probes/process/addresses.h"
 #include "probes/registers.h"
 
 #define X86_INSTRUCTION_POINTER 16
@@ -115,10 +116,15 @@ static struct node *read_register(struct reader *reader)
 		       value;
 }
 
-static struct node *read_symbol(struct reader *reader)
+static struct node *combine(struct reader *reader, enum op op, struct node *left,
+			    struct node *right)
+{
+	return node_binary(reader->context->arena, op, left, right);
+}
+
+static struct node *symbol_address(struct reader *reader, const char *name)
 {
 	const struct code_file *code = &reader->file->code;
-	const char *name = take_word(reader);
 	uint64_t address = 0;
 	unsigned count = 0;
 
@@ -136,6 +142,39 @@ static struct node *read_symbol(struct reader *reader)
 		return fail(reader, arena_printf(reader->context->arena, "%s has %s symbol '%s'",
 						 code->name, count ? "more than one" : "no", name));
 	return code->address(reader->context, code, reader->site, reader->at, address);
+}
+
+/* A thread-local variable's distance from the thread pointer, or from its file's block. */
+static struct node *thread_offset(struct reader *reader, const char *name, bool in_block)
+{
+	const struct code_file *code = &reader->file->code;
+	struct node *address;
+	uint64_t offset;
+
+	if (!user_elf_thread_symbol(&reader->file->elf, name, &offset))
+		return fail(reader, arena_printf(reader->context->arena, "%s has no symbol '%s'",
+						 code->name, name));
+	/* In a program, the linker makes the second kind into the first. */
+	if (in_block && !user_elf_is_program(&reader->file->elf))
+		return number(reader, (int64_t)offset);
+	address = code->thread_address(reader->context, code, reader->site, reader->at, offset);
+	if (!address)
+		return fail(reader, "it is thread-local");
+	return combine(reader, OP_SUBTRACT, address, thread_pointer(reader->context->arena, reader->at));
+}
+
+static struct node *read_symbol(struct reader *reader)
+{
+	const char *name = take_word(reader);
+
+	if (take(reader, "@tpoff") || take(reader, "@TPOFF"))
+		return thread_offset(reader, name, false);
+	if (take(reader, "@dtpoff") || take(reader, "@DTPOFF"))
+		return thread_offset(reader, name, true);
+	if (take(reader, "@GOTOFF"))
+		return combine(reader, OP_SUBTRACT, symbol_address(reader, name),
+			       symbol_address(reader, "_GLOBAL_OFFSET_TABLE_"));
+	return symbol_address(reader, name);
 }
 
 /* Numbers and symbols with + and - between them. */
@@ -160,12 +199,6 @@ static struct node *read_sum(struct reader *reader)
 				  term);
 	}
 	return sum;
-}
-
-static struct node *combine(struct reader *reader, enum op op, struct node *left,
-			    struct node *right)
-{
-	return node_binary(reader->context->arena, op, left, right);
 }
 
 /* displacement(base, index, scale). A symbol stands for its own address, even beside %rip. */
@@ -238,6 +271,11 @@ bool locate_operand(struct probe_context *context, const struct site *site,
 		fail(&reader, "it is not 1, 2, 4 or 8 bytes long");
 	else if (is_arm ? is_arm64_number(&reader) : take(&reader, "$"))
 		*place = place_of_raw_value(context->arena, type, read_sum(&reader));
+	else if (take(&reader, "%fs:"))
+		*place = (struct place){ PLACE_MEMORY, type,
+					 combine(&reader, OP_ADD, thread_pointer(context->arena, at),
+						 read_x86_address(&reader)),
+					 .in_user_space = true };
 	else if (is_arm ? !take(&reader, "[") : take(&reader, "%"))
 		*place = place_of_raw_value(context->arena, type, read_register(&reader));
 	else

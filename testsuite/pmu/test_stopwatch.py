@@ -30,13 +30,14 @@ def test_nesting_and_its_limits(t):
         global quiet
         probe pmc.watch("w").events("page-faults").depth(3).threads(4) {}
         probe end { if (quiet) println(pmc_calls("w")) else pmc_report("w") }
+        probe end { if (!quiet) printdln(" ", pmc_max("w", "page-faults"), pmc_total("w", "page-faults")) }
         ''' + marked('pmc_startwatch("w")', '''
         pmc_stopwatch("w")
         if (!quiet) printdln(" ", pmc_depth("w"), pmc_elapsed("w", "page-faults"))'''))
     result = yield "; ".join(quote("staprun", "-c", f"{program} {words}", module, f"quiet={quiet}") + "; echo = $?"
                              for words, quiet in [("3 1", 0), ("1 20", 1), ("4 1", 1), ("1 5 together", 1)])
     assert re.sub(" +", " ", result.stdout) == (
-        "2 1\n1 2\n0 3\nw: 3 calls\nevent minimum mean maximum probe cost net mean\npage-faults 1 2 3 0 2\n= 0\n"
+        "2 1\n1 2\n0 3\nw: 3 calls\nevent minimum mean maximum probe cost net mean\npage-faults 1 2 3 0 2\n3 6\n= 0\n"
         "20\n= 0\n= 1\n= 1\n"), result
     expect(result, stderr=["nested more than 3 deep", "more than 4 threads have counters"])
 

@@ -87,12 +87,16 @@ def test_what_cannot_be_probed_is_named(t):
     t.compile(DATA / "matrix.c", name="linked")
     separate(t, "linked")
     (t.folder / "linked.debug").unlink()
-    t.compile(DATA / "matrix.c", "-gsplit-dwarf", name="split")
+    t.compile(DATA / "matrix.c", "-gsplit-dwarf", "-gdwarf-4", name="split")
+    expect(t.run("dwp", "-e", "split"))
     for piece in t.folder.glob("*.dwo"):
         piece.unlink()
     t.compile(DATA / "host.c")
     (t.folder / "text").write_text("words\n")
     refused(t, 'process("./linked").function("price")', r"linked\.debug")
+    packaged = t.stap("-p2", "-e", 'probe process("./split").function("price") { println($base) }')
+    assert packaged.status == 0 or ".dwp package takes elfutils 0.191" in packaged.stderr, packaged
+    (t.folder / "split.dwp").unlink()
     refused(t, 'process("./split").function("price")', r"\.dwo", "println($base)")
     refused(t, 'process("./absent").function("main")', "no such file")
     refused(t, 'process("./text").function("main")', "ELF")
@@ -120,6 +124,15 @@ def test_instructions_that_cannot_be_stepped(t):
     refused(t, 'process("./store").function("bits")', "take its AVX instruction for a jump")
     expect(t.stap("-p2", "-e", 'probe process("./calls").function("{tally,leaf}") { exit() }'),
            stderr=r'"tally@.* is not probed: the kernel cannot step')
+
+
+@options(x86_only=True)
+def test_risky_returns(t):
+    (t.folder / "fibers.c").write_text("#include <ucontext.h>\nint main(void) { return swapcontext(0, 0); }\n")
+    t.compile("fibers.c")
+    t.compile("fibers.c", "-m32", "-idirafter", "/usr/include/x86_64-linux-gnu", name="narrow")
+    expect(t.stap("-p2", "-e", 'probe process("./fibers").function("main").return { exit() }'), stderr="has coroutines")
+    refused(t, 'process("./narrow").function("__x86.get_pc_thunk.bx").return', "computes with its return address")
 
 
 def test_arm64_operands(t):

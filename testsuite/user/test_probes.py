@@ -102,23 +102,25 @@ def test_bash_and_python(t):
 
 @options(x86_only=True)
 def test_running_processes_and_containers(t):
-    """The container has the program at a path where the host has another file."""
+    """The container has the program in an overlay, at a path where the host has another file."""
     host = t.compile(DATA / "host.c", name="served")
-    module = t.module("-e", """
+    module = t.module("-e", """global seen
         probe process("./served").begin { printf("begin %d %d\\n", pid() == target(), ns_pid()) }
+        probe process("./served").library("libc.so*").function("getppid") { if (seen) { println("libc"); exit() } }
         probe process("./served").function("doubled") {
           printf("%d %d %d %d %d %s\\n", $value, ns_pid(), ns_tid(), ns_ppid(), ns_uid(), usymname(ustack(1)))
-          exit()
+          seen = 1
         }""")
     result = yield f"""
-        mkdir -p /tmp/layer && cp served /tmp/layer && mkfifo /tmp/ready
+        mkdir -p /tmp/layer/top /tmp/layer/base && cp served /tmp/layer/base && mkfifo /tmp/ready && modprobe overlay
         unshare -mpfU --map-user=55 --keep-caps --kill-child sh -c \\
-            'mount --bind /tmp/layer {t.folder} && exec {host} serve' >/tmp/ready &
+            'mount -t overlay -o lowerdir=/tmp/layer/top:/tmp/layer/base none {t.folder} && exec {host} serve' \\
+            >/tmp/ready &
         read -r _ </tmp/ready
         read -r inner _ </proc/$!/task/$!/children
         staprun -x $inner -N $inner {module}; status=$?
         kill -9 $inner; wait; rm -r /tmp/ready /tmp/layer; exit $status"""
-    expect(result, "begin 1 1\n9 1 1 0 55 main\n")
+    expect(result, "begin 1 1\n9 1 1 0 55 main\nlibc\n")
 
 
 @options(slow=True, timeout=900, kernels=["6.1"])

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/process/returns.h"
 
+#include "probes/process/relocations.h"
+
 /* C has such a table too, for cancelling threads. */
 static bool has_cplusplus_handlers(struct program_file *file)
 {
@@ -14,6 +16,19 @@ static bool has_cplusplus_handlers(struct program_file *file)
 			return true;
 	vec_for_each(symbol, user_elf_symbols(&file->elf))
 		if (streq(symbol.name, "__cxa_throw") || streq(symbol.name, "rust_eh_personality"))
+			return true;
+	return false;
+}
+
+static bool switches_stacks(struct program_file *file)
+{
+	struct relocations imports = {};
+
+	read_relocations(&file->elf, ".rela.plt", &imports);
+	read_relocations(&file->elf, ".rela.dyn", &imports);
+	vec_for_each(import, &imports)
+		if (!import.is_own &&
+		    (streq(import.name, "swapcontext") || streq(import.name, "jump_fcontext")))
 			return true;
 	return false;
 }
@@ -32,6 +47,11 @@ const char *file_refuses_returns(struct probe_context *context, struct program_f
 			context->diag, at,
 			"%s handles exceptions; one that is thrown through a function with a return probe ends the program",
 			file->code.name);
+	if (!context->listing && switches_stacks(file))
+		diag_warning(
+			context->diag, at,
+			"%s has coroutines; a switch inside a function with a return probe can end the program",
+			file->code.name);
 	return NULL;
 }
 
@@ -44,6 +64,8 @@ const char *function_refuses_return(const struct program_file *file, const char 
 		return "it is not called, so it has no return address";
 	if (pattern_matches("{,_,__,__libc_}{setjmp,sigsetjmp,getcontext,swapcontext}", name))
 		return "it returns twice, and the second time would crash the program";
+	if (pattern_matches("{__x86.get_pc_thunk.*,__x86_*_thunk*,__morestack}", name))
+		return "it computes with its return address, which a return probe replaces";
 	if (pattern_matches(
 		    "{_Unwind_{RaiseException,Resume*,ForcedUnwind},__cxa_throw,__cxa_rethrow}",
 		    name))

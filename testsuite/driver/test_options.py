@@ -20,6 +20,7 @@ REFUSED = [
     (["-p4", "-r", "1.2.3"], "no headers for kernel 1.2.3"), (["--monitor=0"], "seconds"),
     (["--rlimit-as=x"], "is a number"), (["-T0"], "from 0.001"), (["-s0"], "1 to 4095"), (["-s4096"], "1 to 4095"),
     (["-c", ""], "needs a command"), (["-Gx"], "NAME=VALUE"), (["--sysroot=missing"], "no folder"),
+    (["-l", "begin", "--dump-functions"], "only one"), (["-p1", "-l", "begin"], "after pass 2"),
     (["--target-namespaces=0"], "needs a process"), (["--use-server-on-error"], "no compile server"),
 ]
 
@@ -87,6 +88,22 @@ def test_dumps(t):
     assert "my.alias = begin, end?\n" in expect(t.stap("-I.", "--dump-probe-aliases")).stdout
     functions = expect(t.stap("--dump-functions", env={"SYSTEMTAP_TAPSET": "."})).stdout
     assert "mine:long (s:string)\n" in functions and "\nlog:unknown (msg:string)\n" in functions
+
+
+def test_listing_with_extra_scripts(t):
+    extra = 'probe mine = kernel.function("vfs_read") {} probe mine.test = begin {} probe end { println(1) }'
+    expect(t.stap("-E", extra, "-l", "mine.*"), "mine.test\n")
+    assert expect(t.stap("-E", extra, "-l", "mine.ret*")).stdout.count("\n") == 1
+
+
+def test_specific_tapsets_come_first(t):
+    release = t.kernel_paths()[0]
+    folders = [release, ".".join(release.split(".")[:2]), os.uname().machine, "."]
+    for folder in reversed(folders):
+        (t.folder / folder).mkdir(exist_ok=True)
+        (t.folder / folder / "a.stp").write_text(f'function where() {{ return "in {folder}" }}')
+        analysed = expect(t.stap("-p2", "-I.", "-e", "probe begin { x = where(); println(x) }")).stdout
+        assert f'"in {folder}"' in analysed and "# local x:string" in analysed, analysed
 
 
 def test_coverage_adds_up(t):

@@ -105,7 +105,8 @@ def test_idle_probes(t):
 def test_guru_code_through_tapsets(t):
     (t.folder / "lib").mkdir()
     (t.folder / "lib/m.stpm").write_text("@define constant(name) %( @const(@name) %) @define one %( %{ 1 %} %)")
-    (t.folder / "lib/f.stp").write_text("function risky() { return %{ /* guru */ 1 %} } function safe() { return @one }")
+    (t.folder / "lib/f.stp").write_text("function risky() { return %{ /* guru */ 1 %} }"
+                                        "function safe() { return @one }")
     for value in '@constant("1")', "@one", "risky()":
         refuse(t, f"probe begin {{ println({value}) }}", "needs guru mode", flags=["-Ilib"])
     expect(t.stap("-p2", "-Ilib", "-e", "probe begin { println(safe()) }"))

@@ -14,6 +14,7 @@ struct compilation {
 	struct debuginfo debuginfo;
 	struct parse_settings parse_settings;
 	struct library library;
+	const struct unit *script; /* the main one, and not those from -E */
 	struct probe_context probe_context;
 	struct program program;
 	const char *code;

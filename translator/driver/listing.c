@@ -25,7 +25,7 @@ bool list_probe_points(struct compilation *compilation)
 	struct table lines = {};
 	struct strings names;
 
-	if (!analyse_for_listing(&compilation->program, with_variables))
+	if (!analyse_for_listing(&compilation->program, compilation->script, with_variables))
 		return false;
 	vec_for_each(handler, &compilation->program.handlers) {
 		vec_for_each(attachment, &handler->attachments) {
@@ -54,6 +54,16 @@ static void print_variable(struct strbuf *out, const struct variable *variable)
 	strbuf_putc(out, '\n');
 }
 
+static void print_locals(struct strbuf *out, const struct body *body)
+{
+	vec_for_each(local, &body->locals) {
+		if (local->storage != STORAGE_LOCAL || (!local->reads && !local->writes))
+			continue;
+		strbuf_puts(out, "# local ");
+		print_variable(out, local);
+	}
+}
+
 void print_program(const struct program *program)
 {
 	STRBUF(out);
@@ -62,8 +72,10 @@ void print_program(const struct program *program)
 	vec_for_each(global, &program->globals)
 		print_variable(&out, global);
 	strbuf_puts(&out, "# functions\n");
-	vec_for_each(function, &program->functions)
+	vec_for_each(function, &program->functions) {
 		print_function(&out, function);
+		print_locals(&out, &function->body);
+	}
 	strbuf_puts(&out, "# probes\n");
 	vec_for_each(handler, &program->handlers) {
 		vec_for_each(attachment, &handler->attachments)
@@ -76,6 +88,7 @@ void print_program(const struct program *program)
 		}
 		print_statement(&out, handler->body.code, 0);
 		strbuf_putc(&out, '\n');
+		print_locals(&out, &handler->body);
 	}
 	fputs(out.data, stdout);
 }

@@ -184,15 +184,21 @@ static bool choose_script(struct options *options)
 {
 	const char *point = options->list_variables_point ?: options->list_point;
 	struct strings *words = &options->arguments;
+	int listings = !!options->list_point + !!options->list_variables_point +
+		       options->dump_probe_types + options->dump_aliases + options->dump_functions;
 
 	if (options->scripts_given > 1)
 		return complain("-e can be given once; add more scripts with -E");
+	if (listings > 1)
+		return complain("only one of -l, -L and the --dump options can be given");
+	if (listings && options->last_pass != PASS_RUN && options->last_pass != PASS_ANALYSE)
+		return complain("-l, -L and the --dump options always stop after pass 2");
 	if (point && options->script_text)
 		return complain("-l and -L take no script");
 	if (point)
 		options->script_text = arena_printf(options->arena, "probe %s {}", point);
 	if (options->dump_probe_types || options->dump_aliases || options->dump_functions) {
-		if (options->script_text || words->count)
+		if (options->script_text)
 			return complain("the --dump options take no script");
 		options->script_text = "probe never {}";
 	}

@@ -88,7 +88,7 @@ static bool parse(struct compilation *compilation)
 	if (compilation->verbosity > 1)
 		fprintf(stderr, "Pass 1: parsed %u of %u tapset files so far\n",
 			files_read(&compilation->library), compilation->library.files.count);
-	unit = library_add(&compilation->library, source);
+	unit = compilation->script = library_add(&compilation->library, source);
 	add_extra_scripts(compilation);
 	if (options->check_version)
 		warn_of_version_tests(compilation, source);

@@ -75,15 +75,13 @@ bool analyse(struct program *program)
 	return !failed(program);
 }
 
-bool analyse_for_listing(struct program *program, bool with_variables)
+bool analyse_for_listing(struct program *program, const struct unit *script, bool with_variables)
 {
 	unsigned mark;
 
 	use_scripts(program);
-	vec_for_each(unit, &program->library->units)
-		if (unit->source->kind == SOURCE_USER)
-			vec_for_each(probe, &unit->probes)
-				expand_probe(program, probe);
+	vec_for_each(probe, &script->probes)
+		expand_probe(program, probe);
 	if (failed(program) || !with_variables)
 		return !failed(program);
 	/* A variable that cannot be worked out is listed without its type. */

@@ -236,17 +236,25 @@ static bool names_longer_alias(struct program *program, const struct probe_point
 	return false;
 }
 
-/* Such a wildcard is for the names of aliases, and is no suffix. */
+/* One look through the aliases for a point. */
+struct alias_search {
+	const struct step *step;
+	const struct probe_point *point;
+	bool takes_wildcard_suffix; /* only once nothing else has matched */
+	bool broken; /* an alias that the point does name has a point of its own that fails */
+};
+
 static bool ends_in_bare_wildcard(const struct probe_point *point)
 {
 	return point->components.count && !vec_last(&point->components).argument &&
 	       strchr(vec_last(&point->components).name, '*');
 }
 
-/* Sets @broken if an alias that the point does name has a point of its own that fails. */
-static unsigned expand_aliases(struct program *program, const struct step *step,
-			       const struct probe_point *point, const char *root, bool *broken)
+static unsigned expand_aliases(struct program *program, struct alias_search *search,
+			       const char *root)
 {
+	const struct step *step = search->step;
+	const struct probe_point *point = search->point;
 	bool wild = has_wildcard(point, point->components.count);
 	unsigned count = 0;
 
@@ -257,7 +265,7 @@ static unsigned expand_aliases(struct program *program, const struct step *step,
 		struct step inner = { step, alias->definition, .depth = step->depth + 1 };
 
 		if (!filled || (wild && alias->unit->hidden_from_wildcards) ||
-		    ends_in_bare_wildcard(&suffix))
+		    ends_in_bare_wildcard(&suffix) != search->takes_wildcard_suffix)
 			continue;
 		if (suffix.components.count &&
 		    names_longer_alias(program, filled, alias->name->components.count))
@@ -265,7 +273,7 @@ static unsigned expand_aliases(struct program *program, const struct step *step,
 		if (is_in_progress(step, alias->definition) || step->depth == ALIAS_DEPTH_MAX) {
 			if (wild || suffix.components.count)
 				continue;
-			*broken = true;
+			search->broken = true;
 			diag_error(program->diag, point->token,
 				   "alias %s uses itself, or aliases nest more than %d deep",
 				   point_text(program->arena, alias->name), ALIAS_DEPTH_MAX);
@@ -280,7 +288,7 @@ static unsigned expand_aliases(struct program *program, const struct step *step,
 		count += added;
 		if (!diag_error_since(program->diag, mark))
 			continue;
-		*broken |= added || !suffix.components.count;
+		search->broken |= added || !suffix.components.count;
 		diag_note(program->diag, point->token, "through the alias %s",
 			  point_text(program->arena, alias->name));
 	}
@@ -298,7 +306,7 @@ static unsigned expand_point(struct program *program, const struct step *step,
 	const char *first = point->components.items[0].name;
 	struct strings roots = { &first, 1 };
 	unsigned count = 0, mark = diag_mark(program->diag);
-	bool broken = false;
+	struct alias_search search = { step, point };
 
 	if (is_overgrown(program))
 		return diag_error(program->diag, point->token,
@@ -315,9 +323,14 @@ static unsigned expand_point(struct program *program, const struct step *step,
 	if (strchr(first, '*'))
 		roots = library_alias_roots(program->library);
 	vec_for_each(root, &roots)
-		count += expand_aliases(program, step, point, root, &broken);
+		count += expand_aliases(program, &search, root);
+	search.takes_wildcard_suffix = !count && !search.broken && ends_in_bare_wildcard(point);
+	if (search.takes_wildcard_suffix)
+		vec_for_each(root, &roots)
+			count += expand_aliases(program, &search, root);
 	/* One way to read the point is enough. */
-	if (count && !broken && diag_error_since(program->diag, mark) && !is_overgrown(program))
+	if (count && !search.broken && diag_error_since(program->diag, mark) &&
+	    !is_overgrown(program))
 		diag_drop_since(program->diag, mark);
 	return count;
 }

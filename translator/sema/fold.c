@@ -2,9 +2,6 @@
 /* Works out constant expressions, and drops the code that they rule out. */
 #include "sema/passes.h"
 
-/* A long chain of joins would take memory in the square of its length. */
-#define JOINED_LENGTH_MAX 256
-
 static bool is_number(const struct node *node)
 {
 	return node->kind == NODE_NUMBER;
@@ -128,12 +125,6 @@ static int64_t calculate_unary(enum op op, int64_t operand)
 	return op == OP_NOT ? !operand : op == OP_COMPLEMENT ? ~operand : operand;
 }
 
-static bool are_short_strings(const struct node *a, const struct node *b)
-{
-	return a->kind == NODE_STRING && b->kind == NODE_STRING &&
-	       strlen(a->text) + strlen(b->text) <= JOINED_LENGTH_MAX;
-}
-
 struct node *fold_constant(struct arena *arena, struct node *node)
 {
 	int64_t value;
@@ -141,11 +132,6 @@ struct node *fold_constant(struct arena *arena, struct node *node)
 	if (node->kind == NODE_UNARY && is_number(node->operand))
 		return node_number(arena, node->token,
 				   calculate_unary(node->op, node->operand->number));
-	if (node->kind == NODE_BINARY && node->op == OP_CONCAT &&
-	    are_short_strings(node->left, node->right))
-		return node_string(
-			arena, node->token,
-			arena_printf(arena, "%s%s", node->left->text, node->right->text));
 	if (node->kind == NODE_BINARY && fold_binary(node, &value))
 		return node_number(arena, node->token, value);
 	if ((node->kind == NODE_TERNARY || node->kind == NODE_IF) && is_number(node->condition))

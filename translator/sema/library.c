@@ -150,6 +150,11 @@ void library_load_all(struct library *library)
 	library->index = NULL;
 }
 
+static bool is_version(const char *name)
+{
+	return name[0] >= '1' && name[0] <= '9' && strchr(name, '.') && !strstr(name, ".stp");
+}
+
 /* A folder named after an architecture or a kernel version is only for that one. */
 static bool folder_applies(const struct conditions *target, const char *name)
 {
@@ -161,10 +166,27 @@ static bool folder_applies(const struct conditions *target, const char *name)
 			return false;
 	if (arch_find(name))
 		return arch_find(name) == arch_find(target->arch);
-	if (name[0] >= '1' && name[0] <= '9' && strchr(name, '.'))
+	if (is_version(name))
 		return starts_with(target->kernel_release, name) &&
 		       strchr(".-+", target->kernel_release[strlen(name)]);
 	return true;
+}
+
+/* The first definition wins, so "6.1.0" goes before "6.1", that before "x86_64", and that before the rest. */
+static struct strings most_specific_first(struct arena *arena, const struct strings *sorted)
+{
+	struct strings names = {};
+
+	for (unsigned i = sorted->count; i-- > 0;)
+		if (is_version(sorted->items[i]))
+			vec_push(arena, &names, sorted->items[i]);
+	vec_for_each(name, sorted)
+		if (arch_find(name))
+			vec_push(arena, &names, name);
+	vec_for_each(name, sorted)
+		if (!arch_find(name) && !is_version(name))
+			vec_push(arena, &names, name);
+	return names;
 }
 
 static void find_files(struct library *library, struct tapset_directory directory, int depth,
@@ -178,6 +200,7 @@ static void find_files(struct library *library, struct tapset_directory director
 		return;
 	table_put(arena, seen, identity, identity);
 	names = list_directory(arena, directory.path);
+	names = most_specific_first(arena, &names);
 	vec_for_each(name, &names) {
 		struct tapset_directory inner = { path_join(arena, directory.path, name),
 						  directory.kind };

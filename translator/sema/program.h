@@ -60,7 +60,7 @@ bool analyse(struct program *program);
 bool check_translatable(struct program *program);
 
 /* Only as far as -l and -L need: the handlers, with the types of their aliases' variables. */
-bool analyse_for_listing(struct program *program, bool with_variables);
+bool analyse_for_listing(struct program *program, const struct unit *script, bool with_variables);
 
 static inline bool handler_is_exclusive(const struct handler *handler)
 {

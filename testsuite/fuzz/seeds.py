@@ -29,6 +29,7 @@ def location():
         "55 9304 9304 9170 9308", "54 9d0302 9d0500 31 9f 9303", "7500 12 30 2d 280100 1f 9f", "7500 9403 19 20 9f",
         "31 32 33 17 16 14 1502 13 1b 1d 24 9f", "a5050d a810 a800 9f", "a40d04 01000000 7400 a6040d 1e 9f",
         "7500 2f0100 96 9c 22", "f2 00000000 00")
+    yield bytes.fromhex("30 00 55")
     for number, expression in enumerate(expressions):
         for size in 3, 10:
             yield bytes([size << 4 | (number & 1) << 1, 2, 0x76, 16]) + bytes.fromhex(expression)

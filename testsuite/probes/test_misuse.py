@@ -32,3 +32,8 @@ def test_prints_in_one_statement_share_the_stack(t):
     joined = " . ".join([wide] * 24)
     module = t.module("-e", f"probe timer.ms(1) {{ n = randint(1); println(strlen({joined})); exit() }}")
     expect((yield quote("staprun", module)), "511\n")
+
+
+def test_limits_that_would_overflow_a_size(t):
+    for name, value in ("MAXNESTING", 2**61), ("STP_PROCFS_BUFSIZE", 2**31):
+        expect(t.stap("-p3", f"-D{name}={value}", "-e", "probe oneshot { println(1) }"), "", 1, f"{name} must be from")

@@ -7,21 +7,26 @@
 #define RECURSION_ALLOWANCE 10
 /* A chain of calls no longer than this cannot strain the stack. */
 
-static const char *const numeric_limits[] = {
-	"MAXACTION",
-	"MAXACTION_INTERRUPTIBLE",
-	"MAXBACKTRACE",
-	"MAXERRORS",
-	"MAXMAPENTRIES",
-	"MAXNESTING",
-	"MAXSKIPPED",
-	"MAXSTRINGLEN",
-	"MAXTRYLOCK",
-	"MINSTACKSPACE",
-	"STP_MAXMEMORY",
-	"STP_OVERLOAD_INTERVAL",
-	"STP_OVERLOAD_THRESHOLD",
-	"TRYLOCKDELAY",
+/* Those with a range go into sizes of memory, which must not overflow. */
+static const struct numeric_limit {
+	const char *name;
+	int least, most;
+} numeric_limits[] = {
+	{ "MAXACTION" },
+	{ "MAXACTION_INTERRUPTIBLE" },
+	{ "MAXBACKTRACE" },
+	{ "MAXERRORS" },
+	{ "MAXMAPENTRIES" },
+	{ "MAXNESTING", 0, 1000000 },
+	{ "MAXSKIPPED" },
+	{ "MAXSTRINGLEN", STRING_SIZE_MIN, STRING_SIZE_MAX },
+	{ "MAXTRYLOCK" },
+	{ "MINSTACKSPACE" },
+	{ "STP_MAXMEMORY" },
+	{ "STP_OVERLOAD_INTERVAL" },
+	{ "STP_OVERLOAD_THRESHOLD" },
+	{ "STP_PROCFS_BUFSIZE", 1, 64 << 20 },
+	{ "TRYLOCKDELAY" },
 };
 
 void add_metadata(struct strbuf *metadata, const char *key, const char *value)
@@ -61,19 +66,21 @@ static bool emit_define(struct emitter *emitter, const char *define, struct strb
 			diag, NULL,
 			"-D %s: expected NAME or NAME=VALUE, where the value is a word or a number",
 			define);
-	for (size_t i = 0; i < ARRAY_SIZE(numeric_limits); i++) {
-		if (!streq(name, numeric_limits[i]))
+	for (const struct numeric_limit *known = numeric_limits;
+	     known < numeric_limits + ARRAY_SIZE(numeric_limits); known++) {
+		if (!streq(name, known->name))
 			continue;
 		if (!parse_limit(emitter->arena, value, &limit))
 			return diag_error(diag, NULL,
 					  "-D %s: the value must be a number, 0 or more", define);
+		if (known->most && (limit < known->least || limit > known->most))
+			return diag_error(diag, NULL, "%s must be from %d to %d", name,
+					  known->least, known->most);
 		value = number_literal(emitter->arena, limit);
 	}
 	if (streq(name, "MAXSTRINGLEN")) {
 		emitter->string_size = limit;
-		return (limit >= STRING_SIZE_MIN && limit <= STRING_SIZE_MAX) ||
-		       diag_error(diag, NULL, "MAXSTRINGLEN must be from %d to %d", STRING_SIZE_MIN,
-				  STRING_SIZE_MAX);
+		return true;
 	}
 	emitter->checks_nesting |= streq(name, "MAXNESTING");
 	emitter->counts_always |= starts_with(name, "MAXACTION") && limit < 1000;

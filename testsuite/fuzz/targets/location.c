@@ -19,8 +19,8 @@ struct settings {
 static const uint8_t abbreviations[] = {
 	1, DW_TAG_compile_unit, 1, 0, 0,
 	2, DW_TAG_base_type, 0, DW_AT_byte_size, DW_FORM_data1, DW_AT_encoding, DW_FORM_data1, 0, 0,
-	3, DW_TAG_subprogram, 1, DW_AT_frame_base, DW_FORM_block1, 0, 0,
-	4, DW_TAG_variable, 0, DW_AT_location, DW_FORM_block2, 0, 0,
+	3, DW_TAG_subprogram, 1, DW_AT_frame_base, DW_FORM_exprloc, 0, 0,
+	4, DW_TAG_variable, 0, DW_AT_location, DW_FORM_exprloc, 0, 0,
 	0
 };
 
@@ -87,20 +87,25 @@ static struct small_elf *wrap_unit(struct arena *arena, const struct strbuf *uni
 	return elf;
 }
 
+/* Its length takes two bytes of LEB128. */
+static void add_expression(struct strbuf *unit, struct input *input, size_t wanted)
+{
+	uint8_t bytes[1 << 14];
+	size_t length = MIN(wanted, sizeof(bytes) - 1);
+
+	input_take(input, bytes, length);
+	strbuf_add(unit, (uint8_t[]){ length | 0x80, length >> 7 }, 2);
+	strbuf_add(unit, bytes, length);
+}
+
 static Elf *make_file(struct arena *arena, struct input *input)
 {
-	uint8_t base[1 + UINT8_MAX];
-	uint16_t length;
 	STRBUF(unit);
 
-	base[0] = input_number(input, 1);
-	input_take(input, base + 1, base[0]);
-	length = MIN(input->size, UINT16_MAX);
 	strbuf_add(&unit, unit_start, sizeof(unit_start));
-	strbuf_add(&unit, base, 1 + base[0]);
+	add_expression(&unit, input, input_number(input, 1));
 	strbuf_putc(&unit, 4);
-	strbuf_add(&unit, &length, sizeof(length));
-	strbuf_add(&unit, input->data, length);
+	add_expression(&unit, input, input->size);
 	strbuf_add(&unit, "\0", 2);
 	elf_version(EV_CURRENT);
 	return elf_memory((char *)wrap_unit(arena, &unit), sizeof(struct small_elf) + unit.length);
@@ -111,6 +116,7 @@ static void try_expression(const struct locator *locator, struct input *input, u
 	struct dwarf_file *file = locator->file->dwarf;
 	struct dwarf_function function = { file, .entry = 1 };
 	struct ctype type = { CTYPE_INTEGER, "long", 1UL << (size & 3), size & 4 };
+	bool is_plain = input->size == 2 && !input->data[0] && input->data[1] == DW_OP_reg5;
 	Elf *elf = make_file(file->arena, input);
 	Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 	struct dwarf_expression expression;
@@ -123,6 +129,8 @@ static void try_expression(const struct locator *locator, struct input *input, u
 	REQUIRE(!dwarf_child(&function.die, &die));
 	expression = dwarf_location(
 		&(struct dwarf_variable){ "v", &type, false, file, &function, &die }, 0);
+	/* Or libdw has stopped accepting the file, and nothing is being tested. */
+	REQUIRE(!is_plain || expression.count == 1);
 	if (!locate_expression(locator, &expression, &type, &place))
 		use_place(locator->context, locator->at, &place);
 	dwarf_end(dwarf);

@@ -6,7 +6,7 @@
 #ifndef TW_SOURCES_UPROBE_CALLS_H
 #define TW_SOURCES_UPROBE_CALLS_H
 
-#include <linux/hash.h>
+#include <linux/jhash.h>
 #include <linux/ptrace.h>
 
 #include "../core/source.h"
@@ -57,8 +57,9 @@ static int tw_call_table_allocate(struct tw_call_table *table, const char *purpo
 
 static struct tw_call_set *tw_call_set_lock(const struct tw_call_table *table, unsigned long frame)
 {
+	/* Threads' stacks are evenly spaced, which a multiplying hash crowds into few sets. */
 	struct tw_call_set *set =
-		&table->sets[hash_64(frame ^ (u64)current->pid << 40, TW_CALL_SET_BITS)];
+		&table->sets[jhash_2words(frame, current->pid, 0) % BIT(TW_CALL_SET_BITS)];
 
 	spin_lock(&set->lock);
 	return set;

@@ -48,9 +48,10 @@ def test_addresses(t):
 
 @options(slow=True)
 def test_tables(t):
-    """The program's tables fit, and with the C library's they do not."""
-    t.compile(DATA / "host.c")
-    module = t.module("-DSTP_MAXMEMORY=400", "-e", """
-        probe process("./host").function("show") { println(usymname(ustack(1))) }""")
-    expect((yield quote("staprun", module, "-b", "1", "-c", "./host write >/dev/null")), "main\n",
-           stderr=r"no stacks or names for \S*libc.so.6: .*raise it with -DSTP_MAXMEMORY")
+    """The C library's tables fit, and the program's 5 MB of names do not."""
+    (t.folder / "names.c").write_text("".join(f"char {'long' * 250}{i};\n" for i in range(5000)))
+    t.compile(DATA / "host.c", "names.c", "-g0")
+    module = t.module("-DSTP_MAXMEMORY=4500", "-e", """
+        probe process("./host").library("libc.so*").function("getppid") { println(usymname(uaddr())) }""")
+    expect((yield quote("staprun", module, "-b", "1", "-c", "./host write >/dev/null")), "getppid\n",
+           stderr=r"no stacks or names for \S*/host: .*raise it with -DSTP_MAXMEMORY")

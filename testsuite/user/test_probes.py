@@ -2,6 +2,7 @@
 """The kinds of process probe, on programs of our own and of the distribution."""
 import pathlib
 import re
+import subprocess
 
 from harness import expect, options, quote
 
@@ -123,22 +124,34 @@ def test_running_processes_and_containers(t):
     expect(result, "begin 1 1\n9 1 1 0 55 main\nlibc\n")
 
 
-@options(slow=True, timeout=900, kernels=["6.1"])
+@options(x86_only=True)
 def test_process_id(t):
-    """Only the guest knows the id, so the script is compiled there. Its namespace calls the process 1."""
-    t.compile(DATA / "host.c", "-no-pie", "-fno-pie")
-    address = "0x" + re.search(r"(\w+) T doubled", expect(t.run("nm", "host")).stdout)[1]
-    _, tree, _ = t.kernel_paths()
-    script = """probe process($1).function("doubled") { printdln(" ", pid() == $1, $value, ns_pid()) }
-        probe process($1).statement($2).absolute { printdln(" ", pid() == $1, int_arg(1)); exit() }"""
+    """The script is compiled against a process here, and the guest gives its own the same id."""
+    host = t.compile(DATA / "host.c", "-no-pie", "-fno-pie")
+    address = "0x" + re.search(r"(\w+) T doubled", expect(t.run("nm", host)).stdout)[1]
+    with subprocess.Popen([host, "serve"], stdout=subprocess.PIPE) as twin:
+        try:
+            twin.stdout.readline()
+            module = t.module("-g", "-e", """
+                probe process($1).function("doubled") { printdln(" ", pid() == $1, $value) }
+                probe process($1).statement($2).absolute { printdln(" ", pid() == $1, int_arg(1)); exit() }
+                """, twin.pid, address)
+        finally:
+            twin.kill()
     result = yield f"""
         mkfifo /tmp/ready; ./host serve >/dev/null & other=$!
-        unshare -mpf --kill-child ./host serve >/tmp/ready &
+        echo 4194304 >/proc/sys/kernel/pid_max; echo {twin.pid - 1} >/proc/sys/kernel/ns_last_pid
+        unshare -m ./host serve >/tmp/ready &
         read -r _ </tmp/ready
-        read -r inner _ </proc/$!/task/$!/children
-        {quote("stap", "-g", "-r", tree, "-e", script)} --target-namespace=$inner $inner {address}; status=$?
-        kill -9 $inner $other; wait; rm /tmp/ready; exit $status"""
-    expect(result, "1 9 1\n1 9\n")
+        staprun {module}; status=$?
+        kill $! $other; wait; rm /tmp/ready; exit $status"""
+    expect(result, "1 9\n1 9\n")
+
+
+@options(slow=True)
+def test_target_namespace_reaches_staprun(t):
+    expect(t.run("stap", f"--vm={t.kernel}", "--target-namespace=99999", "-e", "probe oneshot { println(ns_pid()) }"),
+           "", 1, "cannot use the namespaces of process 99999")
 
 
 def test_listing(t):

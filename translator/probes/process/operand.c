@@ -160,7 +160,8 @@ static struct node *thread_offset(struct reader *reader, const char *name, bool 
 	address = code->thread_address(reader->context, code, reader->site, reader->at, offset);
 	if (!address)
 		return fail(reader, "it is thread-local");
-	return combine(reader, OP_SUBTRACT, address, thread_pointer(reader->context->arena, reader->at));
+	return combine(reader, OP_SUBTRACT, address,
+		       thread_pointer(reader->context->arena, reader->at));
 }
 
 static struct node *read_symbol(struct reader *reader)
@@ -272,10 +273,11 @@ bool locate_operand(struct probe_context *context, const struct site *site,
 	else if (is_arm ? is_arm64_number(&reader) : take(&reader, "$"))
 		*place = place_of_raw_value(context->arena, type, read_sum(&reader));
 	else if (take(&reader, "%fs:"))
-		*place = (struct place){ PLACE_MEMORY, type,
-					 combine(&reader, OP_ADD, thread_pointer(context->arena, at),
-						 read_x86_address(&reader)),
-					 .in_user_space = true };
+		*place =
+			(struct place){ PLACE_MEMORY, type,
+					combine(&reader, OP_ADD, thread_pointer(context->arena, at),
+						read_x86_address(&reader)),
+					.in_user_space = true };
 	else if (is_arm ? !take(&reader, "[") : take(&reader, "%"))
 		*place = place_of_raw_value(context->arena, type, read_register(&reader));
 	else

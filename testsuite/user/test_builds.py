@@ -65,6 +65,7 @@ def test_values_in_every_build(t):
     expect(result, "".join(OUTPUT.format(name) for name in BUILDS))
 
 
+@options(x86_only=True)
 def test_symbols_only_and_cplusplus(t):
     t.compile(DATA / "matrix.c", "-g0")
     t.compile(DATA / "shapes.cc", compiler="g++")
@@ -83,6 +84,7 @@ def refused(t, point, reason, body=""):
     expect(t.stap("-p2", "-e", f"probe {point} {{ {body} }}"), status=1, stderr=reason)
 
 
+@options(x86_only=True)
 def test_what_cannot_be_probed_is_named(t):
     t.compile(DATA / "matrix.c", name="linked")
     separate(t, "linked")
@@ -146,6 +148,7 @@ def test_arm64_operands(t):
                stderr=["lo12:.LANCHOR.*STAP_SDT_ARG_CONSTRAINT=nr"] * status)
 
 
+@options(x86_only=True)
 def test_debuginfo_by_build_id(t):
     program = t.compile(DATA / "matrix.c", "-Wl,--build-id=0xabcdef0123456789")
     folder = t.folder / "root/usr/lib/debug/.build-id/ab"

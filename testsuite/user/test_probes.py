@@ -47,6 +47,14 @@ def test_callees_and_rarer_variables(t):
     assert lines[10::2] == ["76", "77", "78"] and lines[11] == "70" and set(lines[9::2]) == {"70", "-"}, result
 
 
+@options(slow=True)
+def test_callee_whoever_calls(t):
+    t.compile(DATA / "calls.c")
+    module = t.module("-DSTAP_CALLEE_MATCHALL", "-e",
+                      'probe process("./calls").function("middle").callee("leaf") { println($path) }')
+    expect((yield quote("staprun", module, "-c", "./calls")), "3\n41\n2\n4\n")
+
+
 def test_strangers_and_rewritten_files_are_left_alone(t):
     """A uretprobe, even one that is for another program, leaves a page named [uprobes] behind."""
     t.compile(DATA / "host.c")

@@ -270,6 +270,9 @@ bool locate_operand(struct probe_context *context, const struct site *site,
 
 	if (type->size != 1 && type->size != 2 && type->size != 4 && type->size != 8)
 		fail(&reader, "it is not 1, 2, 4 or 8 bytes long");
+	else if (type->size == 8 && file->elf.header.e_machine == EM_386 && *reader.text == '%' &&
+		 !strchr(reader.text, ':'))
+		fail(&reader, "it is in two registers, and only one is named");
 	else if (is_arm ? is_arm64_number(&reader) : take(&reader, "$"))
 		*place = place_of_raw_value(context->arena, type, read_sum(&reader));
 	else if (take(&reader, "%fs:"))

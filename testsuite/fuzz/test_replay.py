@@ -15,7 +15,8 @@ def replayer(target):
                      "-fno-sanitize-recover=all", HERE / "replay.c"))
         expect(t.run(HERE / "seeds.py", target, "inputs"))
         inputs = sorted((t.folder / "inputs").iterdir())
-        expect(t.run("bin/replay", *inputs, timeout=60), stderr=f"replayed {len(inputs)} inputs")
+        expect(t.run("bin/replay", *inputs, timeout=60, env={"ASAN_OPTIONS": "hard_rss_limit_mb=1024"}),
+               stderr=f"replayed {len(inputs)} inputs")
     return replay
 
 

@@ -5,12 +5,15 @@
 #include "debuginfo/dwarf_reader.h"
 
 #define NESTING_MAX 8
+/* In a location with all that it refers to, which may be itself. */
+#define OPERATIONS_MAX 4096
 
 struct copier {
 	struct dwarf_file *file;
 	const struct dwarf_function *function; /* NULL for a global */
 	uint64_t address;
 	int depth;
+	size_t *operations_left;
 };
 
 static struct dwarf_expression copy_location(struct copier copier, Dwarf_Attribute *attribute);
@@ -47,7 +50,8 @@ struct dwarf_expression dwarf_frame_address(struct dwarf_file *file, uint64_t ad
 			continue;
 		if (dwarf_frame_cfa(frame, &operations, &count) == 0)
 			expression =
-				copy_operations((struct copier){ file, .depth = NESTING_MAX - 1 },
+				copy_operations((struct copier){ file, .depth = NESTING_MAX - 1,
+								 &(size_t){ OPERATIONS_MAX } },
 						NULL, operations, count);
 		free(frame);
 	}
@@ -179,8 +183,9 @@ static struct dwarf_expression copy_operations(struct copier copier, Dwarf_Attri
 {
 	struct dwarf_expression expression = {};
 
-	if (++copier.depth > NESTING_MAX)
+	if (++copier.depth > NESTING_MAX || count > *copier.operations_left)
 		return expression;
+	*copier.operations_left -= count;
 	for (Dwarf_Op *raw = operations; raw < operations + count; raw++) {
 		struct dwarf_operation operation = copy_operation(copier, attribute, raw);
 
@@ -237,7 +242,8 @@ struct dwarf_expression dwarf_location(const struct dwarf_variable *variable, ui
 	    dwarf_is_frame_slot(function, &die))
 		return (struct dwarf_expression){};
 	if (dwarf_attr_integrate(&die, DW_AT_location, &attribute))
-		return copy_location((struct copier){ variable->file, function, address },
+		return copy_location((struct copier){ variable->file, function, address, 0,
+						      &(size_t){ OPERATIONS_MAX } },
 				     &attribute);
 	if (dwarf_attr_integrate(&die, DW_AT_const_value, &attribute))
 		return constant(variable->file->arena, &attribute);

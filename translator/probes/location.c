@@ -55,18 +55,24 @@ static struct node *fail(const struct machine *machine, const char *problem)
 	return number(machine, 0);
 }
 
-static void spend_nodes(struct machine *machine, struct node *node)
+static bool spend_nodes(struct budget *budget, struct node *node)
 {
-	if (--machine->budget->nodes < 0)
-		fail(machine, TOO_COMPLEX);
 	node_for_each_slot(slot, node)
-		spend_nodes(machine, *slot);
+		if (budget->nodes < 0 || !spend_nodes(budget, *slot))
+			return false;
+	return --budget->nodes >= 0;
+}
+
+/* Every copy is paid for, since a copy of a copy doubles a tree. */
+static struct node *copy_node(const struct machine *machine, struct node *node)
+{
+	return spend_nodes(machine->budget, node) ? node_clone(machine->arena, node) :
+						    fail(machine, TOO_COMPLEX);
 }
 
 static struct operand copy(struct machine *machine, struct operand operand)
 {
-	spend_nodes(machine, operand.node);
-	operand.node = node_clone(machine->arena, operand.node);
+	operand.node = copy_node(machine, operand.node);
 	return operand;
 }
 
@@ -125,7 +131,7 @@ static struct node *read_memory(const struct machine *machine, struct node *addr
 	if (size & (size - 1))
 		return node_binary(
 			machine->arena, OP_BIT_OR,
-			read_memory(machine, node_clone(machine->arena, address), 1),
+			read_memory(machine, copy_node(machine, address), 1),
 			node_binary(machine->arena, OP_SHIFT_LEFT,
 				    read_memory(machine, add_offset(machine->arena, address, 1),
 						size - 1),
@@ -399,10 +405,14 @@ static void add_pieces(struct machine *machine, struct outcome outcome, uint64_t
 			node = done ? NULL : outcome.node;
 		} else if (outcome.node) {
 			node = read_memory(machine,
-					   add_offset(arena, node_clone(arena, outcome.node),
+					   add_offset(arena, copy_node(machine, outcome.node),
 						      (int64_t)done / 8),
 					   MIN((size + skipped + 7) / 8, 8));
 		}
+		/* A piece that cannot be read is gone, and the others may still be of use. */
+		if (machine->budget->problem)
+			node = NULL;
+		machine->budget->problem = NULL;
 		if (node && skipped)
 			node = skipped + size > 64 ?
 				       NULL :
@@ -452,5 +462,5 @@ const char *locate_expression(const struct locator *locator,
 	vec_for_each(piece, &pieces->list)
 		present += piece->operand != NULL;
 	*place = (struct place){ PLACE_VALUE, type, pieces };
-	return present ? budget.problem : GONE;
+	return present ? NULL : GONE;
 }

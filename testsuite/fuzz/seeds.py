@@ -1,4 +1,5 @@
 #!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """seeds.py TARGET FOLDER: writes the target's first inputs, and those that once failed."""
 import pathlib
 import struct

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Each fuzz target, once on its seeds and on the inputs that have made it fail."""
 import pathlib
 

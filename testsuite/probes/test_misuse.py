@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Scripts with no -g that would crash, hang or disturb the kernel, if nothing stopped them."""
 import pathlib
 import re

@@ -148,8 +148,10 @@ typedef long atomic_t, atomic_long_t;
 #define rcu_is_watching() true
 #define rcu_preempt_depth() 0
 #define in_task() true
-#define in_atomic() false
-#define irqs_disabled() false
+#define in_atomic() (preempt_count != 0)
+#define irqs_disabled() interrupts_are_off
+
+static const int preempt_count, interrupts_are_off;
 
 struct irq_work {
 	void (*func)(struct irq_work *work);

@@ -126,7 +126,7 @@ static inline struct vm_area_struct *find_vma(struct mm_struct *mm, unsigned lon
 #define fget(fd) ((unsigned)(fd) == SHIM_DESCRIPTOR ? get_file(&shim_file) : NULL)
 #define dentry_open(path, flags, credentials) get_file(&shim_file)
 #define get_unused_fd_flags(flags) SHIM_DESCRIPTOR
-#define fd_install(fd, file) fput(file)
+#define fd_install(fd, file) ((void)(fd), fput(file))
 #define d_path(path, to, size) strcpy((to) + (size) - sizeof("/bin"), "/bin")
 
 /* In place of runtime/compat, which is about real kernels. */

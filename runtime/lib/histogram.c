@@ -6,8 +6,7 @@
 #include "../script/stat.h"
 #include "writer.h"
 
-#define TW_BAR_WIDTH 50
-#define TW_EMPTY_ROWS_SHOWN 2 /* on each side of a row that has a count */
+#define TW_MARGIN_ROWS 2 /* before the first row that has a count, and after the last */
 
 struct tw_drawing {
 	struct tw_writer writer;
@@ -59,61 +58,67 @@ static void tw_choose_rows(struct tw_drawing *drawing)
 	} else if (first >= TW_LOG_ZERO) {
 		lowest = TW_LOG_ZERO;
 	}
-	drawing->first = max(first - TW_EMPTY_ROWS_SHOWN, lowest);
-	drawing->last = min(last + TW_EMPTY_ROWS_SHOWN, highest);
+	drawing->first = max(first - TW_MARGIN_ROWS, lowest);
+	drawing->last = min(last + TW_MARGIN_ROWS, highest);
 	drawing->label_width = max3(5, tw_row_label(stats, drawing->first, label, sizeof(label)),
 				    tw_row_label(stats, drawing->last, label, sizeof(label)));
-}
-
-static bool tw_row_is_shown(const struct tw_drawing *drawing, long row)
-{
-	long end = min(row + TW_EMPTY_ROWS_SHOWN, drawing->last);
-
-	for (long near = max(row - TW_EMPTY_ROWS_SHOWN, drawing->first); near <= end; near++)
-		if (tw_row_count(drawing, near))
-			return true;
-	return false;
 }
 
 static void tw_draw_row(struct tw_drawing *drawing, long row)
 {
 	long count = tw_row_count(drawing, row);
-	long bar = count / DIV_ROUND_UP(drawing->tallest, TW_BAR_WIDTH);
+	long bar = count / DIV_ROUND_UP(drawing->tallest, tw_limits.histogram_width);
 	char label[24];
 
 	tw_row_label(drawing->stats, row, label, sizeof(label));
 	tw_writer_printf(&drawing->writer, "%*s |", { drawing->label_width }, { .string = label });
 	tw_sink_repeat(&drawing->writer.sink, '@', bar);
-	tw_sink_repeat(&drawing->writer.sink, ' ', TW_BAR_WIDTH - bar);
+	tw_sink_repeat(&drawing->writer.sink, ' ', tw_limits.histogram_width - bar);
 	tw_writer_printf(&drawing->writer, " %*d\n", { snprintf(NULL, 0, "%ld", drawing->tallest) },
 			 { count });
+}
+
+static void tw_draw_range(struct tw_drawing *drawing, long from, long end)
+{
+	for (long row = from; row < end; row++)
+		tw_draw_row(drawing, row);
+}
+
+/* Of a run of empty rows, HIST_ELISION are drawn beside each row that has a count. */
+static void tw_draw_rows(struct tw_drawing *drawing)
+{
+	long kept = tw_limits.histogram_elision < 0 ? drawing->stats->bucket_count :
+						      tw_limits.histogram_elision;
+	long undrawn = drawing->first;
+
+	for (long row = drawing->first; row <= drawing->last; row++) {
+		long end = min(row + kept, drawing->last) + 1;
+
+		if (!tw_row_count(drawing, row))
+			continue;
+		if (undrawn < row - kept)
+			tw_writer_printf(&drawing->writer, "%*s ~\n", { drawing->label_width },
+					 { .string = "" });
+		tw_draw_range(drawing, max(undrawn, row - kept), end);
+		undrawn = end;
+	}
 }
 
 void tw_stat_print(struct tw_context *c, const struct tw_stats *stats, long index, char *to)
 {
 	struct tw_drawing drawing = { .stats = stats, .index = index };
-	bool in_gap = false;
 
 	/* For its error, if there is nothing to draw. */
 	tw_stat_extract(c, stats, index, TW_MIN);
 	if (c->last_error)
 		return;
 	tw_writer_open(&drawing.writer, c, to);
-	tw_charge(c, stats->bucket_count * (2 * TW_EMPTY_ROWS_SHOWN + 3) * num_possible_cpus());
+	tw_charge(c, stats->bucket_count * 3 * num_possible_cpus());
 	tw_choose_rows(&drawing);
 	tw_writer_printf(&drawing.writer, "%*s |", { drawing.label_width }, { .string = "value" });
-	tw_sink_repeat(&drawing.writer.sink, '-', TW_BAR_WIDTH);
+	tw_sink_repeat(&drawing.writer.sink, '-', tw_limits.histogram_width);
 	tw_writer_format(&drawing.writer, " count\n", NULL);
-	for (long row = drawing.first; row <= drawing.last; row++) {
-		bool shown = tw_row_is_shown(&drawing, row);
-
-		if (shown)
-			tw_draw_row(&drawing, row);
-		else if (!in_gap)
-			tw_writer_printf(&drawing.writer, "%*s ~\n", { drawing.label_width },
-					 { .string = "" });
-		in_gap = !shown;
-	}
+	tw_draw_rows(&drawing);
 	tw_sink_put(&drawing.writer.sink, '\n');
 	tw_writer_close(&drawing.writer);
 }

@@ -22,6 +22,8 @@ struct tw_limits {
 	long max_memory_kb; /* 0: half of what is available */
 	long overload_threshold; /* cycles; 0: no guard */
 	long overload_interval;
+	long histogram_width;
+	long histogram_elision; /* below 0: no row is left out */
 };
 
 extern const struct tw_limits tw_limits;
@@ -55,6 +57,12 @@ extern const struct tw_limits tw_limits;
 #ifndef MAXBACKTRACE
 #define MAXBACKTRACE 20
 #endif
+#ifndef HIST_WIDTH
+#define HIST_WIDTH 50
+#endif
+#ifndef HIST_ELISION
+#define HIST_ELISION 2
+#endif
 #ifndef STP_MAXMEMORY
 #define STP_MAXMEMORY 0
 #endif
@@ -79,6 +87,8 @@ extern const struct tw_limits tw_limits;
 		.max_memory_kb = (STP_MAXMEMORY),                                      \
 		.overload_threshold = (STP_OVERLOAD_THRESHOLD),                        \
 		.overload_interval = (STP_OVERLOAD_INTERVAL),                          \
+		.histogram_width = (HIST_WIDTH),                                       \
+		.histogram_elision = (HIST_ELISION),                                   \
 	}
 
 #else

@@ -21,6 +21,7 @@ REFUSED = [
     (["--rlimit-as=x"], "is a number"), (["-T0"], "from 0.001"), (["-s0"], "1 to 4095"), (["-s4096"], "1 to 4095"),
     (["-c", ""], "needs a command"), (["-Gx"], "NAME=VALUE"), (["--sysroot=missing"], "no folder"),
     (["-l", "begin", "--dump-functions"], "only one"), (["-p1", "-l", "begin"], "after pass 2"),
+    (["-p3", "-DHIST_WIDTH=0"], "from 1 to 1000"),
     (["--target-namespaces=0"], "needs a process"), (["--use-server-on-error"], "no compile server"),
 ]
 

@@ -12,6 +12,8 @@ static const struct numeric_limit {
 	const char *name;
 	int least, most;
 } numeric_limits[] = {
+	{ "HIST_ELISION", -1000000, 1000000 },
+	{ "HIST_WIDTH", 1, 1000 },
 	{ "MAXACTION" },
 	{ "MAXACTION_INTERRUPTIBLE" },
 	{ "MAXBACKTRACE" },
@@ -46,7 +48,7 @@ static bool parse_limit(struct arena *arena, const char *text, int64_t *limit)
 	vec_for_each(written, &factors)
 		if (!parse_number(arena_strndup(arena, written, strcspn(written, "uUlL")),
 				  &factor) ||
-		    factor < 0 || __builtin_mul_overflow(*limit, factor, limit))
+		    __builtin_mul_overflow(*limit, factor, limit))
 			return false;
 	return factors.count;
 }
@@ -70,7 +72,7 @@ static bool emit_define(struct emitter *emitter, const char *define, struct strb
 	     known < numeric_limits + ARRAY_SIZE(numeric_limits); known++) {
 		if (!streq(name, known->name))
 			continue;
-		if (!parse_limit(emitter->arena, value, &limit))
+		if (!parse_limit(emitter->arena, value, &limit) || (limit < 0 && !known->most))
 			return diag_error(diag, NULL,
 					  "-D %s: the value must be a number, 0 or more", define);
 		if (known->most && (limit < known->least || limit > known->most))

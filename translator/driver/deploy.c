@@ -18,13 +18,6 @@ bool deploy_note_release(void *settings, const char *release)
 	return true;
 }
 
-bool deploy_check_privilege(void *options UNUSED, const char *level)
-{
-	if (level && streq(level, "stapdev"))
-		return true;
-	return complain("only --privilege=stapdev is supported: " NO_RESTRICTED_LANGUAGE);
-}
-
 /* A signed module cannot be renamed later, and must not share a cached file with an unsigned one. */
 const char *deploy_default_name(const struct options *options, const char *key)
 {

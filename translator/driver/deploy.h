@@ -9,9 +9,6 @@
 #include "staprun/output_options.h"
 #include "common/vec.h"
 
-#define NO_RESTRICTED_LANGUAGE \
-	"there is no restricted language; users other than root run the modules that an administrator has approved, as stap-sign(1) describes"
-
 struct options;
 
 struct deploy_options {
@@ -36,7 +33,6 @@ struct side_build {
 /* deploy.c: does what the options ask for, and returns the exit status. */
 int deploy(struct options *options);
 bool deploy_note_release(void *options, const char *release);
-bool deploy_check_privilege(void *options, const char *level);
 const char *deploy_default_name(const struct options *options, const char *key);
 bool deploy_sign(const struct options *options, struct strbuf *module);
 

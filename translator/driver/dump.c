@@ -7,12 +7,14 @@
 #include "sema/passes.h"
 #include "syntax/printer.h"
 
-static void list_probe_types(struct arena *arena, struct strings *lines)
+static void list_probe_types(struct arena *arena, bool unprivileged, struct strings *lines)
 {
 	for (size_t i = 0; probe_family_at(i); i++) {
 		struct strings forms = expand_braces(arena, probe_family_at(i)->pattern);
 
-		vec_extend(arena, lines, &forms);
+		vec_for_each(form, &forms)
+			if (!unprivileged || probe_is_for_anyone(form))
+				vec_push(arena, lines, form);
 	}
 }
 
@@ -69,7 +71,7 @@ void dump_library(struct compilation *compilation)
 
 	library_load_all(&compilation->library);
 	if (options->dump_probe_types)
-		list_probe_types(arena, &lines);
+		list_probe_types(arena, compilation->program.unprivileged, &lines);
 	vec_for_each(unit, &compilation->library.units) {
 		if (options->dump_aliases)
 			list_aliases(arena, unit, options->verbosity > 1, &lines);

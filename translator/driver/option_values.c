@@ -39,6 +39,14 @@ bool take_script_text(void *data, const char *text UNUSED)
 	return true;
 }
 
+bool take_privilege(void *data, const char *level)
+{
+	struct options *options = data;
+
+	options->privilege = level ?: "stapusr";
+	return is_one_of(options, "--privilege", options->privilege, "stapusr, stapsys, stapdev");
+}
+
 bool take_command(void *options UNUSED, const char *command)
 {
 	return *command || complain("-c needs a command");

@@ -8,6 +8,7 @@
 #define NO_SERVER "Tapwright has no compile server; build with -r, and run the module with staprun"
 
 bool take_script_text(void *options, const char *text);
+bool take_privilege(void *options, const char *level);
 bool take_command(void *options, const char *command);
 bool take_namespace_pid(void *options, const char *pid);
 bool take_buffer_size(void *options, const char *megabytes);

@@ -122,9 +122,10 @@ static const struct flag flags[] = {
 	  "serve the script's metrics to Prometheus" },
 	{ 0, "export-globals", NULL, FLAG_SWITCH, FIELD(deploy.export_globals),
 	  "make a metric of each number and statistic" },
-	{ 0, "privilege", "[LEVEL]", FLAG_CALL, 0, "only stapdev is supported",
-	  deploy_check_privilege },
-	{ 0, "unprivileged", NULL, FLAG_REFUSED, 0, NO_RESTRICTED_LANGUAGE },
+	{ 0, "privilege", "[LEVEL]", FLAG_CALL, 0,
+	  "refuse what stapusr (the default), stapsys or stapdev may not do", take_privilege },
+	{ 0, "unprivileged", NULL, FLAG_CALL, 0, "the same as --privilege=stapusr",
+	  take_privilege },
 
 	{ 0, "sysenv", "NAME=VALUE", FLAG_LIST, FIELD(target_environment),
 	  "the target's PATH or LD_LIBRARY_PATH", take_sysenv },
@@ -227,6 +228,8 @@ static bool check_options(struct options *options)
 			"-x names a process on this host, which a guest cannot see; use -c");
 	if (!output_modes_check(options))
 		return false;
+	if (options->guru && !streq(options->privilege, "stapdev"))
+		return complain("-g needs --privilege=stapdev, not %s", options->privilege);
 	if (options->emit.suppress_time_limits && !options->guru)
 		return complain("--suppress-time-limits needs guru mode (-g)");
 	if (options->module_name && ends_with(options->module_name, ".ko"))
@@ -254,7 +257,7 @@ bool options_parse(struct options *options, struct arena *arena, char **argv)
 	struct strings words = arguments_with_rc_file(arena, argv);
 
 	*options = (struct options){ arena, PASS_RUN, .argv = argv,
-				     .language_version = LANGUAGE_VERSION };
+				     .language_version = LANGUAGE_VERSION, .privilege = "stapdev" };
 	if (!flags_parse(arena, flags, options, (int)words.count, (char **)words.items,
 			 &options->arguments))
 		return false;

@@ -45,6 +45,7 @@ struct options {
 	struct kernel_choice kernel;
 	const char *pmu_model, *list_events;
 	bool guru;
+	const char *privilege;
 	bool unoptimised;
 	bool skip_bad_variables;
 	bool hide_warnings, warnings_are_errors;

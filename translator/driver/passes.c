@@ -80,8 +80,8 @@ static bool parse(struct compilation *compilation)
 	options->emit.script_name = source->name;
 	compilation->parse_settings =
 		(struct parse_settings){ { kernel->release, kernel->arch->name,
-					   options->language_version, "stapdev", options->guru,
-					   &kernel->config },
+					   options->language_version, options->privilege,
+					   options->guru, &kernel->config },
 					 options->arguments };
 	compilation->library = (struct library){ &compilation->diag, &compilation->parse_settings };
 	library_load(&compilation->library, &path, &compilation->kernel);
@@ -120,6 +120,7 @@ static bool analyse_script(struct compilation *compilation)
 				  options->unoptimised,	 options->skip_bad_variables };
 	compilation->program.exports_globals = options->deploy.export_globals;
 	compilation->program.hides_unread_globals = options->no_global_display;
+	compilation->program.unprivileged = streq(options->privilege, "stapusr");
 	compilation->program.may_be_idle = options->emit.timing || options->timeout_ms;
 	compilation->probe_context.pmu_model = options->pmu_model;
 	compilation->probe_context.prologue_searching = options->prologue_searching ?: "auto";

@@ -70,6 +70,8 @@ bool analyse(struct program *program)
 		resolve_new_units(program);
 	if (!failed(program))
 		check_program(program);
+	if (!failed(program) && program->unprivileged)
+		check_privilege(program);
 	if (!failed(program))
 		warn_of_mistakes(program);
 	return !failed(program);

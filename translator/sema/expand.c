@@ -135,14 +135,20 @@ static struct probe_point *match_point(struct arena *arena, const struct probe_p
 	return filled;
 }
 
-static struct node *guard(struct arena *arena, const struct node *condition)
+/* if (!condition) next */
+static struct node *guard(struct arena *arena, struct node *condition, unsigned flags)
 {
 	const struct token *at = condition->token;
 
-	return node_new(arena, NODE_IF, at, .flags = IF_IS_PROBE_CONDITION,
-			.then = node_new(arena, NODE_NEXT, at),
-			.condition = node_new(arena, NODE_UNARY, at, .op = OP_NOT,
-					      .operand = node_clone(arena, condition)));
+	return node_new(
+		arena, NODE_IF, at, .flags = flags, .then = node_new(arena, NODE_NEXT, at),
+		.condition = node_new(arena, NODE_UNARY, at, .op = OP_NOT, .operand = condition));
+}
+
+/* A call that no function of the script's can take over. */
+static struct node *standard_call(struct program *program, const struct token *at, const char *name)
+{
+	return node_new(program->arena, NODE_CALL, at, .flags = CALL_IS_STANDARD, .text = name);
 }
 
 static void add_code(struct arena *arena, struct node *block, const struct node *code)
@@ -169,7 +175,7 @@ static void add_chain(struct program *program, struct handler *handler, const st
 }
 
 static struct handler *add_handler(struct program *program, const struct step *innermost,
-				   bool then_exit)
+				   const struct site *site)
 {
 	struct arena *arena = program->arena;
 	struct handler *handler = arena_alloc(arena, sizeof(*handler));
@@ -179,9 +185,13 @@ static struct handler *add_handler(struct program *program, const struct step *i
 	block = node_new(arena, NODE_BLOCK, handler->probe->token);
 	for (const struct step *step = innermost; step; step = step->outer)
 		if (step->point->condition)
-			vec_push(arena, &block->list, guard(arena, step->point->condition));
+			vec_push(arena, &block->list,
+				 guard(arena, step->point->condition, IF_IS_PROBE_CONDITION));
+	if (program->unprivileged && starts_with(site->point, "process"))
+		vec_push(arena, &block->list,
+			 guard(arena, standard_call(program, block->token, "is_myproc"), 0));
 	/* exit() lets its handler finish, and a `next` cannot skip it here. */
-	if (then_exit)
+	if (site->then_exit)
 		vec_push(arena, &block->list,
 			 node_new(arena, NODE_EVALUATE, block->token,
 				  .operand = node_new(arena, NODE_CALL, block->token,
@@ -205,7 +215,7 @@ static unsigned add_sites(struct program *program, const struct step *step,
 	family->resolve(program->context, point, &sites);
 	vec_for_each(site, &sites) {
 		if (!handler || site->hook != handler->attachments.items[0].site->hook)
-			handler = add_handler(program, step, site->then_exit);
+			handler = add_handler(program, step, site);
 		vec_push(program->arena, &handler->attachments,
 			 (struct attachment){ site, step->name		    ?:
 							    site->then_exit ? "oneshot" :

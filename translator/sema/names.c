@@ -114,6 +114,8 @@ static struct function_list find_overloads(struct program *program, const struct
 		unsigned at;
 
 		if (function->parameter_count != call->list.count ||
+		    (call->flags & CALL_IS_STANDARD &&
+		     function->unit->source->kind != SOURCE_STANDARD) ||
 		    !is_visible(call->token, function->unit, function->is_private))
 			continue;
 		if (found.count && found.items[0]->is_private != function->is_private) {

@@ -62,6 +62,10 @@ bool add_global_export(struct program *program);
 /* checks.c: what is left to refuse once types are known, and what emitting needs to know. */
 void check_program(struct program *program);
 
+/* privilege.c */
+void check_privilege(struct program *program);
+bool probe_is_for_anyone(const char *point);
+
 /* warnings.c: what is legal, and most likely a mistake. Fails if the script would do nothing. */
 void warn_of_mistakes(struct program *program);
 

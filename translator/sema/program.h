@@ -36,6 +36,7 @@ struct program {
 	bool hides_unread_globals;
 	bool exports_globals;
 	const char *reset_point; /* where the globals get their first values back; or NULL */
+	bool unprivileged; /* --privilege=stapusr */
 	bool may_be_idle; /* there is a point in running probes that do nothing */
 
 	struct unit_list units; /* those in use */

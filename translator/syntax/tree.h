@@ -99,6 +99,7 @@ enum node_flag {
 	PRINT_RECORD = 1 << 24, /* text is "NAME", then "\tKIND FIELD" for each value */
 	IF_IS_PROBE_CONDITION = 1 << 16,
 	PRAGMA_WRITES = 1 << 17,
+	CALL_IS_STANDARD = 1 << 18, /* only a standard tapset's function will do */
 };
 
 #define SORT_BY_VALUE (-1)

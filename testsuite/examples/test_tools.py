@@ -2,9 +2,9 @@
 """The tools in examples/, on a workload whose counts are in data/known.c."""
 import pathlib
 import re
-import sys
 
 from harness import expect, options, quote
+from harness.alias_tables import workload
 from harness.tools import SOURCE
 
 DATA = pathlib.Path(__file__).parent / "data"
@@ -42,9 +42,7 @@ def test_file_latency(t):
 
 @options(slow=True)
 def test_block_latency(t):
-    release, _, root = t.kernel_paths()
-    load = quote(sys.executable, "-IS", SOURCE / "testsuite/tapsets/data/events.py", f"{root}/lib/modules/{release}",
-                 "system_setup")
+    load = workload(t, "system", "setup")
     text = yield from run(t, "block-latency", command="dd if=/dev/zero of=/dev/loop5 bs=8192 count=9 oflag=direct",
                           before=load + " && truncate -s 1M /dev/shm/disk && losetup /dev/loop5 /dev/shm/disk && ")
     found(r"^loop5 write: 9 requests, 73728 bytes", text)

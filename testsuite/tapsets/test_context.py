@@ -19,10 +19,15 @@ def numbers(text):
 def test_against_proc(t):
     module = t.module("-g", DATA / "facts.stp", name="facts")
     command = quote(t.compile(DATA / "facts.c"), "one", "two 2", "three") + " >theirs; exit"
-    ours = fields(expect((yield "COLOUR=red TZ=IST-5:30 " + quote("staprun", module, "-c", command))).stdout)
+    text = expect((yield "COLOUR=red TZ=IST-5:30 " + quote("staprun", module, "-c", command))).stdout
+    ours = fields(text)
     theirs = fields((t.folder / "theirs").read_text())
     wanted = {
-        **{key: theirs[key] for key in ("ids", "device", "pipe")},
+        **{key: theirs[key] for key in ("ids", "device", "pipe", "limits")},
+        "namespaced": "21 22 31 32 21 22 31 32 {0} {0} {2} {3}".format(*theirs["ids"].split()),
+        "older": " ".join("1" * 10),
+        "mount": "/dev/shm/outer/inner shm",
+        "lookup": "/dev/shm/outer",
         "users": "21 22 31 32 21 22 31 32 0",
         "task": "facts facts staprun 7 27 0 6 321 321 1 0",
         "same": " ".join("1" * 17),
@@ -34,6 +39,7 @@ def test_against_proc(t):
         "zone": "19800 IST Thu Jan  1 05:30:00 1970 IST begin",
     }
     assert {key: ours[key] for key in wanted} == wanted, ours
+    assert re.search(rf"^target set:\n\d+ begat {theirs['ids'].split()[1]}$", text, re.M), text
     assert theirs["raised"] == "10" and (t.folder / "ran").read_text() == "ran\n"
     assert 0 <= int(ours["seconds"]) - int(theirs["seconds"]) < 30
     assert all(abs(a - float(b)) < 0.5 for a, b in zip(numbers(ours["load"]), theirs["load"].split())), ours

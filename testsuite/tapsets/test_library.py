@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The library as a whole: its reference, and other people's tapsets."""
 import json
+import pathlib
 import re
 
 from harness import expect, options, quote
+from harness.alias_tables import NEVER, rows
 from harness.tools import SOURCE
 
 
@@ -34,17 +36,65 @@ def test_other_tapsets(t):
     expect(t.stap("-p2", "-I", "two", "-e", script), status=1, stderr="no function 'mine'")
 
 
+def public_names(t, option):
+    lines = expect(t.stap(option)).stdout.splitlines()
+    names = {name.strip() for line in lines for name in re.split(r" \+?= |[:(]", line)[0].split(",")}
+    return {name for name in names if not name.startswith("_")}
+
+
+def all_tests():
+    return "".join(path.read_text() for pattern in ("*.stp", "*.py", "*.events")
+                   for path in (SOURCE / "testsuite").rglob(pattern)
+                   if not {"bench", "errors", "fuzz"} & set(path.relative_to(SOURCE).parts))
+
+
+def test_every_function_has_a_page_and_a_test(t):
+    functions, pages = public_names(t, "--dump-functions"), reference(t) / "man3"
+    assert len(functions) > 500
+    undocumented = {name for name in functions if not (pages / f"function::{name}.3stap").exists()}
+    untested = functions - set(re.findall(r"(\w+)\(", all_tests()))
+    assert not undocumented and not untested, f"no page: {sorted(undocumented)}\nno test: {sorted(untested)}"
+
+
+def test_every_alias_has_a_page_and_a_test(t):
+    aliases, pages = public_names(t, "--dump-probe-aliases"), reference(t) / "man3"
+    assert len(aliases) > 500
+    undocumented = {name for name in aliases if not any(
+        (pages / f"probe::{form}.3stap").exists() for form in (name, re.sub(r"\.proc\d\.", ".proc.", name)))}
+    named = {alias for alias, _ in rows()} | set(re.findall(r"(?:probe|,) ([\w.]+)", all_tests()))
+    untested = {name for name in aliases - named if not name.startswith("perf.")}
+    assert not undocumented and not untested, f"no page: {sorted(undocumented)}\nno test: {sorted(untested)}"
+
+
+def test_perf_aliases_have_the_kernels_numbers(t):
+    header = pathlib.Path("/usr/include/linux/perf_event.h").read_text()
+    number = {name.lower(): int(value) for name, value in re.findall(r"PERF_(\w+)\s*= (\d+),", header)}
+    listed = re.findall(r"^perf\.(\w+)\.(\S+) = perf.type\((\d+)\).config\((\d+)\)$",
+                        expect(t.stap("--dump-probe-aliases")).stdout, re.M)
+    assert {f"perf.{row[0]}.{row[1]}" for row in listed} == \
+        {name for name in public_names(t, "--dump-probe-aliases") if name.startswith("perf.")}
+    for family, event, kind, config in listed:
+        parts = zip(("", "op_", "result_"), event.split("."), (0, 8, 16))
+        assert int(kind) == number["type_" + {"hw": "hardware", "sw": "software"}.get(family, family)], event
+        assert int(config) == sum(number[f"count_{family}_{prefix}{word}"] << shift for prefix, word, shift in parts)
+
+
+def test_aliases_that_no_test_fires_are_listed(t):
+    page = (SOURCE / "doc/tapsets.md").read_text()
+    for alias, condition in rows():
+        assert condition != NEVER or f"`{re.sub(r'(?<=proc2).*', '.*', alias)}`" in page, alias
+
+
 @options(each_kernel=True, slow=True)
 def test_documented_variables_build(t):
-    tables = "".join(path.read_text() for path in (SOURCE / "testsuite/tapsets/data").glob("*.events"))
-    script = []
+    aliases, script = {alias for alias, _ in rows()}, []
     for page in (reference(t) / "man3").glob("probe::*"):
         alias, variables = page.stem[7:], re.search(r"Variables: (.*)\.", page.read_text())
-        if variables and re.search(rf"^{re.escape(alias)}\s", tables, re.M):
+        if variables and alias in aliases:
             script.append(f"probe {alias} {{ print({variables.group(1)}) }}")
-    assert len(script) > 200
+    assert len(script) > 400
     (t.folder / "all.stp").write_text("\n".join(script))
-    t.module("all.stp")
+    t.module("--debuginfo=btf", "all.stp")
 
 
 JSON = r"""
@@ -74,3 +124,14 @@ def test_json(t):
     array, number, _ = described["metrics"]
     assert described["prefix"] == "demo" and [column["type"] for column in array["metrics"]] == ["integer", "string"]
     assert number == {"name": "n", "pointer": "/n", "type": "integer", "description": "a number", "units": "count"}
+
+
+def test_band_aid(t):
+    script = """probe procfs("hit").write { cve_count_metric("hit"); cve_record_metric("last", strtol($value, 10)) }
+                probe procfs("pause").write { cve_tmpdisable(1) }"""
+    command = """cd /proc/systemtap/aid; echo 5 >hit; echo 7 >hit; grep -v '#' __prometheus | sort; echo 0 >cve_notify_p
+                 echo -1 >cve_tmpdisabled_s; cat cve_enabled_p; echo >pause
+                 until grep 1 cve_enabled_p; do sleep 0.2; done"""
+    result = expect((yield quote("staprun", t.module("-e", script, name="aid"), "-o", "said", "-c", command)))
+    assert result.stdout == 'cve_metrics{key="hit"} 2\ncve_metrics{key="last"} 7\n0\n1\n', result
+    assert (t.folder / "said").read_text() == "aid mitigation loaded\n"

@@ -39,11 +39,20 @@ int main(void)
 	while (clock() < CLOCKS_PER_SEC / 10)
 		for (volatile int i = 0; i < 100000; i++)
 			;
+	/* Each limit gets a value of its own. */
+	printf("limits");
+	for (int i = 0; i < RLIMIT_NLIMITS; i++) {
+		struct rlimit limit = { (1UL << 40) + i, RLIM_INFINITY };
+
+		if (setrlimit(i, i == RLIMIT_NOFILE ? &files : &limit) || getrlimit(i, &limit))
+			return 1;
+		printf(" %lu", limit.rlim_cur);
+	}
+	printf("\n");
 	close_range(3, ~0U, 0);
 	mkdir("/dev/shm/outer", 0777);
 	if (chdir("/dev/shm/outer") || open("inner", O_CREAT | O_RDWR, 0666) != 3 || pipe(ends) ||
-	    setrlimit(RLIMIT_NOFILE, &files) || nice(7) != 7 || setpgid(0, 0) || setregid(31, 32) ||
-	    setreuid(21, 22))
+	    nice(7) != 7 || setpgid(0, 0) || setregid(31, 32) || setreuid(21, 22))
 		return 1;
 	signal(SIGUSR1, note);
 	sigemptyset(&blocked);

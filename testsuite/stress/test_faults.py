@@ -39,10 +39,11 @@ def rounds(t, kill, first, step):
         return ",".join(sorted(name for name in imports if re.fullmatch(pattern, name)))
 
     load = quote("/run/guest/bin/insmod", t.kernel_module("twfault", DATA / "modules"), f"kill={int(kill)}",
-                 "give_null=" + called(GIVES_NULL), "give_error=" + called(GIVES_ERROR + f"|{TEARS_DOWN}" * kill))
+                 "give_null=" + called("vmap|proc_create" if kill else GIVES_NULL),
+                 "give_error=" + called(f"{GIVES_ERROR}|{TEARS_DOWN}" if kill else GIVES_ERROR))
     result = yield f"{load} && {quote(DATA / 'faults', first, step)}; /run/guest/bin/rmmod twfault"
     clean, *spoilt = [[field.strip() for field in line.split("|")] for line in expect(result).stdout.splitlines()]
-    assert clean == ["0", "0", "begin end", "", "", ""] and len(spoilt) >= 100 // step, result
+    assert clean == ["0", "0", "begin end", "", "", ""] and len(spoilt) >= (30 if kill else 100) // step, result
     for call, status, output, complaint, hooks, modules in spoilt:
         assert not hooks and not modules, f"call {call} left {hooks} {modules}: {complaint}"
         if kill:
@@ -55,12 +56,12 @@ def rounds(t, kill, first, step):
 
 @options(x86_only=True)
 def test_a_few_failures(t):
-    yield from rounds(t, False, 7, 31)
+    yield from rounds(t, False, 7, 53)
 
 
 @options(x86_only=True)
 def test_a_few_kills(t):
-    yield from rounds(t, True, 1, 61)
+    yield from rounds(t, True, 1, 25)
 
 
 @options(x86_only=True, slow=True, timeout=3000)

@@ -14,11 +14,13 @@
 static char *give_null[FUNCTIONS_MAX], *give_error[FUNCTIONS_MAX];
 static int null_count, error_count, nth, calls;
 static bool kill;
+static char chosen[128];
 module_param_array(give_null, charp, &null_count, 0);
 module_param_array(give_error, charp, &error_count, 0);
 module_param(nth, int, 0644);
 module_param(calls, int, 0644);
 module_param(kill, bool, 0);
+module_param_string(chosen, chosen, sizeof(chosen), 0444);
 
 static struct kprobe kprobes[2 * FUNCTIONS_MAX], *registered[2 * FUNCTIONS_MAX];
 static struct module *victim;
@@ -39,6 +41,7 @@ static int before_call(struct kprobe *kprobe, struct pt_regs *regs)
 	last_caller = caller;
 	if (repeats >= REPEATS_MAX || ++calls != nth)
 		return 0;
+	snprintf(chosen, sizeof(chosen), "%s from %ps", kprobe->symbol_name, (void *)caller);
 	if (kill) {
 		send_sig(SIGKILL, current, 1);
 		return 0;

@@ -69,8 +69,7 @@ def all_tests():
                 yield f"{name}:{case}", test
 
 
-def plan(names, kernels, slow, build, scratch, stock=True):
-    """Without the stock kernels, a test that asks for one of them by name is left out."""
+def plan(names, kernels, slow, build, scratch):
     runs = []
     for name, test in all_tests():
         settings = getattr(test, "options", {})
@@ -80,7 +79,8 @@ def plan(names, kernels, slow, build, scratch, stock=True):
         for kernel in settings.get("kernels") or (kernels if everywhere else kernels[:1]):
             if settings.get("x86_only") and kernel.endswith("arm64"):
                 continue
-            if not stock and (settings.get("stock_only") or kernel not in kernels):
+            # There is then no other kernel.
+            if Tools.on_debug_kernel and (settings.get("stock_only") or kernel not in kernels):
                 continue
             runs.append(Run(name, test, Tools(build, kernel, scratch / str(len(runs)))))
     return runs

@@ -7,7 +7,7 @@ import subprocess
 from .tools import SOURCE, Result
 
 TIMEOUT = 120
-CHECKS = "slub_debug=FZP oops=panic"
+DEBUG_KERNEL_SLOWNESS = 10
 HARM = re.compile(r"Oops|WARNING:|BUG|general protection|lockup|self-detected stall|Call Trace|unreferenced object")
 
 
@@ -24,13 +24,15 @@ def batches(runs, jobs):
 
 def boot(runs):
     tools = runs[0].tools
-    limits = [run.options.get("timeout", TIMEOUT) * tools.patience for run in runs]
+    patience = tools.patience * (DEBUG_KERNEL_SLOWNESS if tools.on_debug_kernel else 1)
+    limits = [run.options.get("timeout", TIMEOUT) * patience for run in runs]
     for run, limit in zip(runs, limits):
         (run.tools.folder / ".command").write_text(run.command + "\n")
         (run.tools.folder / ".timeout").write_text(str(limit))
-    return tools.run(tools.program("stap-vm"), "-r", tools.kernel, "-s", tools.folder.parent, "-k", CHECKS,
+    return tools.run(tools.program("stap-vm"), "-r", tools.kernel, "-s", tools.folder.parent, "-k", "oops=panic",
+                     *["-k", "slub_debug=FZP"] * (not tools.on_debug_kernel),
                      *runs[0].options.get("guest", ()), "--", "sh", SOURCE / "testsuite/harness/in-guest",
-                     *(run.tools.folder for run in runs), timeout=sum(limits) + 300)
+                     *(run.tools.folder for run in runs), timeout=sum(limits) + 300 * patience)
 
 
 def collect(run):

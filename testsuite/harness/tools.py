@@ -57,6 +57,7 @@ class Tools:
     """A test's argument. Its folder is writable from the host and from the guest."""
 
     patience = 1  # how many times longer than usual a guest may take
+    on_debug_kernel = False
 
     def __init__(self, build, kernel, folder):
         self.build = build

@@ -86,21 +86,25 @@ const struct user_symbols *user_elf_symbols(struct user_elf *file)
 	return &file->symbols;
 }
 
-bool user_elf_thread_symbol(const struct user_elf *file, const char *name, uint64_t *offset)
+bool user_elf_thread_symbol(Dwfl_Module *module, const char *name, uint64_t *offset)
 {
-	for (int i = dwfl_module_getsymtab(file->module) - 1; i > 0; i--) {
+	bool found = false;
+
+	for (int i = dwfl_module_getsymtab(module) - 1; i > 0; i--) {
 		GElf_Word section;
 		GElf_Sym symbol;
-		const char *its = dwfl_module_getsym_info(file->module, i, &symbol,
-							  &(GElf_Addr){ 0 }, &section, NULL, NULL);
+		const char *its = dwfl_module_getsym_info(module, i, &symbol, &(GElf_Addr){ 0 },
+							  &section, NULL, NULL);
 
 		if (its && GELF_ST_TYPE(symbol.st_info) == STT_TLS && section != SHN_UNDEF &&
 		    starts_with(its, name) && strcspn(its, "@") == strlen(name)) {
+			if (found && *offset != symbol.st_value)
+				return false;
 			*offset = symbol.st_value;
-			return true;
+			found = true;
 		}
 	}
-	return false;
+	return found;
 }
 
 static const GElf_Phdr *segment_at(const struct user_elf *file, uint64_t address)

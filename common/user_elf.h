@@ -40,8 +40,8 @@ void user_elf_close(struct user_elf *file);
 /* Defined functions and objects, by address; of those at one address, the best known name first. */
 const struct user_symbols *user_elf_symbols(struct user_elf *file);
 
-/* Finds where a thread-local variable is in the file's block of those. */
-bool user_elf_thread_symbol(const struct user_elf *file, const char *name, uint64_t *offset);
+/* Finds where the only thread-local variable of that name is in its file's block of those. */
+bool user_elf_thread_symbol(Dwfl_Module *module, const char *name, uint64_t *offset);
 
 /* False if no byte of the file is loaded there. */
 bool user_elf_offset(const struct user_elf *file, uint64_t address, uint64_t *offset);

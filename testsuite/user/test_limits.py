@@ -49,7 +49,7 @@ def test_addresses(t):
 @options(slow=True)
 def test_tables(t):
     """The C library's tables fit, and the program's 5 MB of names do not."""
-    (t.folder / "names.c").write_text("".join(f"char {'long' * 250}{i};\n" for i in range(5000)))
+    (t.folder / "names.c").write_text("".join(f"char {'long' * 250}{i} = 1;\n" for i in range(5000)))
     t.compile(DATA / "host.c", "names.c", "-g0")
     module = t.module("-DSTP_MAXMEMORY=4500", "-e", """
         probe process("./host").library("libc.so*").function("getppid") { println(usymname(uaddr())) }""")

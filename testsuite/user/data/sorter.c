@@ -13,7 +13,7 @@ __attribute__((noipa)) void marked(void)
 {
 	if (waits)
 		write(1, "ready\n", 6);
-	syscall(waits ? SYS_pause : SYS_getppid); // NOLINT(bugprone-signal-handler)
+	syscall(waits ? SYS_ppoll : SYS_getppid, 0L, 0L, 0L, 0L); // NOLINT(bugprone-signal-handler)
 	sink++;
 }
 

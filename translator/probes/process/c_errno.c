@@ -16,7 +16,7 @@ bool locate_errno(struct lowering *lowering, struct node *node, struct place *pl
 	if (code)
 		files = find_libraries(context, code->data);
 	vec_for_each(file, &files) {
-		if (!user_elf_thread_symbol(&file->elf, "errno", &offset))
+		if (!user_elf_thread_symbol(file->elf.module, "errno", &offset))
 			continue;
 		*place = (struct place){ PLACE_MEMORY,
 					 arena_new(context->arena, struct ctype, CTYPE_INTEGER,

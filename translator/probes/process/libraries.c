@@ -41,16 +41,17 @@ static struct strings system_folders(struct arena *arena, const char *root)
 }
 
 static struct program_file *find_in(struct probe_context *context, const struct program_file *user,
-				    const struct strings *folders, const char *name)
+				    const char *root, const struct strings *folders,
+				    const char *name)
 {
 	vec_for_each(folder, folders) {
-		const char *path = resolve_under(context->arena, user->root,
+		const char *path = resolve_under(context->arena, root,
 						 strchr(name, '/') ?
 							 name :
 							 path_join(context->arena, folder, name)),
 			   *why_not;
 		struct program_file *file =
-			path ? program_file_open(context, user->root, path, &why_not) : NULL;
+			path ? program_file_open(context, root, path, &why_not) : NULL;
 
 		if (file && file->elf.header.e_machine == user->elf.header.e_machine)
 			return file;
@@ -61,7 +62,8 @@ static struct program_file *find_in(struct probe_context *context, const struct 
 struct program_files find_libraries(struct probe_context *context, struct program_file *program)
 {
 	struct arena *arena = context->arena;
-	struct strings system = system_folders(arena, program->root);
+	const char *system_root = foreign_root(context) ?: program->root;
+	struct strings system = system_folders(arena, system_root);
 	struct program_files found = {};
 
 	vec_push(arena, &found, program);
@@ -75,7 +77,9 @@ struct program_files find_libraries(struct probe_context *context, struct progra
 		add_own_folders(arena, &folders, user, DT_RUNPATH);
 		vec_extend(arena, &folders, &system);
 		vec_for_each(name, &needed) {
-			struct program_file *library = find_in(context, user, &folders, name);
+			struct program_file *library =
+				find_in(context, user, program->root, &folders, name) ?:
+					find_in(context, user, system_root, &folders, name);
 
 			if (library)
 				vec_add_once(arena, &found, library);

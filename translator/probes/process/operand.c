@@ -151,7 +151,7 @@ static struct node *thread_offset(struct reader *reader, const char *name, bool 
 	struct node *address;
 	uint64_t offset;
 
-	if (!user_elf_thread_symbol(&reader->file->elf, name, &offset))
+	if (!user_elf_thread_symbol(reader->file->elf.module, name, &offset))
 		return fail(reader, arena_printf(reader->context->arena, "%s has no symbol '%s'",
 						 code->name, name));
 	/* In a program, the linker makes the second kind into the first. */

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/cache.h"
 #include "common/file.h"
 
 #define LINKS_MAX 40
@@ -66,6 +67,17 @@ static const char *default_root(struct probe_context *context)
 	    (!streq(its, read_link(arena, "/proc/self/ns/mnt") ?: "") || !streq(root, "/")))
 		return process_root(arena, context->target_pid);
 	return context->kernel->sysroot ?: "";
+}
+
+const char *foreign_root(struct probe_context *context)
+{
+	const struct kernel *kernel = context->kernel;
+	struct arena *arena = context->arena;
+
+	if (kernel->arch == arch_of_host() || kernel->sysroot)
+		return NULL;
+	return path_resolve(arena, arena_printf(arena, "%s/%s-root", cache_kernels_root(arena),
+						kernel->arch->name));
 }
 
 const char *target_variable(struct probe_context *context, const char *name)
@@ -127,6 +139,9 @@ static struct program_file *open_named(struct probe_context *context, const char
 		root = arena_strndup(arena, name, length);
 		name += length;
 		is_through_proc = true;
+	} else if (*name != '.' && foreign_root(context) &&
+		   search_path(context, foreign_root(context), name)) {
+		root = foreign_root(context);
 	}
 	path = search_path(context, root, name);
 	*why_not = strchr(name, '/') ? "there is no such file" : "it is not in $PATH";

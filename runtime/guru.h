@@ -49,9 +49,9 @@ struct tw_error_buffer {
 #define kderef(size, address) TW_CHECKED(tw_read_kernel(c, (long)(address), size))
 #define uderef(size, address) TW_CHECKED(tw_read_user(c, (long)(address), size))
 #define store_kderef(size, address, value) \
-	((void)TW_CHECKED(tw_read_kernel_set(c, (long)(address), size, (long)(value))))
+	((void)TW_CHECKED(tw_write_kernel(c, (long)(address), size, (long)(value))))
 #define store_uderef(size, address, value) \
-	((void)TW_CHECKED(tw_read_user_set(c, (long)(address), size, (long)(value))))
+	((void)TW_CHECKED(tw_write_user(c, (long)(address), size, (long)(value))))
 #define deref kderef
 #define store_deref store_kderef
 

@@ -4,10 +4,7 @@
 
 #include "../script/context.h"
 
-/* Any context. A fault raises an error. @size is 1, 2, 4 or 8, and the write is one store. */
-void tw_set_kernel_number(struct tw_context *c, long address, long size, long value);
-
-/* At most @limit bytes of @text, and then a NUL if that is within the limit. */
+/* Any context. At most @limit bytes of @text, and then a NUL if that is within the limit. */
 void tw_set_kernel_text(struct tw_context *c, long address, long limit, const char *text);
 
 #endif

@@ -82,7 +82,7 @@ bool tw_copy_user_string(char *to, long address, long limit)
 	return tw_copy_string(to, address, limit, true);
 }
 
-long tw_read_kernel_set(struct tw_context *c, long address, long size, long value)
+long tw_write_kernel(struct tw_context *c, long address, long size, long value)
 {
 	if (unlikely(!tw_is_kernel_range(address, size)))
 		goto refused;
@@ -104,7 +104,7 @@ refused:
 	return 0;
 }
 
-long tw_read_user_set(struct tw_context *c, long address, long size, long value)
+long tw_write_user(struct tw_context *c, long address, long size, long value)
 {
 	if (!current->mm || copy_to_user_nofault((void __user *)address, &value,
 						 min_t(unsigned long, size, sizeof(value))))

@@ -24,6 +24,7 @@ struct tw_limits {
 	long overload_interval;
 	long histogram_width;
 	long histogram_elision; /* below 0: no row is left out */
+	long return_instances; /* 0: the runtime chooses */
 };
 
 extern const struct tw_limits tw_limits;
@@ -63,6 +64,9 @@ extern const struct tw_limits tw_limits;
 #ifndef HIST_ELISION
 #define HIST_ELISION 2
 #endif
+#ifndef KRETACTIVE
+#define KRETACTIVE 0
+#endif
 #ifndef STP_MAXMEMORY
 #define STP_MAXMEMORY 0
 #endif
@@ -89,6 +93,7 @@ extern const struct tw_limits tw_limits;
 		.overload_interval = (STP_OVERLOAD_INTERVAL),                          \
 		.histogram_width = (HIST_WIDTH),                                       \
 		.histogram_elision = (HIST_ELISION),                                   \
+		.return_instances = (KRETACTIVE),                                      \
 	}
 
 #else

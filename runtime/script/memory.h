@@ -18,8 +18,8 @@ _Bool tw_copy_kernel_string(char *to, long address, long limit);
 _Bool tw_copy_user_string(char *to, long address, long limit);
 
 /* Guru mode's writes. They raise an error where a read would, and on read-only memory. */
-long tw_read_kernel_set(struct tw_context *c, long address, long size, long value);
-long tw_read_user_set(struct tw_context *c, long address, long size, long value);
+long tw_write_kernel(struct tw_context *c, long address, long size, long value);
+long tw_write_user(struct tw_context *c, long address, long size, long value);
 
 tw_inline long tw_event_register_set(struct tw_context *c, long offset, long value)
 {

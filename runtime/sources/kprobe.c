@@ -11,6 +11,7 @@
 #include <linux/module.h>
 
 #include "../core/source.h"
+
 #include "kprobe_context.h"
 #include "kprobe_control.h"
 #include "return_instances.h"
@@ -20,6 +21,7 @@ struct tw_kprobe_hook {
 	struct kprobe saver;
 	const struct tw_kprobe_site *site;
 	unsigned long callers[TW_CALLERS_MAX];
+	int caller_count;
 	bool attached;
 };
 
@@ -36,9 +38,8 @@ static struct {
 
 static bool tw_kprobe_is_wanted(const struct tw_kprobe_hook *hook, struct pt_regs *regs)
 {
-	return likely(!hook->site->caller_count) ||
-	       tw_called_through(regs, !hook->site->offset, hook->callers,
-				 hook->site->caller_count);
+	return likely(!hook->caller_count) ||
+	       tw_called_through(regs, !hook->site->offset, hook->callers, hook->caller_count);
 }
 
 /* These three run in any context. */
@@ -86,6 +87,19 @@ static unsigned long tw_kprobe_address(struct module *module, const char *anchor
 	return address ? address + distance : 0;
 }
 
+static void tw_kprobe_find_callers(struct tw_kprobe_hook *hook, struct module *module)
+{
+	static char anchor[512]; /* under the mutex */
+	const char *text = hook->site->callers ?: "";
+	long distance;
+	int length;
+
+	for (; hook->caller_count < TW_CALLERS_MAX &&
+	       sscanf(text, "%511s %ld%n", anchor, &distance, &length) == 2;
+	     text += length)
+		hook->callers[hook->caller_count++] = tw_kprobe_address(module, anchor, distance);
+}
+
 static bool tw_is_ftrace_site(unsigned long address)
 {
 	bool found = false;
@@ -130,9 +144,7 @@ static int tw_kprobe_register(struct tw_kprobe_hook *hook, struct module *module
 				   tw_kprobe_would_overrun(site->offset, 0))
 		return -EOVERFLOW;
 	*hook = (struct tw_kprobe_hook){ .site = site };
-	for (long i = 0; i < site->caller_count; i++)
-		hook->callers[i] = tw_kprobe_address(module, site->callers[i].anchor,
-						     site->callers[i].from_anchor);
+	tw_kprobe_find_callers(hook, module);
 	hook->saver = (struct kprobe){ .addr = (kprobe_opcode_t *)symbol,
 				       .pre_handler = tw_save_arguments };
 	error = site->saves_arguments ? register_kprobe(&hook->saver) : 0;

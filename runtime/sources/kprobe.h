@@ -7,14 +7,6 @@
 #include "../script/descriptor.h"
 #include "address.h"
 
-#define TW_CALLERS_MAX 4
-
-/* In a module, a distance from one of its symbols; in the kernel, from the usual anchor. */
-struct tw_caller {
-	const char *anchor;
-	long from_anchor;
-};
-
 struct tw_kprobe_site {
 	struct tw_site site;
 	const char *module, *build_id, *anchor; /* NULL in the kernel itself */
@@ -23,8 +15,11 @@ struct tw_kprobe_site {
 	long is_return;
 	long max_active;
 	long saves_arguments; /* at the symbol's first instruction, for tw_entry_argument() */
-	long caller_count;
-	struct tw_caller callers[TW_CALLERS_MAX]; /* return addresses, the innermost first */
+	/*
+	 * NULL, or return addresses, the innermost first. Each is "ANCHOR DISTANCE ", where the anchor
+	 * is one of the module's symbols, or in the kernel "-".
+	 */
+	const char *callers;
 };
 
 extern const struct tw_source tw_kprobe_source;

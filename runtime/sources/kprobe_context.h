@@ -8,11 +8,12 @@
 #include <linux/stacktrace.h>
 
 #include "../core/source.h"
+#include "callers.h"
 
 #define TW_SAVED_CALL_BITS 12
 #define TW_ARGUMENT_REGISTERS (IS_ENABLED(CONFIG_ARM64) ? 8 : 6)
 #define TW_CALL_BUSY 1UL
-#define TW_TRACE_DEPTH 24 /* the kprobe's own frames, and then the callers */
+#define TW_TRACE_DEPTH (20 + TW_CALLERS_MAX) /* the kprobe's own frames, and then the callers */
 #define TW_ENTRY_SLACK 16 /* a landing pad and an ftrace call */
 
 /*

@@ -16,6 +16,8 @@ static inline int tw_return_default_instances(size_t sites)
 	int shared =
 		(int)min_t(size_t, TW_RETURN_INSTANCES, TW_RETURN_INSTANCES_IN_ALL / (sites ?: 1));
 
+	if (tw_limits.return_instances)
+		return (int)min_t(long, tw_limits.return_instances, INT_MAX);
 	return max3(shared, 16, 4 * (int)num_possible_cpus());
 }
 

@@ -259,9 +259,9 @@ long tw_syscall_value_set(struct tw_context *c, long position, long value)
 		return value;
 	}
 	if (tw_is_socketcall(is_32_bit, c->args[TW_SYSCALL_NUMBER]) && site->socket_call)
-		return tw_read_user_set(
-			c, (u32)*tw_argument_register(regs, 1) + position * sizeof(u32),
-			sizeof(u32), value);
+		return tw_write_user(c,
+				     (u32)*tw_argument_register(regs, 1) + position * sizeof(u32),
+				     sizeof(u32), value);
 	for (int i = 0; is_32_bit && i < position; i++)
 		at += (tw_syscall_kind(site, i) == TW_KIND_wide) -
 		      (tw_syscall_kind(site, i) == TW_KIND_padding);

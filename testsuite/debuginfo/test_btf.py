@@ -37,6 +37,8 @@ def test_no_match_says_why(t):
         ('kernel.function("start_kernel") {}', "only at boot"),
         ('kernel.function("exc_int3") {}', "cannot take a probe"),
         ('kernel.function("notifier_call_chain") {}', "probes themselves depend on it"),
+        ('kernel.function("sys_read") {}', "use syscall.read"),
+        ('kernel.function("kobject_uevent") {}', "not traceable.*guru mode"),
         ('kernel.function("native_sched_clock") {}', "cannot be probed"),
         ('module("dumy").function("*") {}', "(?s)module 'dumy' was not found.*did you mean 'dummy'"),
         ('module("dummy").function("vfs_read") {}', 'use kernel.function'),

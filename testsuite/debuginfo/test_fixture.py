@@ -142,6 +142,22 @@ def test_writes(t):
     assert (t.folder / "result").read_text() == "7\n"
 
 
+def test_deep_calls(t):
+    """Each call of descend is in progress at once, so only KRETACTIVE of them have their return followed."""
+    result = expect((yield traced(t, """
+        probe M.function("descend").callees(3) { if (ppfunc() == "leaf") println("once") }
+        probe M.function("run").callees(7) { if (ppfunc() == "leaf" && !@choose_defined($depth, 1)) println("deep") }
+        probe M.function("descend").return { println($return) }""", "-DKRETACTIVE=2")),
+                    stderr=r"4 probe hit\(s\) were skipped")
+    assert sorted(result.stdout.split()) == ["4", "5", "deep", "once"], result
+
+
+@options(kernels=["6.1"])
+def test_any_caller(t):
+    expect((yield traced(t, 'probe M.function("middle").callee("leaf") { println($depth) }', "-DSTAP_CALLEE_MATCHALL")),
+           "12\n21\n30\n0\n")
+
+
 def test_source_lines(t):
     result = expect((yield traced(t, """
         probe M.statement("forget@fixture.c:<forgotten>") { printdln(" ", symfile(addr()), symline(addr())) }
@@ -212,7 +228,7 @@ def test_explanations(t):
     refused(t, 'probe M.function("serach") {}', "module twfixture has no function 'serach'", "did you mean 'search'")
     refused(t, 'probe M.function("leaf@second.c") {}', "'leaf' is in .*fixture.c")
     refused(t, 'probe M.function("search").label("lost") {}', "no label 'lost'")
-    refused(t, 'probe M.function("top").callees(5) {}', "from 1 to 4")
+    refused(t, 'probe M.function("top").callees(17) {}', "from 1 to 16")
     refused(t, 'probe M.statement("leaf@fixture.c:x") {}', "'x' is not a line")
     refused(t, f'probe M.statement("compute@fixture.c:{line("after a blank line") - 1}") {{}}',
             f"add .nearest.*{line('after a blank line')}")
@@ -227,6 +243,6 @@ def test_explanations(t):
 def test_addresses(t):
     symbols = expect(t.run("nm", fixture(t))).stdout
     address = int(re.search(r"(\w+) t search\n", symbols)[1], 16)
-    for point in f"function({address + 1})", f"statement({address})":
+    for point in f"function({address + 1})", f"statement({address})", f"statement({address + 1}).nearest":
         assert " $wanted:int" in expect(t.stap("-L", expand(t, f"M.{point}"))).stdout
     refused(t, f"probe M.statement({address + 1}) {{}}", "no statement starts at")

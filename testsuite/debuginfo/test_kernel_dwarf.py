@@ -80,9 +80,24 @@ def test_source_lines(t):
     offsets = range(0, 700, 7)
     module = build(t, "lines", "-e", """
         probe kernel.function("vfs_read") {
-            for (offset = 0; offset < 700; offset += 7) println(symfileline(addr() + offset))
+            for (offset = 0; offset < 700; offset += 7) println(symfileline((addr() & ~15) + offset))
             exit()
         }""")
     result = expect((yield quote("taskset", 1, "staprun", module, "-c", "cat /proc/version >/dev/null")))
     known = expect(t.run("eu-addr2line", "-e", image, *(hex(start + offset) for offset in offsets))).stdout
-    assert result.stdout.split()[:100] == re.findall(r"^(\S+?:\d+)", known, re.M), result
+    expect(result, "".join(f"{place}\n" for place in re.findall(r"^(?:debian/build/[^/]+/)?(\S+?:\d+)", known, re.M)))
+
+
+@with_package
+def test_lines_and_functions_that_are_hard_to_reach(t):
+    """gcc splits vfs_read and joins it again, which leaves its first line unmarked. lib/ has no ftrace sites."""
+    environment = debug_environment(t)
+    declared = int(re.search(r":(\d+)", t.stap("-l", 'kernel.function("vfs_read")', env=environment).stdout)[1])
+    expect(t.stap("-p2", "-e", 'probe kernel.function("build_open_flags") { print(1) }', env=environment),
+           stderr="left out because they are in functions that are not traceable, such as build_open_flags")
+    module = build(t, "hard", "-g", "-e", f"""
+        probe kernel.statement("vfs_read@fs/read_write.c:{declared + 4}") {{ if ($count == 77) println("first line") }}
+        probe kernel.function("_copy_to_iter") {{ if ($i->count == 78) println($bytes > 78) }}
+        probe kernel.function("_copy_to_iter").return {{ if ($i->count == 78) println($return) }}""")
+    expect((yield quote("staprun", module, "-c", "head -c 77 /dev/null; head -c 78 /proc/version >/dev/null")),
+           "first line\n1\n78\n")

@@ -28,6 +28,49 @@ def test_netfilter_and_watchpoints(t):
            f"{loopback} 100\n{loopback} 011\nswappiness set by tee\n", stderr="5001 got 3\n5002 got -1")
 
 
+@options(x86_only=True, slow=True)
+def test_arp_and_bridge_hooks(t):
+    """In a network namespace of its own, one end of a veth pair asks for the address of the bridge at the other."""
+    module = t.module("-e", r"""
+        global seen
+        probe netfilter.arp.in, netfilter.arp.out {
+            if (indev_name . outdev_name =~ "^(asker|switch)$" && !seen[pn(), ar_op]++)
+                printdln(" ", pn(), indev_name . outdev_name, ar_op, ar_sha, ar_sip, ar_tip, ar_hrd, ar_pro)
+        }
+        probe netfilter.bridge.pre_routing {
+            if (protocol == 0x806 && !seen[pn(), 0]++) printdln(" ", pn(), indev_name, pf)
+        }
+        probe netfilter.bridge.local_out {
+            if (brhdr && !seen[pn(), 0]++) printdln(" ", pn(), outdev_name, br_prid, br_rid, br_rmac, br_htime / 256)
+        }""")
+    (t.folder / "network").write_text("""set -e
+        ip link add asker address 02:00:00:00:00:01 type veth peer name port
+        ip link add switch address 02:00:00:00:00:02 type bridge
+        ip link set port master switch
+        ip address add 10.0.0.1/24 dev asker
+        for device in asker port switch; do ip link set $device up; done
+        sleep 1.5
+        bash -c 'echo >/dev/udp/10.0.0.2/9'
+        sleep 0.2
+        ip link set switch type bridge stp_state 1 priority 77 hello_time 100
+        sleep 3""")
+    result = yield quote("modprobe", "-d", t.kernel_paths()[2] or "/", "-a", "veth", "bridge") + " && " + \
+        quote("staprun", module, "-c", "unshare -n sh network") + " && sleep 1 && rmmod veth bridge stp llc"
+    request = "1 02:00:00:00:00:01 10.0.0.1 10.0.0.2 1 2048"
+    expect(result, f"netfilter.arp.out asker {request}\nnetfilter.bridge.pre_routing port bridge\n"
+           f"netfilter.arp.in switch {request}\nnetfilter.bridge.local_out port 0 77 02:00:00:00:00:02 1\n")
+
+
+@options(x86_only=True, slow=True, guest=["-k", "nokaslr"])
+def test_watchpoint_by_address(t):
+    symbols = t.run("stap-vm", "-r", t.kernel, "-k", "nokaslr", "--", "grep", " vm_swappiness$", "/proc/kallsyms")
+    module = t.module("-e", 'probe kernel.data($1).length(4).rw { if (execname() == "cat") println(kernel_int($1)) }',
+                      "0x" + expect(symbols).stdout.split()[0])
+    result = yield quote("staprun", module, "-c", "cat /proc/sys/vm/swappiness")
+    lines = expect(result).stdout.split()
+    assert len(lines) > 1 and len(set(lines)) == 1, result
+
+
 @options(x86_only=True)
 def test_bad_hooks(t):
     for point, message in [

@@ -63,8 +63,8 @@ def test_guru_mode_changes_arguments_and_results(t):
         probe syscall.exit.return { print("never") }""")
     result = yield " && ".join(quote("staprun", module, "-o", f"log{bits}", "-c", build(t, bits)) for bits in (64, 32))
     expect(result, "ab\0003456789" * 2, stderr=[r"-13 \(EACCES\)", "fd=0x63 offset=0xfffffffffffffffb whence=0x2"])
-    assert (t.folder / "log64").read_text() == " -9 -88 syscall.nanosleep"
-    assert (t.folder / "log32").read_text() == " -9 -88 syscall.compat_nanosleep"
+    logs = [(t.folder / f"log{bits}").read_text() for bits in (64, 32)]
+    assert logs == [" -9 -88 syscall.nanosleep", " -9 -88 syscall.compat_nanosleep"], logs
 
 
 def test_helpers(t):
@@ -84,7 +84,7 @@ def test_helpers(t):
 
 # Where strace spells a constant otherwise than the kernel's headers do.
 STRACE_SPELLINGS = {"SCHED_OTHER": "SCHED_NORMAL", "WSTOPPED": "WUNTRACED", "AT_STATX_SYNC_AS_STAT": "", "NULL": "",
-                    "QCMD": ""}
+                    "QCMD": "", "SO_RCVTIMEO_OLD": "SO_RCVTIMEO", "INT": "SIGINT"}
 
 
 def constants(line):
@@ -116,7 +116,7 @@ def test_too_many_calls_in_progress(t):
     result = expect((yield quote("staprun", module, "-c", f"{t.compile(DATA / 'sleepers.c')} 9000")))
     right, wrong = map(int, result.stdout.split())
     assert 7000 < right <= 8224 and wrong == 0, result
-    assert int(re.search(r"skipped probes: (\d+)", result.stderr)[1]) >= 9000 - right, result
+    assert int(re.search(r"(\d+) probe hit\(s\) were skipped", result.stderr)[1]) >= 9000 - right, result
 
 
 @options(x86_only=True)

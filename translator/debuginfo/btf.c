@@ -168,7 +168,7 @@ static struct ctype describe(struct btf_reader *reader, uint32_t id)
 		return type;
 	case BTF_KIND_PTR:
 		type.kind = CTYPE_POINTER;
-		type.name = arena_printf(arena, "%s*", type_of(reader, raw->type)->name);
+		type.name = ctype_pointer_name(arena, type_of(reader, raw->type));
 		break;
 	case BTF_KIND_ARRAY:
 		type.kind = CTYPE_ARRAY;

@@ -48,10 +48,23 @@ void ctype_member_names(struct arena *arena, struct ctype *type, struct strings 
 	}
 }
 
+const char *ctype_pointer_name(struct arena *arena, struct ctype *type)
+{
+	struct strings parameters = {};
+
+	if (type->kind != CTYPE_FUNCTION || !streq(type->name, "function"))
+		return arena_printf(arena, "%s*", type->name);
+	vec_for_each(parameter, ctype_members(type))
+		vec_push(arena, &parameters, parameter.type->name);
+	return arena_printf(arena, "%s (*) (%s)",
+			    ctype_target(type) ? ctype_target(type)->name : "void",
+			    strings_join(arena, &parameters, ", "));
+}
+
 struct ctype *ctype_pointer_to(struct arena *arena, struct ctype *type)
 {
-	return arena_new(arena, struct ctype, CTYPE_POINTER, arena_printf(arena, "%s*", type->name),
-			 8, .in_user_space = type->in_user_space, .target = type);
+	return arena_new(arena, struct ctype, CTYPE_POINTER, ctype_pointer_name(arena, type), 8,
+			 .in_user_space = type->in_user_space, .target = type);
 }
 
 struct ctype *ctype_long(struct arena *arena)

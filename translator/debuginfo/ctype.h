@@ -51,6 +51,7 @@ const struct cmember_list *ctype_members(struct ctype *type);
 bool ctype_find_member(struct ctype *type, const char *name, struct cmember *found);
 void ctype_member_names(struct arena *arena, struct ctype *type, struct strings *names);
 
+const char *ctype_pointer_name(struct arena *arena, struct ctype *type);
 struct ctype *ctype_pointer_to(struct arena *arena, struct ctype *type);
 struct ctype *ctype_long(struct arena *arena);
 

@@ -29,10 +29,12 @@ struct code_point {
 	const char *label; /* or NULL */
 	uint64_t address;
 	uint64_t body_address; /* of a function: where its parameters are first as DWARF says */
+	uint64_t statement_address; /* of an address: where the statement that has it starts */
 	uint64_t return_address; /* of a callee: where this call returns to; 0 if it is inlined */
 	const struct code_point *caller; /* of a callee */
 	bool is_inlined;
 	bool is_external;
+	bool is_unmarked; /* its line has code but starts no statement, so the compiler may have moved it */
 	bool is_fragment; /* split from its function, so no call arrives here; labels may be in it */
 };
 

@@ -90,6 +90,33 @@ bool name_matches(const char *pattern, const char *name)
 	return false;
 }
 
+const char *take_scope(struct arena *arena, const char **name)
+{
+	const char *start = *name;
+
+	/* A template's arguments are part of its name. */
+	for (const char *colons; (colons = strstr(*name, "::")) && colons < strchrnul(*name, '<');)
+		*name = colons + 2;
+	return *name == start ? NULL : arena_strndup(arena, start, *name - 2 - start);
+}
+
+bool scope_matches(const char *pattern, const Dwarf_Die *member)
+{
+	Dwarf_Die die = *member, declaration, *scopes = NULL;
+	STRBUF(path);
+
+	for (int depth = 0;
+	     depth < DWARF_DEPTH_MAX && (die_follow(&die, DW_AT_specification, &declaration) ||
+					 die_follow(&die, DW_AT_abstract_origin, &declaration));
+	     depth++)
+		die = declaration;
+	for (int i = dwarf_getscopes_die(&die, &scopes) - 2; i > 0; i--)
+		strbuf_printf(&path, "%s%s", path.length ? "::" : "",
+			      dwarf_diename(&scopes[i]) ?: "");
+	free(scopes);
+	return name_matches(pattern, strbuf_text(&path));
+}
+
 bool source_matches(const char *pattern, const char *path)
 {
 	for (const char *tail = path; tail; tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL)

@@ -82,7 +82,7 @@ static int compare_lines(const void *left, const void *right)
 	return ((const struct code_point *)left)->line - ((const struct code_point *)right)->line;
 }
 
-struct code_points dwarf_function_lines(const struct dwarf_function *function)
+static struct code_points find_lines(const struct dwarf_function *function, bool only_statements)
 {
 	struct line_rows rows = dwarf_function_rows(function);
 	struct code_point point = dwarf_function_point(function);
@@ -93,12 +93,13 @@ struct code_points dwarf_function_lines(const struct dwarf_function *function)
 	vec_for_each(row, &rows) {
 		bool seen = false;
 
-		if (!row.is_statement || row.line < function->line || row.line >= limit ||
-		    !streq(row.source, function->source))
+		if ((only_statements && !row.is_statement) || row.line < function->line ||
+		    row.line >= limit || !streq(row.source, function->source))
 			continue;
 		vec_for_each(earlier, &points)
 			seen |= earlier.line == row.line;
 		point.line = row.line;
+		point.is_unmarked = !only_statements;
 		point.address = row.address;
 		point.body_address = row.address == function->entry ? body : row.address;
 		if (!seen)
@@ -107,6 +108,16 @@ struct code_points dwarf_function_lines(const struct dwarf_function *function)
 	if (points.count)
 		qsort(points.items, points.count, sizeof(*points.items), compare_lines);
 	return points;
+}
+
+struct code_points dwarf_function_lines(const struct dwarf_function *function)
+{
+	return find_lines(function, true);
+}
+
+struct code_points dwarf_function_code_lines(const struct dwarf_function *function)
+{
+	return find_lines(function, false);
 }
 
 /* Not every producer writes .debug_aranges. */
@@ -147,6 +158,7 @@ bool dwarf_find_address(struct dwarf_file *file, uint64_t address, struct code_p
 		found->line = row.line;
 		found->source = row.source;
 	}
+	found->statement_address = best && address != innermost->entry ? best : address;
 	*is_boundary = best == address || address == innermost->entry;
 	return true;
 }

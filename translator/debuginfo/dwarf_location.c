@@ -14,8 +14,10 @@ struct copier {
 	uint64_t address;
 	int depth;
 	size_t *operations_left;
+	bool takes_first; /* of the locations at the address, even one that no instruction has */
 };
 
+static struct dwarf_expression copy_value(struct copier copier, Dwarf_Die *die);
 static struct dwarf_expression copy_location(struct copier copier, Dwarf_Attribute *attribute);
 static struct dwarf_expression copy_operations(struct copier copier, Dwarf_Attribute *attribute,
 					       Dwarf_Op *operations, size_t count);
@@ -58,29 +60,48 @@ struct dwarf_expression dwarf_frame_address(struct dwarf_file *file, uint64_t ad
 	return expression;
 }
 
-/* A conversion to the type that @raw names. */
-static struct dwarf_operation conversion(Dwarf_Attribute *attribute, Dwarf_Op *raw)
+/* A conversion or a reinterpretation, to the type that @raw names. */
+static struct dwarf_operation conversion(unsigned atom, Dwarf_Attribute *attribute, Dwarf_Op *raw,
+					 bool is_generic)
 {
 	uint64_t encoding, size;
 	Dwarf_Die type;
 
-	if (!raw->number && (raw->atom == DW_OP_convert || raw->atom == DW_OP_GNU_convert))
-		return (struct dwarf_operation){ DW_OP_convert };
+	if (is_generic)
+		return (struct dwarf_operation){ atom };
 	if (dwarf_getlocation_die(attribute, raw, &type))
 		return (struct dwarf_operation){};
 	encoding = die_number(&type, DW_AT_encoding, 0);
 	size = die_number(&type, DW_AT_byte_size, 0);
-	if (encoding == DW_ATE_float || !size || size > 8)
+	if (encoding == DW_ATE_float && (size == 4 || size == 8))
+		return (struct dwarf_operation){ atom, size, DWARF_FLOAT };
+	if (encoding == DW_ATE_float || encoding == DW_ATE_complex_float ||
+	    encoding == DW_ATE_decimal_float || !size || size > 8)
 		return (struct dwarf_operation){};
-	return (struct dwarf_operation){
-		DW_OP_convert, size, encoding == DW_ATE_signed || encoding == DW_ATE_signed_char
-	};
+	return (struct dwarf_operation){ atom, size,
+					 encoding == DW_ATE_signed ||
+							 encoding == DW_ATE_signed_char ?
+						 DWARF_SIGNED :
+						 DWARF_UNSIGNED };
+}
+
+static struct dwarf_operation implicit_pointer(struct copier copier, Dwarf_Attribute *attribute,
+					       Dwarf_Op *raw)
+{
+	struct dwarf_operation operation = { DW_OP_implicit_pointer, raw->number2 };
+	Dwarf_Die object;
+
+	if (dwarf_getlocation_die(attribute, raw, &object))
+		return (struct dwarf_operation){};
+	operation.inner = copy_value(copier, &object);
+	operation.type = dwarf_type_of(copier.file, &object);
+	return operation;
 }
 
 static struct dwarf_operation typed(struct copier copier, Dwarf_Attribute *attribute, Dwarf_Op *raw,
 				    struct dwarf_operation untyped)
 {
-	struct dwarf_operation operation = conversion(attribute, raw);
+	struct dwarf_operation operation = conversion(DW_OP_reinterpret, attribute, raw, false);
 
 	vec_push(copier.file->arena, &operation.inner, untyped);
 	return operation;
@@ -152,9 +173,13 @@ static struct dwarf_operation copy_operation(struct copier copier, Dwarf_Attribu
 		return (struct dwarf_operation){ DW_OP_nop };
 	case DW_OP_convert:
 	case DW_OP_GNU_convert:
+		return conversion(DW_OP_convert, attribute, raw, !raw->number);
 	case DW_OP_reinterpret:
 	case DW_OP_GNU_reinterpret:
-		return conversion(attribute, raw);
+		return conversion(DW_OP_reinterpret, attribute, raw, !raw->number);
+	case DW_OP_implicit_pointer:
+	case DW_OP_GNU_implicit_pointer:
+		return implicit_pointer(copier, attribute, raw);
 	case DW_OP_regval_type:
 	case DW_OP_GNU_regval_type:
 		return typed(copier, attribute, raw,
@@ -204,9 +229,15 @@ static struct dwarf_expression copy_operations(struct copier copier, Dwarf_Attri
 
 static struct dwarf_expression copy_location(struct copier copier, Dwarf_Attribute *attribute)
 {
+	Dwarf_Addr base, start, end;
 	Dwarf_Op *operations;
 	size_t count;
 
+	for (ptrdiff_t at = 0; copier.takes_first && attribute &&
+			       (at = dwarf_getlocations(attribute, at, &base, &start, &end,
+							&operations, &count)) > 0;)
+		if (start == copier.address && end == start)
+			return copy_operations(copier, attribute, operations, count);
 	if (dwarf_getlocation_addr(attribute, copier.address, &operations, &count, 1) != 1)
 		return (struct dwarf_expression){};
 	return copy_operations(copier, attribute, operations, count);
@@ -232,20 +263,30 @@ static struct dwarf_expression constant(struct arena *arena, Dwarf_Attribute *at
 	return expression;
 }
 
-struct dwarf_expression dwarf_location(const struct dwarf_variable *variable, uint64_t address)
+static struct dwarf_expression copy_value(struct copier copier, Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+
+	if (dwarf_attr_integrate(die, DW_AT_location, &attribute))
+		return copy_location(copier, &attribute);
+	if (dwarf_attr_integrate(die, DW_AT_const_value, &attribute))
+		return constant(copier.file->arena, &attribute);
+	return (struct dwarf_expression){};
+}
+
+struct dwarf_expression dwarf_location(const struct dwarf_variable *variable,
+				       const struct code_point *point, uint64_t address)
 {
 	const struct dwarf_function *function = variable->function;
 	Dwarf_Die die = *(const Dwarf_Die *)variable->die;
-	Dwarf_Attribute attribute;
+	/* A small inlined function may be over before the next instruction, or have changed its parameters. */
+	bool is_entering = point && function && variable->is_parameter &&
+			   address == function->entry && point->line == function->line;
 
 	if (function && !function->inlined_in && address == function->entry &&
 	    dwarf_is_frame_slot(function, &die))
 		return (struct dwarf_expression){};
-	if (dwarf_attr_integrate(&die, DW_AT_location, &attribute))
-		return copy_location((struct copier){ variable->file, function, address, 0,
-						      &(size_t){ OPERATIONS_MAX } },
-				     &attribute);
-	if (dwarf_attr_integrate(&die, DW_AT_const_value, &attribute))
-		return constant(variable->file->arena, &attribute);
-	return (struct dwarf_expression){};
+	return copy_value((struct copier){ variable->file, function, address, 0,
+					   &(size_t){ OPERATIONS_MAX }, is_entering },
+			  &die);
 }

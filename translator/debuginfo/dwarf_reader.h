@@ -105,6 +105,9 @@ struct line_rows VEC_OF(struct line_row);
 /* The rows in the function's code, that of inlined callees too. */
 struct line_rows dwarf_function_rows(const struct dwarf_function *function);
 
+/* As dwarf_function_lines(), but with every line that has an instruction. */
+struct code_points dwarf_function_code_lines(const struct dwarf_function *function);
+
 /* Whether the parameters' locations are slots in the frame that the prologue has yet to fill. */
 bool dwarf_needs_prologue(const struct dwarf_function *function);
 bool dwarf_is_frame_slot(const struct dwarf_function *function, Dwarf_Die *variable);
@@ -112,5 +115,9 @@ bool dwarf_is_frame_slot(const struct dwarf_function *function, Dwarf_Die *varia
 /* Shell wildcards; a source pattern may leave out leading folders. */
 bool name_matches(const char *pattern, const char *name);
 bool source_matches(const char *pattern, const char *path);
+
+/* Takes the C++ namespaces and classes off the front of *name, and returns them; or NULL. */
+const char *take_scope(struct arena *arena, const char **name);
+bool scope_matches(const char *pattern, const Dwarf_Die *member);
 
 #endif

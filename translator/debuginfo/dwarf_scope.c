@@ -77,6 +77,7 @@ struct dwarf_variable *dwarf_find_global(struct dwarf_file *file, const char *na
 					 const char *source, const struct dwarf_function *near,
 					 unsigned *count)
 {
+	const char *scope = take_scope(file->arena, &name);
 	struct dwarf_index range = dwarf_index_range(file, name, strlen(name) + 1);
 	Dwarf_Die die, best;
 	long best_rank = 0;
@@ -86,7 +87,8 @@ struct dwarf_variable *dwarf_find_global(struct dwarf_file *file, const char *na
 	     entry++) {
 		long rank;
 
-		if (entry->kind != INDEX_VARIABLE || !dwarf_index_die(file, entry, &die))
+		if (entry->kind != INDEX_VARIABLE || !dwarf_index_die(file, entry, &die) ||
+		    (scope && !scope_matches(scope, &die)))
 			continue;
 		rank = rank_global(&die, range.strings + entry->source, source, near);
 		*count += rank > 0;

@@ -7,16 +7,21 @@
 
 struct dwarf_expression VEC_OF(struct dwarf_operation);
 
+enum dwarf_encoding { DWARF_UNSIGNED, DWARF_SIGNED, DWARF_FLOAT };
+
 /*
  * A DW_OP_, with its references followed. Registers come as regx and bregx, constants as consts,
  * and GNU's forms as the standard ones. A conversion's first operand is its type's size, and its
- * second whether that is signed. A branch's first operand is the position of its target.
+ * second the encoding; a typed constant, register or read is a reinterpretation of an untyped one. A
+ * branch's first operand is the position of its target, and an implicit pointer's is its offset.
  */
 struct dwarf_operation {
-	unsigned atom; /* 0 for what has no integer value, or cannot be worked out */
+	unsigned atom; /* 0 for what cannot be worked out */
 	uint64_t first, second;
 	const uint8_t *bytes; /* of an implicit value, whose size is the first operand */
-	struct dwarf_expression inner; /* the frame base, the entry value, or what is converted */
+	struct dwarf_expression
+		inner; /* the frame base, or what is reinterpreted, pointed to or read at entry */
+	struct ctype *type; /* of what is pointed to */
 };
 
 struct dwarf_variable {
@@ -41,8 +46,9 @@ struct dwarf_variable *dwarf_find_global(struct dwarf_file *file, const char *na
 					 const char *source, const struct dwarf_function *near,
 					 unsigned *count);
 
-/* Empty if the value is not to be had at @address. */
-struct dwarf_expression dwarf_location(const struct dwarf_variable *variable, uint64_t address);
+/* Empty if the value is not to be had at @address, where @point is hooked. A global needs neither. */
+struct dwarf_expression dwarf_location(const struct dwarf_variable *variable,
+				       const struct code_point *point, uint64_t address);
 
 /* How the canonical frame address is computed at @address; empty if that is not known. */
 struct dwarf_expression dwarf_frame_address(struct dwarf_file *file, uint64_t address);

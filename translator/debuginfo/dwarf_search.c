@@ -53,8 +53,7 @@ static const char *parse_pattern(struct arena *arena, const char *text, struct p
 			lines = strrchr(source, '+');
 		pattern->source = source;
 	}
-	for (char *colons; (colons = strstr(pattern->name, "::")); pattern->name = colons + 2)
-		pattern->scope = arena_strndup(arena, name, colons - name);
+	pattern->scope = take_scope(arena, &pattern->name);
 	if (lines) {
 		pattern->is_relative = *lines == '+';
 		*lines++ = '\0';
@@ -67,23 +66,6 @@ static const char *parse_pattern(struct arena *arena, const char *text, struct p
 	return *pattern->name && (!source || *source) ?
 		       NULL :
 		       "expected FUNCTION, FUNCTION@FILE or FUNCTION@FILE:LINE";
-}
-
-static bool scope_matches(const char *pattern, const struct dwarf_function *function)
-{
-	Dwarf_Die die = function->die, declaration, *scopes = NULL;
-	STRBUF(path);
-
-	for (int depth = 0;
-	     depth < DWARF_DEPTH_MAX && (die_follow(&die, DW_AT_specification, &declaration) ||
-					 die_follow(&die, DW_AT_abstract_origin, &declaration));
-	     depth++)
-		die = declaration;
-	for (int i = dwarf_getscopes_die(&die, &scopes) - 2; i > 0; i--)
-		strbuf_printf(&path, "%s%s", path.length ? "::" : "",
-			      dwarf_diename(&scopes[i]) ?: "");
-	free(scopes);
-	return name_matches(pattern, strbuf_text(&path));
 }
 
 static bool matches(const struct pattern *pattern, const char *name, const char *source)
@@ -113,7 +95,7 @@ static struct dwarf_functions find_copies(struct dwarf_file *file, const struct 
 		table_put(file->arena, &searched, arena_strdup(file->arena, key), entry);
 		vec_for_each(function, dwarf_unit_functions(file, &unit))
 			if (*function->name && matches(pattern, function->name, function->source) &&
-			    (!pattern->scope || scope_matches(pattern->scope, function)))
+			    (!pattern->scope || scope_matches(pattern->scope, &function->die)))
 				vec_push(file->arena, &found, function);
 	}
 	return found;
@@ -197,6 +179,22 @@ static bool is_wanted(const struct pattern *pattern, const struct code_points *l
 	return false;
 }
 
+/* The compiler marks no statement on some lines, as in a function that it split and joined again. */
+static void find_unmarked(const struct pattern *pattern, const struct dwarf_functions *copies,
+			  struct code_points *found)
+{
+	if (pattern->lines.count != 1 ||
+	    pattern->lines.items[0].first != pattern->lines.items[0].last)
+		return;
+	vec_for_each(function, copies) {
+		struct code_points lines = dwarf_function_code_lines(function);
+
+		vec_for_each(point, &lines)
+			if (is_wanted(pattern, &lines, point_at, false))
+				vec_push(function->file->arena, found, point);
+	}
+}
+
 const char *dwarf_find_statements(struct dwarf_file *file, const char *text, bool nearest,
 				  struct code_points *found)
 {
@@ -222,6 +220,8 @@ const char *dwarf_find_statements(struct dwarf_file *file, const char *text, boo
 			if (is_wanted(&pattern, &lines, point_at, nearest))
 				vec_push(file->arena, found, point);
 	}
+	if (found->count == before)
+		find_unmarked(&pattern, &copies, found);
 	if (found->count > before || !copies.count)
 		return copies.count ? NULL : explain_no_function(file, &pattern);
 	if (!candidates.count)

@@ -98,11 +98,13 @@ static struct ctype array_type(struct dwarf_file *file, struct ctype *element, D
 static bool find_definition(struct dwarf_file *file, const char *name, uint64_t tags,
 			    Dwarf_Die *die)
 {
+	const char *scope = take_scope(file->arena, &name);
 	struct dwarf_index range = dwarf_index_range(file, name, strlen(name) + 1);
 
 	for (size_t i = 0; i < range.count; i++)
 		if (range.entries[i].kind == INDEX_TYPE &&
-		    dwarf_index_die(file, &range.entries[i], die) && tags >> dwarf_tag(die) & 1)
+		    dwarf_index_die(file, &range.entries[i], die) && tags >> dwarf_tag(die) & 1 &&
+		    (!scope || scope_matches(scope, die)))
 			return true;
 	return false;
 }
@@ -165,10 +167,12 @@ static struct ctype describe(struct dwarf_file *file, Dwarf_Die *die)
 	case DW_TAG_reference_type:
 	case DW_TAG_rvalue_reference_type:
 		dwarf_diecu(die, &other, &pointer_size, NULL);
-		return lazy_type(file, die, CTYPE_POINTER,
-				 arena_printf(file->arena, "%s%s", dwarf_type_of(file, die)->name,
-					      tag == DW_TAG_pointer_type ? "*" : "&"),
-				 pointer_size);
+		return lazy_type(
+			file, die, CTYPE_POINTER,
+			tag == DW_TAG_pointer_type ?
+				ctype_pointer_name(file->arena, dwarf_type_of(file, die)) :
+				arena_printf(file->arena, "%s&", dwarf_type_of(file, die)->name),
+			pointer_size);
 	case DW_TAG_array_type:
 		if (dwarf_child(die, &other) == 0)
 			return array_type(file, dwarf_type_of(file, die), &other, 0);

@@ -123,6 +123,9 @@ static bool analyse_script(struct compilation *compilation)
 	compilation->program.unprivileged = streq(options->privilege, "stapusr");
 	compilation->program.may_be_idle = options->emit.timing || options->timeout_ms;
 	compilation->probe_context.pmu_model = options->pmu_model;
+	vec_for_each(define, &options->emit.defines)
+		compilation->probe_context.matches_any_caller |=
+			starts_with(define, "STAP_CALLEE_MATCHALL");
 	compilation->probe_context.prologue_searching = options->prologue_searching ?: "auto";
 	compilation->probe_context.target_environment = options->target_environment;
 	if (options->dump_probe_types || options->dump_aliases || options->dump_functions) {

@@ -14,6 +14,7 @@ static const struct numeric_limit {
 } numeric_limits[] = {
 	{ "HIST_ELISION", -1000000, 1000000 },
 	{ "HIST_WIDTH", 1, 1000 },
+	{ "KRETACTIVE", 1, 1000000 },
 	{ "MAXACTION" },
 	{ "MAXACTION_INTERRUPTIBLE" },
 	{ "MAXBACKTRACE" },

@@ -80,7 +80,5 @@ const char *blocklist_reason(struct probe_context *context, const struct kernel_
 		return "probes themselves depend on it";
 	if (is_return && is_listed(function->symbol, stack_switchers, ARRAY_SIZE(stack_switchers)))
 		return "it changes stacks, so its return cannot be followed";
-	return function->traceable ?
-		       NULL :
-		       "the kernel does not allow it to be traced; try one of its callers";
+	return NULL;
 }

@@ -51,7 +51,7 @@ static const char *locate_at(struct probe_context *context, const struct site *s
 			     const struct token *at, struct place *place)
 {
 	struct locator locator = { context, code->file, site, at, is_at_entry(code) };
-	struct dwarf_expression expression = dwarf_location(variable, code->address);
+	struct dwarf_expression expression = dwarf_location(variable, &code->point, code->address);
 	const char *problem = locate_expression(&locator, &expression, variable->type, place);
 
 	if (problem && variable->is_parameter && locator.at_entry && keeps_convention(code) &&
@@ -165,9 +165,10 @@ static bool locate_result(struct probe_context *context, const struct site *site
 {
 	const struct code_site *code = site->data;
 
-	if (dwarf_machine(code->file->dwarf) == EM_386 && variable->type->size > 4)
+	if (dwarf_machine(code->file->dwarf) == EM_386 &&
+	    (variable->type->size > 4 || variable->type->kind == CTYPE_FLOAT))
 		return diag_error(context->diag, at,
-				  "$return is a %s, which does not fit in a register",
+				  "$return is a %s, which is not returned in one general register",
 				  variable->type->name);
 	if (dwarf_may_drop_result(code->point.function))
 		return diag_error(

@@ -85,6 +85,13 @@ bool convention_locate_result(struct probe_context *context, struct ctype *type,
 	unsigned offsets[] = { arch->return_register,
 			       dwarf_register_offset(arch_machine(arch), SECOND_RESULT) };
 
+	if (type->kind == CTYPE_FLOAT && type->size <= 8 && type->in_user_space &&
+	    arch_machine(arch) == EM_X86_64) {
+		*place = place_of_raw_value(
+			context->arena, type,
+			event_float_register(context, at, EM_X86_64, X86_64_XMM0));
+		return true;
+	}
 	if (!is_plain(type, 0) ||
 	    (type->size > IN_REGISTERS_MAX && arch_machine(arch) != EM_X86_64))
 		return diag_error(context->diag, at,

@@ -6,8 +6,6 @@
 #include "probes/convention.h"
 #include "syntax/printer.h"
 
-#define CALLERS_MAX 4 /* as in runtime/sources/kprobe.h */
-
 static const struct hook entry_hook = { "sources/function.h", "tw_function_source",
 					"struct tw_function_site" };
 static const struct hook return_hook = { "sources/function.h", "tw_return_source",
@@ -84,14 +82,36 @@ static void make_return(struct site_search *search, struct site *site, const str
 		site_set_number(context, site, "is_return", 1);
 }
 
+/* Whether the point gives one function's name, or an address. */
+static bool is_named(const struct site_search *search)
+{
+	const struct probe_point *point = search->point;
+	const char *name = point_string(point, "callee")	    ?:
+				   point_string(point, "function")  ?:
+				   point_string(point, "statement") ?:
+								      "";
+
+	return !point_find(point, "callees") &&
+	       !is_pattern(arena_strndup(search->context->arena, name, strcspn(name, "@")));
+}
+
 static bool is_allowed(struct site_search *search, const struct kernel_address *function)
 {
 	const char *reason = search->module ?
 				     NULL :
 				     blocklist_reason(search->context, function, search->is_return);
 
-	if (reason)
-		search_reject(search, "'%s' cannot be probed: %s", function->symbol, reason);
+	/* A kprobe may work there, but tracing itself may run through it. */
+	if (!reason && !function->traceable && !(search->context->guru && is_named(search))) {
+		reason =
+			"the kernel marks it as not traceable; probe one of its callers, or name it in guru mode (-g)";
+		if (is_named(search))
+			vec_push(search->context->arena, &search->untraceable, function->symbol);
+	}
+	if (reason && !search->why_unsafe)
+		search->why_unsafe =
+			arena_printf(search->context->arena, "'%s' cannot be probed: %s",
+				     function->symbol, reason);
 	return !reason;
 }
 
@@ -112,63 +132,59 @@ void add_symbol_site(struct site_search *search, const struct kernel_address *ad
 		make_return(search, site, &function_return_ops);
 }
 
-/* Returns how many, or -1. */
-static int find_callers(struct site_search *search, const struct code_point *code,
-			struct kernel_address *callers)
+/* As the runtime takes them: see struct tw_kprobe_site. NULL if one cannot be found at run time. */
+static const char *list_callers(struct site_search *search, const struct code_point *code)
 {
-	int count = 0;
+	struct kernel_address call;
+	STRBUF(text);
 
 	for (; code->caller; code = code->caller) {
 		if (!code->return_address)
 			continue;
 		/* A call may be its function's last instruction. */
-		if (count == CALLERS_MAX ||
-		    !address_in_dwarf(search->context, search->file, code->return_address - 1,
-				      &callers[count]))
-			return -1;
-		callers[count++].offset++;
+		if (!address_in_dwarf(search->context, search->file, code->return_address - 1,
+				      &call))
+			return NULL;
+		strbuf_printf(&text, "%s %ld ", call.anchor ?: "-",
+			      call.from_anchor + call.offset + 1);
 	}
-	return count;
+	return strbuf_finish(&text, search->context->arena);
 }
 
-static void set_callers(struct probe_context *context, struct site *site,
-			const struct kernel_address *callers, int count)
+static bool is_new_callee(struct site_search *search, const struct code_point *code)
 {
-	if (count)
-		site_set_number(context, site, "caller_count", count);
-	for (int i = 0; i < count; i++) {
-		if (callers[i].anchor)
-			site_set_string(context, site,
-					arena_printf(context->arena, "callers[%d].anchor", i),
-					callers[i].anchor);
-		site_set_number(context, site,
-				arena_printf(context->arena, "callers[%d].from_anchor", i),
-				callers[i].from_anchor + callers[i].offset);
-	}
+	const char *key = arena_printf(search->context->arena, "%p", code->function);
+
+	if (table_get(&search->callees, key))
+		return false;
+	table_put(search->context->arena, &search->callees, key, search);
+	return true;
 }
 
 void add_dwarf_site(struct site_search *search, const struct code_point *code)
 {
 	struct probe_context *context = search->context;
-	struct kernel_address address, outer, callers[CALLERS_MAX];
-	int caller_count = find_callers(search, code, callers);
+	struct kernel_address address, outer;
+	const char *callers = context->matches_any_caller ? "" : list_callers(search, code);
 	const struct code_point *named = code;
 	struct site *site;
 
-	if (caller_count < 0 || !address_in_dwarf(context, search->file, code->address, &address) ||
+	if (!callers || !address_in_dwarf(context, search->file, code->address, &address) ||
 	    !address_in_dwarf(context, search->file, dwarf_outer_entry(code->function), &outer) ||
 	    outer.offset) {
 		search_reject(search, "'%s' has no symbol, so its code cannot be found at run time",
 			      code->name);
 		return;
 	}
-	if (!is_allowed(search, &outer))
+	if (!is_allowed(search, &outer) ||
+	    (code->caller && context->matches_any_caller && !is_new_callee(search, code)))
 		return;
 	while (named->caller)
 		named = named->caller;
-	site = add_site(search, &address, caller_count,
+	site = add_site(search, &address, *callers,
 			describe(search, code_point_text(context->arena, named), code));
-	set_callers(context, site, callers, caller_count);
+	if (*callers)
+		site_set_string(context, site, "callers", callers);
 	site->function = code->name;
 	site->data =
 		arena_new(context->arena, struct code_site, search->file, *code, code->address);

@@ -13,6 +13,11 @@ struct site_search {
 	struct kernel_module *module; /* NULL: the kernel */
 	bool is_return;
 	const char *why_none; /* what ruled out the first match that was ruled out */
+	const char *why_unsafe; /* the same, for the first that was unsafe */
+	struct strings
+		untraceable; /* the functions that hold a named one's code, and were left out */
+	unsigned callee_count;
+	struct table callees; /* those with a site, if their callers do not matter */
 };
 
 /* Notes why a match makes no site. */

@@ -4,120 +4,50 @@
 #include <dwarf.h>
 #include <elf.h>
 
+#include "probes/location_machine.h"
 #include "probes/place.h"
 #include "probes/registers.h"
 
-#define STACK_MAX 16
-#define STEPS_MAX 400
-#define COPIED_NODES_MAX 4000
-#define GONE "it is optimised out"
-#define TOO_COMPLEX "its location is too complex to follow"
-
-/* A number on DWARF's stack, always held as its type would be widened to a long. */
-struct operand {
-	struct node *node;
-	unsigned size;
-	bool is_signed, is_typed;
-};
-
-struct machine {
-	const struct locator *locator;
-	struct arena *arena;
-	unsigned word_size;
-	struct budget {
-		int steps, nodes;
-		const char *problem;
-	} * budget; /* shared with the machines that follow its branches */
-	bool reads_entry; /* inside an entry value */
-	struct operand stack[STACK_MAX];
-	unsigned depth;
-};
+#define ONLY_AT_ENTRY "only its value at the function's entry is known"
+#define STEPS_MAX 5000
+#define PIECES_MAX 400
+#define COPIED_NODES_MAX 8000
+#define TURNS_MAX 65 /* compilers loop to count the bits of a word */
 
 /* What a piece of an expression gives. No node: the piece is gone. */
 struct outcome {
 	struct node *node;
 	bool is_value;
-	const struct dwarf_operation *literal;
+	const struct dwarf_operation *implicit; /* a value, or a pointer */
+	bool gives_up; /* the node raises an error */
 };
 
 static struct outcome run(struct machine machine, const struct dwarf_expression *expression,
 			  unsigned from, unsigned to);
 
-static struct node *number(const struct machine *machine, uint64_t value)
-{
-	return node_number(machine->arena, machine->locator->at, (int64_t)value);
-}
-
-/* Work goes on with a stand-in, and the outcome is thrown away. */
-static struct node *fail(const struct machine *machine, const char *problem)
-{
-	machine->budget->problem = machine->budget->problem ?: problem;
-	return number(machine, 0);
-}
-
-static bool spend_nodes(struct budget *budget, struct node *node)
-{
-	node_for_each_slot(slot, node)
-		if (budget->nodes < 0 || !spend_nodes(budget, *slot))
-			return false;
-	return --budget->nodes >= 0;
-}
-
-/* Every copy is paid for, since a copy of a copy doubles a tree. */
-static struct node *copy_node(const struct machine *machine, struct node *node)
-{
-	return spend_nodes(machine->budget, node) ? node_clone(machine->arena, node) :
-						    fail(machine, TOO_COMPLEX);
-}
-
-static struct operand copy(struct machine *machine, struct operand operand)
-{
-	operand.node = copy_node(machine, operand.node);
-	return operand;
-}
-
-static void push_as(struct machine *machine, struct node *node, struct operand like)
-{
-	like.node = extract_bits(machine->arena, node, 0, 8UL * like.size, like.is_signed);
-	if (machine->depth == STACK_MAX)
-		fail(machine, TOO_COMPLEX);
-	else
-		machine->stack[machine->depth++] = like;
-}
-
-static void push(struct machine *machine, struct node *node)
-{
-	push_as(machine, node ?: fail(machine, "its address cannot be worked out"),
-		(struct operand){ NULL, machine->word_size, true });
-}
-
-static struct operand pop(struct machine *machine)
-{
-	if (machine->depth)
-		return machine->stack[--machine->depth];
-	return (struct operand){ fail(machine, "its location is malformed"), 8 };
-}
-
-static struct node *as_unsigned(const struct machine *machine, struct operand operand)
-{
-	return extract_bits(machine->arena, operand.node, 0, 8UL * operand.size, false);
-}
-
 static struct node *read_register(const struct machine *machine, uint64_t which)
 {
 	const struct locator *locator = machine->locator;
-	int offset = dwarf_register_offset(dwarf_machine(locator->file->dwarf), which);
+	unsigned architecture = dwarf_machine(locator->file->dwarf);
+	int offset = dwarf_register_offset(architecture, which);
+	struct node *node = NULL;
 
-	if (offset < 0)
-		return fail(machine, "it is in a floating-point or vector register");
-	if (!machine->reads_entry || locator->at_entry) {
-		struct node *node = event_register(locator->context, locator->at, offset);
-
-		node->flags &= machine->reads_entry ? ~INTRINSIC_WRITABLE : ~0U;
-		return node;
+	if (machine->reads_entry && !locator->at_entry) {
+		if (offset >= 0 && locator->file->entry_register)
+			node = locator->file->entry_register(locator->context, locator->site,
+							     locator->at, offset);
+		return node ?: machine_fail(machine, ONLY_AT_ENTRY);
 	}
-	return (locator->file->entry_register ? locator->file->entry_register(locator->context, locator->site, locator->at, offset) : NULL) ?:
-		       fail(machine, "only its value at the function's entry is known");
+	if (offset >= 0)
+		node = event_register(locator->context, locator->at, offset);
+	else if (locator->file->in_user_space)
+		node = event_float_register(locator->context, locator->at, architecture, which);
+	if (node && machine->reads_entry)
+		node->flags &= ~INTRINSIC_WRITABLE;
+	return node  ?:
+		       machine_fail(
+			       machine,
+			       "it is in a floating-point or vector register that cannot be read");
 }
 
 static struct node *read_memory(const struct machine *machine, struct node *address, uint64_t size)
@@ -125,17 +55,17 @@ static struct node *read_memory(const struct machine *machine, struct node *addr
 	struct ctype word = { CTYPE_INTEGER, "unsigned", size };
 
 	if (machine->reads_entry && !machine->locator->at_entry)
-		return fail(machine, "only its value at the function's entry is known");
+		return machine_fail(machine, ONLY_AT_ENTRY);
 	if (!size || size > 8)
-		return fail(machine, TOO_COMPLEX);
+		return machine_fail(machine, TOO_COMPLEX);
 	if (size & (size - 1))
 		return node_binary(
 			machine->arena, OP_BIT_OR,
-			read_memory(machine, copy_node(machine, address), 1),
+			read_memory(machine, machine_copy_node(machine, address), 1),
 			node_binary(machine->arena, OP_SHIFT_LEFT,
 				    read_memory(machine, add_offset(machine->arena, address, 1),
 						size - 1),
-				    number(machine, 8)));
+				    machine_number(machine, 8)));
 	return place_read(
 		machine->locator->context, machine->locator->at,
 		&(struct place){ PLACE_MEMORY, &word, address,
@@ -151,121 +81,22 @@ static struct node *run_inner(const struct machine *machine,
 	inner.depth = 0;
 	inner.reads_entry |= operation->atom == DW_OP_entry_value;
 	return run(inner, &operation->inner, 0, operation->inner.count).node ?:
-		       fail(machine, operation->atom == DW_OP_fbreg ?
-					     "the debuginfo does not say where the frame is" :
-					     GONE);
-}
-
-static enum op binary_op(unsigned atom)
-{
-	static const enum op ops[] = {
-		[DW_OP_and] = OP_BIT_AND,
-		[DW_OP_div] = OP_DIVIDE,
-		[DW_OP_minus] = OP_SUBTRACT,
-		[DW_OP_mod] = OP_REMAINDER,
-		[DW_OP_mul] = OP_MULTIPLY,
-		[DW_OP_or] = OP_BIT_OR,
-		[DW_OP_plus] = OP_ADD,
-		[DW_OP_shl] = OP_SHIFT_LEFT,
-		[DW_OP_shr] = OP_SHIFT_RIGHT_UNSIGNED,
-		[DW_OP_shra] = OP_SHIFT_RIGHT,
-		[DW_OP_xor] = OP_BIT_XOR,
-		[DW_OP_eq] = OP_EQUAL,
-		[DW_OP_ge] = OP_GREATER_EQUAL,
-		[DW_OP_gt] = OP_GREATER,
-		[DW_OP_le] = OP_LESS_EQUAL,
-		[DW_OP_lt] = OP_LESS,
-		[DW_OP_ne] = OP_NOT_EQUAL,
-	};
-
-	return atom < ARRAY_SIZE(ops) ? ops[atom] : OP_NONE;
-}
-
-static void apply_binary(struct machine *machine, enum op op)
-{
-	struct operand right = pop(machine), left = pop(machine);
-	struct arena *arena = machine->arena;
-
-	if ((op == OP_DIVIDE && !left.is_signed) ||
-	    (op == OP_REMAINDER && (!left.is_signed || !left.is_typed))) {
-		push_as(machine,
-			intrinsic(arena, machine->locator->at, "tw_divide_unsigned",
-				  INTRINSIC_MAY_FAIL,
-				  nodes(arena, as_unsigned(machine, left),
-					as_unsigned(machine, right),
-					number(machine, op == OP_REMAINDER))),
-			left);
-		return;
-	}
-	if (op == OP_SHIFT_RIGHT_UNSIGNED || op == OP_SHIFT_RIGHT)
-		left.node =
-			extract_bits(arena, left.node, 0, 8UL * left.size, op == OP_SHIFT_RIGHT);
-	if (!op_is_comparison(op)) {
-		push_as(machine, node_binary(arena, op, left.node, right.node), left);
-		return;
-	}
-	/* With their top bits flipped, unsigned numbers compare as signed ones. */
-	if (!left.is_signed) {
-		left.node = node_binary(arena, OP_BIT_XOR, left.node, number(machine, 1ULL << 63));
-		right.node =
-			node_binary(arena, OP_BIT_XOR, right.node, number(machine, 1ULL << 63));
-	}
-	push(machine, node_binary(arena, op, left.node, right.node));
-}
-
-static struct node *choose(const struct machine *machine, struct node *condition, struct node *then,
-			   struct node *otherwise)
-{
-	return node_new(machine->arena, NODE_TERNARY, machine->locator->at, .condition = condition,
-			.then = then, .otherwise = otherwise);
-}
-
-static void apply_unary(struct machine *machine, const struct dwarf_operation *operation)
-{
-	struct operand operand = pop(machine);
-	struct arena *arena = machine->arena;
-	struct node *node = operand.node;
-
-	if (operation->atom == DW_OP_plus_uconst)
-		node = add_offset(arena, node, (int64_t)operation->first);
-	else if (operation->atom == DW_OP_not)
-		node = node_binary(arena, OP_BIT_XOR, node, number(machine, -1));
-	else
-		node = node_binary(arena, OP_SUBTRACT, number(machine, 0), node);
-	if (operation->atom == DW_OP_abs)
-		node = choose(machine,
-			      node_binary(arena, OP_LESS, copy(machine, operand).node,
-					  number(machine, 0)),
-			      node, copy(machine, operand).node);
-	push_as(machine, node, operand);
-}
-
-/* Copies or moves the operand at @position from the top, to the top. */
-static void lift(struct machine *machine, uint64_t position, bool keep)
-{
-	struct operand *slot, operand;
-
-	if (position >= machine->depth || (keep && machine->depth == STACK_MAX)) {
-		fail(machine, TOO_COMPLEX);
-		return;
-	}
-	slot = &machine->stack[machine->depth - 1 - position];
-	operand = keep ? copy(machine, *slot) : *slot;
-	if (!keep)
-		memmove(slot, slot + 1, position * sizeof(*slot));
-	machine->depth += keep;
-	machine->stack[machine->depth - 1] = operand;
+									       machine_fail(machine,
+				    operation->atom == DW_OP_fbreg ?
+												    "the debuginfo does not say where the frame is" :
+												    GONE);
 }
 
 static struct node *thread_address(struct machine *machine)
 {
 	const struct locator *locator = machine->locator;
-	struct node *offset = pop(machine).node;
+	struct node *offset = machine_pop(machine).node;
 
 	if (offset->kind == NODE_INTRINSIC && streq(offset->text, "tw_extract"))
 		offset = offset->list.items[0];
 	if (!locator->file->thread_address || offset->kind != NODE_NUMBER)
-		return fail(machine, "it is thread-local, and this thread's copy cannot be found");
+		return machine_fail(machine,
+				    "it is thread-local, and this thread's copy cannot be found");
 	return locator->file->thread_address(locator->context, locator->file, locator->site,
 					     locator->at, offset->number);
 }
@@ -273,92 +104,115 @@ static struct node *thread_address(struct machine *machine)
 static void step(struct machine *machine, const struct dwarf_operation *operation)
 {
 	const struct locator *locator = machine->locator;
-	struct operand operand;
 
 	switch (operation->atom) {
 	case DW_OP_nop:
 		break;
 	case DW_OP_consts:
-		push(machine, number(machine, operation->first));
+		machine_push(machine, machine_number(machine, operation->first));
 		break;
 	case DW_OP_addr:
-		push(machine, locator->file->address(locator->context, locator->file, locator->site,
-						     locator->at, operation->first));
+		machine_push(machine,
+			     locator->file->address(locator->context, locator->file, locator->site,
+						    locator->at, operation->first));
 		break;
 	case DW_OP_form_tls_address:
-		push(machine, thread_address(machine));
+		machine_push(machine, thread_address(machine));
 		break;
 	case DW_OP_bregx:
-		push(machine, add_offset(machine->arena, read_register(machine, operation->first),
-					 (int64_t)operation->second));
+		machine_push(machine,
+			     add_offset(machine->arena, read_register(machine, operation->first),
+					(int64_t)operation->second));
 		break;
 	case DW_OP_fbreg:
 	case DW_OP_entry_value:
-		push(machine, add_offset(machine->arena, run_inner(machine, operation),
-					 (int64_t)operation->first));
+		machine_push(machine, add_offset(machine->arena, run_inner(machine, operation),
+						 (int64_t)operation->first));
 		break;
 	case DW_OP_deref:
 	case DW_OP_deref_size:
-		push(machine, read_memory(machine, as_unsigned(machine, pop(machine)),
-					  operation->atom == DW_OP_deref ? machine->word_size :
-									   operation->first));
+		machine_push(machine,
+			     read_memory(machine,
+					 machine_as_unsigned(machine, machine_pop(machine)),
+					 operation->atom == DW_OP_deref ? machine->word_size :
+									  operation->first));
 		break;
 	case DW_OP_convert:
+		machine_apply_conversion(machine, operation);
+		break;
+	case DW_OP_reinterpret:
 		vec_for_each(untyped, &operation->inner)
 			step(machine, &untyped);
-		operand = pop(machine);
-		push_as(machine, operand.is_typed ? operand.node : as_unsigned(machine, operand),
-			operation->first ? (struct operand){ NULL, operation->first,
-							     operation->second, true } :
-					   (struct operand){ NULL, machine->word_size, true });
+		machine_push_as(machine, machine_as_unsigned(machine, machine_pop(machine)),
+				machine_operand_type(machine, operation));
 		break;
 	case DW_OP_drop:
-		pop(machine);
+		machine_pop(machine);
 		break;
 	case DW_OP_dup:
 	case DW_OP_over:
 	case DW_OP_pick:
-		lift(machine,
-		     operation->atom == DW_OP_pick ? operation->first :
-						     operation->atom == DW_OP_over,
-		     true);
+		machine_lift(machine,
+			     operation->atom == DW_OP_pick ? operation->first :
+							     operation->atom == DW_OP_over,
+			     true);
 		break;
 	case DW_OP_swap:
-		lift(machine, 1, false);
+		machine_lift(machine, 1, false);
 		break;
 	case DW_OP_rot:
-		lift(machine, 2, false);
-		lift(machine, 2, false);
+		machine_lift(machine, 2, false);
+		machine_lift(machine, 2, false);
 		break;
 	case DW_OP_plus_uconst:
 	case DW_OP_not:
 	case DW_OP_neg:
 	case DW_OP_abs:
-		apply_unary(machine, operation);
+		machine_apply_unary(machine, operation);
 		break;
 	default:
-		if (binary_op(operation->atom))
-			apply_binary(machine, binary_op(operation->atom));
-		else
-			fail(machine, GONE);
+		if (!machine_apply_binary(machine, operation))
+			machine_fail(machine, GONE);
 	}
 }
 
+/* Goes on at the target of the branch at @at. A loop is unrolled, as far as compilers' loops go. */
+static struct outcome jump(struct machine machine, const struct dwarf_expression *expression,
+			   unsigned at, unsigned to)
+{
+	uint64_t target = expression->items[at].first;
+
+	if (target <= at && ++machine.turns > TURNS_MAX)
+		return (struct outcome){ machine_call(&machine, "tw_location_give_up",
+						      INTRINSIC_MAY_FAIL, (struct node_list){}),
+					 .gives_up = true };
+	return run(machine, expression, target, to);
+}
+
+/* Both ways need the stack, so its operands are first saved in locals. */
 static struct outcome branch(struct machine *machine, const struct dwarf_expression *expression,
 			     unsigned at, unsigned to)
 {
-	struct node *condition = pop(machine).node;
-	struct machine other = *machine;
+	struct node *condition = machine_pop(machine).node, *saves[STACK_MAX], *result;
+	unsigned depth = machine->depth;
 	struct outcome taken, passed;
+	struct machine other;
 
-	for (unsigned i = 0; i < other.depth; i++)
-		other.stack[i] = copy(machine, other.stack[i]);
-	taken = run(other, expression, expression->items[at].first, to);
+	for (unsigned i = 0; i < depth; i++)
+		saves[i] = evaluate_once(machine->arena, &machine->stack[i].node);
+	other = *machine;
+	for (unsigned i = 0; i < depth; i++)
+		other.stack[i] = machine_copy(machine, other.stack[i]);
+	taken = jump(other, expression, at, to);
 	passed = run(*machine, expression, at + 1, to);
-	if (!taken.node || !passed.node || taken.is_value != passed.is_value)
-		return (struct outcome){ fail(machine, TOO_COMPLEX) };
-	return (struct outcome){ choose(machine, condition, taken.node, passed.node),
-				 taken.is_value };
+	if (!taken.node || !passed.node ||
+	    (taken.is_value != passed.is_value && !taken.gives_up && !passed.gives_up))
+		return (struct outcome){ machine_fail(machine, TOO_COMPLEX) };
+	result = machine_choose(machine, condition, taken.node, passed.node);
+	while (depth--)
+		result = evaluate_after(machine->arena, saves[depth], result);
+	return (struct outcome){ result, taken.is_value || passed.is_value,
+				 .gives_up = taken.gives_up && passed.gives_up };
 }
 
 static struct outcome run(struct machine machine, const struct dwarf_expression *expression,
@@ -368,44 +222,54 @@ static struct outcome run(struct machine machine, const struct dwarf_expression 
 		const struct dwarf_operation *operation = &expression->items[at];
 
 		if (--machine.budget->steps < 0)
-			return (struct outcome){ fail(&machine, TOO_COMPLEX) };
-		if (operation->atom == DW_OP_regx)
+			return (struct outcome){ machine_fail(&machine, TOO_COMPLEX) };
+		switch (operation->atom) {
+		case DW_OP_regx:
 			return (struct outcome){ read_register(&machine, operation->first), true };
-		if (operation->atom == DW_OP_implicit_value)
-			return (struct outcome){ .literal = operation };
-		/* The sum keeps a value that was read from memory from being written there. */
-		if (operation->atom == DW_OP_stack_value)
-			return (struct outcome){ add_offset(machine.arena, pop(&machine).node, 0),
-						 true };
-		if (operation->atom == DW_OP_bra)
+		case DW_OP_implicit_value:
+		case DW_OP_implicit_pointer:
+			return (struct outcome){ .implicit = operation };
+		case DW_OP_stack_value:
+			/* The sum keeps a value that was read from memory from being written there. */
+			return (struct outcome){
+				add_offset(machine.arena, machine_pop(&machine).node, 0), true
+			};
+		case DW_OP_bra:
 			return branch(&machine, expression, at, to);
-		if (operation->atom == DW_OP_skip)
-			at = operation->first - 1;
-		else
+		case DW_OP_skip:
+			return jump(machine, expression, at, to);
+		default:
 			step(&machine, operation);
+		}
 	}
-	return (struct outcome){ machine.depth ? as_unsigned(&machine, pop(&machine)) : NULL };
+	return (struct outcome){ machine.depth ?
+					 machine_as_unsigned(&machine, machine_pop(&machine)) :
+					 NULL };
 }
 
 /* @skipped: the bits of the outcome that come before the piece. */
 static void add_pieces(struct machine *machine, struct outcome outcome, uint64_t bits,
 		       uint64_t skipped, struct node *pieces)
 {
+	const struct dwarf_operation *literal =
+		outcome.implicit && outcome.implicit->atom == DW_OP_implicit_value ?
+			outcome.implicit :
+			NULL;
 	struct arena *arena = machine->arena;
 
-	for (uint64_t done = 0; done < bits && pieces->list.count < STEPS_MAX; done += 64) {
+	for (uint64_t done = 0; done < bits && pieces->list.count < PIECES_MAX; done += 64) {
 		uint64_t size = MIN(bits - done, 64), word = 0;
 		struct node *node = NULL;
 
-		if (outcome.literal && done / 8 < outcome.literal->first) {
-			memcpy(&word, outcome.literal->bytes + done / 8,
-			       MIN(outcome.literal->first - done / 8, 8));
-			node = number(machine, word);
+		if (literal && done / 8 < literal->first) {
+			memcpy(&word, literal->bytes + done / 8, MIN(literal->first - done / 8, 8));
+			node = machine_number(machine, word);
 		} else if (outcome.node && outcome.is_value) {
 			node = done ? NULL : outcome.node;
 		} else if (outcome.node) {
 			node = read_memory(machine,
-					   add_offset(arena, copy_node(machine, outcome.node),
+					   add_offset(arena,
+						      machine_copy_node(machine, outcome.node),
 						      (int64_t)done / 8),
 					   MIN((size + skipped + 7) / 8, 8));
 		}
@@ -421,6 +285,34 @@ static void add_pieces(struct machine *machine, struct outcome outcome, uint64_t
 			 node_new(arena, NODE_EVALUATE, machine->locator->at, .operand = node,
 				  .number = (int64_t)size));
 	}
+}
+
+/* A pointer that was optimised away, to an object that may have no address. */
+static const char *locate_implicit_pointer(const struct locator *locator,
+					   const struct dwarf_operation *pointer,
+					   struct ctype *type, struct place *place)
+{
+	struct arena *arena = locator->context->arena;
+	struct place *object = arena_alloc(arena, sizeof(*object));
+	const char *problem =
+		type->kind == CTYPE_POINTER ?
+			locate_expression(locator, &pointer->inner, pointer->type, object) :
+			GONE;
+
+	if (problem)
+		return problem;
+	if (object->kind == PLACE_MEMORY) {
+		*place = (struct place){ PLACE_VALUE, type,
+					 add_offset(arena, object->node, (int64_t)pointer->first) };
+		return NULL;
+	}
+	if (pointer->first >= pointer->type->size ||
+	    ctype_target(type)->size > pointer->type->size - pointer->first)
+		return GONE;
+	place_enter(arena, object, &(struct cmember){ "", ctype_target(type), 8 * pointer->first });
+	*place = (struct place){ PLACE_VALUE, type, node_new(arena, NODE_BLOCK, locator->at),
+				 .pointee = object };
+	return NULL;
 }
 
 const char *locate_expression(const struct locator *locator,
@@ -440,7 +332,7 @@ const char *locate_expression(const struct locator *locator,
 		if (operation.atom != DW_OP_piece && !in_bits)
 			continue;
 		outcome = run(machine, expression, start, operation_at);
-		outcome = budget.problem ? (struct outcome){} : outcome;
+		outcome = budget.problem || outcome.gives_up ? (struct outcome){} : outcome;
 		budget.problem = NULL;
 		add_pieces(&machine, outcome, operation.first * (in_bits ? 1 : 8),
 			   in_bits ? operation.second : 0, pieces);
@@ -448,6 +340,10 @@ const char *locate_expression(const struct locator *locator,
 	}
 	if (!start) {
 		outcome = run(machine, expression, 0, expression->count);
+		if (outcome.gives_up)
+			return TOO_COMPLEX;
+		if (outcome.implicit && outcome.implicit->atom == DW_OP_implicit_pointer)
+			return locate_implicit_pointer(locator, outcome.implicit, type, place);
 		if (budget.problem || (outcome.node && !outcome.is_value)) {
 			*place = (struct place){ PLACE_MEMORY, type, outcome.node,
 						 .in_user_space = locator->file->in_user_space };

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/place.h"
 
+#define POINTER_IS_GONE \
+	"this pointer is optimised out here, though '->' and '[0]' can read what it points to"
+
 struct node *intrinsic(struct arena *arena, const struct token *at, const char *name,
 		       unsigned flags, struct node_list arguments)
 {
@@ -118,7 +121,9 @@ struct node *place_read(struct probe_context *context, const struct token *at,
 		place_is_pieced(place)	    ? read_pieces(context->arena, place) :
 					      place->node;
 	if (!value) {
-		diag_error(context->diag, at, "this part of the variable is optimised out here");
+		diag_error(context->diag, at,
+			   place->pointee ? POINTER_IS_GONE :
+					    "this part of the variable is optimised out here");
 		return NULL;
 	}
 	value->ctype = type->kind == CTYPE_POINTER ? type : NULL;
@@ -139,8 +144,14 @@ struct node *place_address(struct probe_context *context, const struct token *at
 
 bool place_follow(struct probe_context *context, const struct token *at, struct place *place)
 {
-	struct node *pointer = place_read(context, at, place);
+	struct node *pointer;
 
+	if (place->pointee) {
+		*place = *place->pointee;
+		place->node = node_clone(context->arena, place->node);
+		return true;
+	}
+	pointer = place_read(context, at, place);
 	if (pointer)
 		*place = (struct place){ PLACE_MEMORY, ctype_target(place->type), pointer,
 					 .in_user_space = place->type->in_user_space };
@@ -202,6 +213,10 @@ bool place_element(struct probe_context *context, const struct token *at, struct
 {
 	struct arena *arena = context->arena;
 
+	if (place->pointee && index->kind == NODE_NUMBER && !index->number)
+		return place_follow(context, at, place);
+	if (place->pointee)
+		return diag_error(context->diag, at, POINTER_IS_GONE);
 	if (place->type->kind == CTYPE_POINTER) {
 		if (!place_follow(context, at, place))
 			return false;

@@ -6,8 +6,9 @@
 #include "probes/provider.h"
 
 /*
- * A flag of an intrinsic that reads a word which guru mode may write: for tw_x(c, ...), the runtime
- * has tw_x_set(c, ..., value). A variable in such a word, or in memory, can be assigned to.
+ * A flag of an intrinsic that reads a word which guru mode may write: for tw_read_x(c, ...), the runtime
+ * has tw_write_x(c, ..., value), and for any other tw_x, tw_x_set.
+ * A variable in such a word, or in memory, can be assigned to.
  */
 #define INTRINSIC_WRITABLE (1U << 20)
 

@@ -25,6 +25,7 @@ struct probe_context {
 	struct table
 		shared; /* what families keep for the whole compilation, under their own names */
 	struct table metadata; /* "key=value" for the module's metadata; see probe_add_metadata() */
+	bool matches_any_caller; /* -DSTAP_CALLEE_MATCHALL */
 	bool reads_input; /* an input probe was found */
 };
 
@@ -55,6 +56,8 @@ struct place {
 	struct node *node;
 	unsigned bit_offset, bit_size; /* of a bit-field in memory */
 	bool in_user_space;
+	const struct place
+		*pointee; /* of a pointer that is gone, though what it points to is not */
 };
 
 enum variable_role { ROLE_PARAMETER = 1, ROLE_LOCAL = 2, ROLE_RETURN = 4 };

@@ -27,6 +27,20 @@ unsigned arch_machine(const struct arch *arch)
 	return streq(arch->name, "arm64") ? EM_AARCH64 : EM_X86_64;
 }
 
+struct node *event_float_register(struct probe_context *context, const struct token *at,
+				  unsigned machine, uint64_t number)
+{
+	uint64_t index = number - (machine == EM_386 ? X86_32_XMM0 : X86_64_XMM0);
+	struct node *node;
+
+	if (machine == EM_AARCH64 || index >= (machine == EM_386 ? 8 : 16))
+		return NULL;
+	node = intrinsic(context->arena, at, "tw_float_register", 0,
+			 nodes(context->arena, node_number(context->arena, at, (int64_t)index)));
+	node->header = "lib/float_register.h";
+	return node;
+}
+
 struct node *event_register(struct probe_context *context, const struct token *at, unsigned offset)
 {
 	const struct arch *arch = context->kernel->arch;

@@ -12,4 +12,11 @@ unsigned arch_machine(const struct arch *arch);
 /* What reads, and in guru mode writes, the register at @offset in a hook that passes registers. */
 struct node *event_register(struct probe_context *context, const struct token *at, unsigned offset);
 
+#define X86_64_XMM0 17
+#define X86_32_XMM0 21
+
+/* In a program's probe: the low 64 bits of the SSE register with this DWARF number; else NULL. */
+struct node *event_float_register(struct probe_context *context, const struct token *at,
+				  unsigned machine, uint64_t number);
+
 #endif

@@ -40,7 +40,9 @@ static struct node *write_slot(struct arena *arena, const struct slot *slot, str
 				  nodes(arena, node_clone(arena, slot->word), value,
 					node_number(arena, at, slot->first_bit),
 					node_number(arena, at, slot->bits)));
-	write->text = arena_printf(arena, "%s_set", write->text);
+	write->text = starts_with(write->text, "tw_read_") ?
+			      replace_all(arena, write->text, "_read_", "_write_") :
+			      arena_printf(arena, "%s_set", write->text);
 	write->flags |= INTRINSIC_HAS_EFFECT | INTRINSIC_MAY_FAIL;
 	write->ctype = NULL;
 	vec_push(arena, &write->list, value);

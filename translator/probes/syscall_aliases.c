@@ -71,7 +71,6 @@ static void add_variables(struct writer *writer, struct strbuf *epilogue,
 	if (streq(variable, "_"))
 		return;
 	strbuf_printf(out, "%s = $%s; ", number, parameter);
-	strbuf_printf(epilogue, "if (@probewrite(%s)) $%s = %s; ", number, parameter, number);
 	/* The *at calls have both `oldname`, an address, and `oldname_str`. */
 	if (ends_with(variable, "name_str") && !streq(stem, "name"))
 		strbuf_printf(out, "%s = $%s; ", stem, parameter);
@@ -79,11 +78,14 @@ static void add_variables(struct writer *writer, struct strbuf *epilogue,
 		strbuf_printf(out, "%s = @syscall_text(%u); ", text, position);
 	if (argument->kind == TW_KIND_string || argument->kind == TW_KIND_buffer) {
 		strbuf_printf(out, "%s_unquoted = @syscall_unquoted(%u); ", text, position);
+		/* The text is escaped and may be cut, so it must not go back unchanged. */
 		strbuf_printf(
 			epilogue,
-			"if (@probewrite(%s_unquoted)) set_user_string_arg($%s, %s_unquoted); ",
-			text, parameter, text);
+			"if (@probewrite(%1$s_unquoted) && %1$s_unquoted != @syscall_unquoted(%2$u)) "
+			"set_user_string_arg($%3$s, %1$s_unquoted); ",
+			text, position, parameter);
 	}
+	strbuf_printf(epilogue, "if (@probewrite(%s)) $%s = %s; ", number, parameter, number);
 }
 
 /* As return_str() takes it: 1 decimal, 2 hexadecimal, 3 octal. */

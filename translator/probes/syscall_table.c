@@ -26,6 +26,16 @@ const struct syscall *syscall_at(size_t index)
 	return index < ARRAY_SIZE(table) ? &table[index] : NULL;
 }
 
+const struct syscall *syscall_of_function(const char *name, const char *arch)
+{
+	if (!starts_with(name, "sys_") && !starts_with(name, "SyS_"))
+		return NULL;
+	for (const struct syscall *call = table; call < table + ARRAY_SIZE(table); call++)
+		if (streq(call->name, name + strlen("sys_")) && syscall_exists(call, arch))
+			return call;
+	return NULL;
+}
+
 struct syscall_arguments syscall_arguments(struct arena *arena, const struct syscall *call)
 {
 	struct strings words = strings_split(arena, call->arguments, " ");

@@ -22,6 +22,9 @@ struct syscall_arguments VEC_OF(struct syscall_argument);
 /* NULL after the last. */
 const struct syscall *syscall_at(size_t index);
 
+/* The call for which older kernels had a function of this name, such as sys_read; or NULL. */
+const struct syscall *syscall_of_function(const char *name, const char *arch);
+
 struct syscall_arguments syscall_arguments(struct arena *arena, const struct syscall *call);
 
 /* Its numbers for 64-bit and 32-bit processes, or -1. */

@@ -87,12 +87,7 @@ static const char *bytes_between(const struct loaded *kernel, const char *first,
 
 static uint64_t word_at(const struct loaded *kernel, uint64_t address)
 {
-	const char *data = bytes_at(kernel, address, sizeof(uint64_t));
-	uint64_t word = 0;
-
-	if (data)
-		memcpy(&word, data, sizeof(word));
-	return word;
+	return word_or_zero(bytes_at(kernel, address, sizeof(uint64_t)));
 }
 
 static int compare_near(const void *key, const void *item)

@@ -36,12 +36,7 @@ const char *flat_image_at(const struct flat_image *image, uint64_t address, size
 
 static uint64_t word_at(const struct flat_image *image, uint64_t address)
 {
-	const char *data = flat_image_at(image, address, sizeof(uint64_t));
-	uint64_t word = 0;
-
-	if (data)
-		memcpy(&word, data, sizeof(word));
-	return word;
+	return word_or_zero(flat_image_at(image, address, sizeof(uint64_t)));
 }
 
 static bool read_relocation(const struct flat_image *image, size_t at, Elf64_Rela *relocation)

@@ -14,6 +14,16 @@ struct flat_image {
 	uint64_t start; /* the address of its first byte */
 };
 
+/* @bytes need not be aligned, and may be NULL. */
+static inline uint64_t word_or_zero(const char *bytes)
+{
+	uint64_t word = 0;
+
+	if (bytes)
+		memcpy(&word, bytes, sizeof(word));
+	return word;
+}
+
 bool flat_image_detect(const char *data, size_t size);
 
 /* The start of the image that has @address. */

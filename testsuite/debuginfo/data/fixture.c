@@ -98,6 +98,14 @@ static PROBED long top(long depth)
 	return middle(depth + 1) + 1;
 }
 
+static PROBED long descend(long depth)
+{
+	long below = depth ? descend(depth - 1) : leaf(depth) - 1;
+
+	OPTIMIZER_HIDE_VAR(below);
+	return below + 1;
+}
+
 static PROBED long change(int amount, struct record *record)
 {
 	return amount + record->low + record->middle + record->grid[1][2];
@@ -115,6 +123,7 @@ static int run(const char *text, const struct kernel_param *parameter)
 	top(10);
 	middle(20);
 	leaf(30);
+	descend(5);
 	twin(1);
 	fixture_second(2);
 	result = change(1, &fixture_head);

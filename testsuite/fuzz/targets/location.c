@@ -128,7 +128,7 @@ static void try_expression(const struct locator *locator, struct input *input, u
 	REQUIRE(dwarf_offdie(dwarf, sizeof(unit_start) - 1, &function.die));
 	REQUIRE(!dwarf_child(&function.die, &die));
 	expression = dwarf_location(
-		&(struct dwarf_variable){ "v", &type, false, file, &function, &die }, 0);
+		&(struct dwarf_variable){ "v", &type, false, file, &function, &die }, NULL, 0);
 	/* Or libdw has stopped accepting the file, and nothing is being tested. */
 	REQUIRE(!is_plain || expression.count == 1);
 	if (!locate_expression(locator, &expression, &type, &place))

@@ -34,7 +34,8 @@ enum {
 #define WIDE(value) (value), 0
 #endif
 
-static long call(long number, long a, long b, long c, long d, long e)
+/* Not inlined: guru mode changes the argument registers, which inlined code would use again. */
+__attribute__((noipa)) static long call(long number, long a, long b, long c, long d, long e)
 {
 	long result;
 

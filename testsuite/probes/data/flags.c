@@ -81,7 +81,7 @@ static const long calls[][7] = {
 	{ SYS_renameat2, HERE, NONE, HERE, NONE, 2 },
 	{ SYS_rt_sigaction, 9, (long)action, 0, 8 },
 	{ SYS_rt_sigprocmask, 1, 0, 0, 8 },
-	{ SYS_sched_setscheduler, NOBODY, 0x40000002, 0 },
+	{ SYS_sched_setscheduler, NOBODY, 2, 0 },
 	{ SYS_seccomp, 1, 3, 0 },
 	{ SYS_semctl, -1, 0, 12, 0 },
 	{ SYS_semget, 0, -1, 03600 },

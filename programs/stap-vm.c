@@ -49,7 +49,8 @@ static bool take_option(int letter, struct guest *guest, struct kernel_choice *c
 		guest->share = path_resolve(guest->arena, optarg);
 		return guest->share || complain("cannot share %s: %s", optarg, strerror(errno));
 	case 'k':
-		guest->kernel_arguments = optarg;
+		guest->kernel_arguments =
+			arena_printf(guest->arena, "%s %s", guest->kernel_arguments ?: "", optarg);
 		return true;
 	case 'q':
 		vec_push(guest->arena, &guest->qemu_arguments, optarg);

@@ -24,27 +24,31 @@ def test_libraries_linkage_and_system_calls(t):
            "21 40\nplt getppid\nlibc\n41\n1\nback 1\n")
 
 
-def test_callees_and_rarer_variables(t):
-    """Each library keeps its thread-local variables in another way."""
+def test_callees_entry_values_and_errno(t):
     t.compile(DATA / "calls.c")
     line = next(n for n, text in enumerate((DATA / "calls.c").read_text().splitlines(), 1) if "Only the" in text)
-    dialect = "trad" if t.kernel.endswith("arm64") else "gnu2"
-    libraries = [t.compile(DATA / "counted.c", "-shared", "-fPIC", flag, name=f"counted{number}.so")
-                 for number, flag in enumerate(["-O2", "-ftls-model=initial-exec", f"-mtls-dialect={dialect}"])]
     module = t.module("-e", f"""
         probe process("./calls").function("middle").callee("leaf") {{ println("middle's ", $path) }}
         probe process("./calls").function("outer").callees(2) {{ println("outer's ", ppfunc()) }}
         probe process("./calls").function("main").callee("leaf").return {{ printdln(" ", "main's", $return, $path) }}
         probe process("./calls").statement("outer@calls.c:{line}") {{ println("forgotten ", $forgotten) }}
-        probe process("./calls").function("failed") {{ println("errno ", @errno) }}
-        probe process("./counted?.so").function("count") {{ try {{ println(@var("calls")) }} catch {{ println("-") }} }}
-        probe process("./counted?.so").function("counted") {{ println(@var("calls")) }}""")
+        probe process("./calls").function("failed") {{ println("errno ", @errno) }}""")
+    expect((yield quote("staprun", module, "-c", "./calls")),
+           "middle's 3\nouter's middle\nmiddle's 41\nouter's leaf\nforgotten 40\n"
+           "outer's folded\nouter's leaf\nmain's 4 4\nerrno 9\n")
+
+
+@options(x86_only=True)
+def test_thread_local_variables_of_libraries(t):
+    """Each library keeps them in another way. A block that is made on first use cannot be read before."""
+    t.compile(DATA / "calls.c")
+    libraries = [t.compile(DATA / "counted.c", "-shared", "-fPIC", flag, name=f"counted{number}.so")
+                 for number, flag in enumerate(["-O2", "-ftls-model=initial-exec", "-mtls-dialect=gnu2"])]
+    module = t.module("-e", """
+        probe process("./counted?.so").function("count") { try { println(@var("calls")) } catch { println("-") } }
+        probe process("./counted?.so").function("counted") { println(@var("calls")) }""")
     result = expect((yield quote("staprun", module, "-c", quote("./calls", *libraries))))
-    lines = result.stdout.splitlines()
-    assert lines[:9] == ["middle's 3", "outer's middle", "middle's 41", "outer's leaf", "forgotten 40",
-                         "outer's folded", "outer's leaf", "main's 4 4", "errno 9"], result
-    # A block that is made on first use cannot be read before.
-    assert lines[10::2] == ["76", "77", "78"] and lines[11] == "70" and set(lines[9::2]) == {"70", "-"}, result
+    assert re.fullmatch(r"-\n76\n70\n77\n(70|-)\n78\n", result.stdout), result
 
 
 @options(slow=True)

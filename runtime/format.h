@@ -150,7 +150,7 @@ static inline const char *tw_format_prefix(const struct tw_conversion *conversio
 	case 'X':
 		return flags & TW_FORMAT_ALTERNATE ? "0X" : "";
 	case 'o':
-		return flags & TW_FORMAT_ALTERNATE && value ? "0" : "";
+		return flags & TW_FORMAT_ALTERNATE ? "0" : "";
 	default:
 		return "";
 	}
@@ -210,6 +210,9 @@ static inline void tw_format_string(struct tw_sink *sink, const struct tw_conver
 	while (length != conversion->precision && text[length])
 		length++;
 	tw_format_padded(sink, conversion, text, length);
+	/* For binary output, the flag 0 writes the string's terminator. */
+	if (conversion->flags & TW_FORMAT_ZERO)
+		tw_sink_put(sink, 0);
 }
 
 /* The precision, or else the width, is the number's size; the width is the field's. */
@@ -297,9 +300,7 @@ static inline int tw_format(struct tw_sink *sink, const char *format, const unio
 			break;
 		case 'm':
 		case 'M':
-			size = conversion.precision >= 0 ? conversion.precision :
-			       conversion.width > 0	 ? conversion.width :
-							   1;
+			size = conversion.precision >= 0 ? conversion.precision : 1;
 			if (size > TW_FORMAT_MEMORY_MAX)
 				return 1;
 			tw_format_memory(sink, &conversion, (args++)->number, size);

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 
 #include "common/flags.h"
 #include "runtime/abi.h"
@@ -78,6 +79,9 @@ bool run_options_parse(struct run_options *options, struct arena *arena, int arg
 		return true;
 	if (!words.count)
 		return complain("give a module to run; --help lists the options");
+	options->output.repeats_warnings = options->verbosity;
+	if (options->verbosity)
+		setenv("SYSTEMTAP_VERBOSE", arena_printf(arena, "%d", options->verbosity), 1);
 	options->module_path = words.items[0];
 	options->assignments = (struct strings){ words.items + 1, words.count - 1 };
 	if (!output_options_check(&options->output, options->command,

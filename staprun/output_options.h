@@ -13,6 +13,7 @@ struct output_options {
 	uint64_t size_limit; /* bytes, or 0 */
 	int64_t files_kept; /* or 0 for all */
 	int64_t wait_ms;
+	bool repeats_warnings;
 	const char *colour; /* of messages: "never", "always", "auto" or NULL */
 	bool bulk, daemon, load_only, attach;
 	bool discard; /* attach only to end the script */

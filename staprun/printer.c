@@ -6,6 +6,10 @@
 
 #include "common/child.h"
 
+#include "common/strbuf.h"
+
+#define WARNINGS_REMEMBERED 1000
+
 static void write_out(struct printer *printer, const char *end)
 {
 	size_t left = printer->sink.at - end;
@@ -49,6 +53,12 @@ void printer_finish(struct printer *printer)
 {
 	write_out(printer, printer->sink.at);
 	reap_commands(printer, 0);
+	if (printer->repeated_warnings)
+		complain("%lu repeated warning(s) were not shown; -v here, or stap -vv, shows them",
+			 printer->repeated_warnings);
+	printer->repeated_warnings = 0;
+	printer->warnings = (struct table){};
+	arena_deinit(&printer->arena);
 }
 
 static void run_command(struct printer *printer, const struct record *record)
@@ -82,6 +92,23 @@ static void print_plain(struct tw_sink *sink, const char *format, const union tw
 	}
 }
 
+static bool should_warn(struct printer *printer, const struct record *record)
+{
+	STRBUF(text);
+
+	if (printer->hide_warnings || printer->repeats_warnings)
+		return !printer->hide_warnings;
+	strbuf_printf(&text, "%.*s", (int)record->size, record->bytes);
+	if (table_get(&printer->warnings, strbuf_text(&text))) {
+		printer->repeated_warnings++;
+		return false;
+	}
+	if (printer->warnings.count < WARNINGS_REMEMBERED)
+		table_put(&printer->arena, &printer->warnings,
+			  strbuf_finish(&text, &printer->arena), printer);
+	return true;
+}
+
 void printer_take(struct printer *printer, const struct record *record)
 {
 	int length;
@@ -105,7 +132,7 @@ void printer_take(struct printer *printer, const struct record *record)
 	if (record->code == TW_RECORD_COMMAND)
 		run_command(printer, record);
 	else if (record->code == TW_RECORD_ERROR ||
-		 (record->code == TW_RECORD_WARNING && !printer->hide_warnings))
+		 (record->code == TW_RECORD_WARNING && should_warn(printer, record)))
 		fprintf(stderr, printer->coloured ? "\033[1;31m%s:\033[0m %.*s\n" : "%s: %.*s\n",
 			record->code == TW_RECORD_ERROR ? "ERROR" : "WARNING", length,
 			record->bytes);

@@ -3,6 +3,7 @@
 #ifndef TW_STAPRUN_PRINTER_H
 #define TW_STAPRUN_PRINTER_H
 
+#include "common/table.h"
 #include "staprun/output_file.h"
 #include "staprun/stream.h"
 
@@ -11,6 +12,10 @@ struct printer {
 	struct output_file *file;
 	bool hide_warnings;
 	bool coloured;
+	bool repeats_warnings;
+	struct arena arena;
+	struct table warnings; /* those shown */
+	unsigned long repeated_warnings;
 	unsigned running_commands;
 	char buffer[65536];
 };

@@ -228,6 +228,7 @@ bool relay_open(struct relay *relay, struct module *module, const struct tw_setu
 	relay->waiting = arena_alloc(module->arena, setup->ring_count * sizeof(struct ring *));
 	printer_init(&relay->printer, &relay->text, hide_warnings);
 	relay->printer.coloured = wants_colour(options->colour);
+	relay->printer.repeats_warnings = options->repeats_warnings;
 	if (!record_formats_init(&relay->formats, module->arena, &module->metadata))
 		return complain("cannot run %s: its metadata is damaged", module->path);
 	return map_rings(relay, setup->ring_count) && open_output(relay, options, setup);

@@ -211,6 +211,15 @@ def test_coloured_run_time_messages(t):
     expect((yield quote("staprun", "-C", "always", module)), "", 0, "\033\\[1;31mWARNING:\033\\[0m careful")
 
 
+@options(kernels=["6.1"])
+def test_repeated_warnings_and_a_short_timeout(t):
+    module = t.module("-e", "probe begin { for (i = 0; i < 1001; i++) { warn(sprint(i)) warn(sprint(i)) } }")
+    result = yield f"staprun --timeout 0.05 {module} && echo again >&2 &&" \
+                   f"staprun -v {module} -c 'printenv SYSTEMTAP_VERBOSE'"
+    quiet, verbose = expect(result, "1\n").stderr.split("again\n")
+    assert quiet.count("WARNING") == 1002 and "1000 repeated" in quiet and verbose.count("WARNING") == 2002
+
+
 def test_manual_pages_have_every_option(t):
     for program, page in ("stap", "stap.1"), ("staprun", "staprun.8"), ("stap-vm", "stap-vm.1"):
         manual = (SOURCE / "doc/man" / page).read_text().replace("\\-", "-")

@@ -28,7 +28,7 @@ def test_small_helpers(t):
 def test_in_a_probes_context(t):
     module = t.module("-g", "--skip-badvars", "-DMAXBACKTRACE=3", "-e", r"""
         %{ static const u8 address[16] = { 0x20, 0x01, 0x0d, 0xb8, [14] = 0xab, 0xcd }; %}
-        global table
+        global table, empty
         function fail() %{
           snprintf(CONTEXT->error_buffer, sizeof(CONTEXT->error_buffer), "%s failed", CONTEXT->probe_name);
           CONTEXT->last_error = CONTEXT->error_buffer;
@@ -37,6 +37,8 @@ def test_in_a_probes_context(t):
         probe first = begin {}
         probe first {
           println(format_ipaddr(%{ address %}, AF_INET6()))
+          printf("%#o %0s %5M %.2M\n", 0, "a", %{ address %}, %{ address %})
+          try { println(@hist_log(empty)[1]) } catch (message) { println(message) }
           try { fail() } catch (message) { println(message) }
           table[1] = 1; table[2] = 1
           foreach (key in table) { print(key); delete table }
@@ -49,4 +51,5 @@ def test_in_a_probes_context(t):
         }
         probe kernel.function("__x64_sys_rmdir").return { println(returnstr(1)) }""")
     expect((yield quote("staprun", module, "-c", "rmdir missing 2> /dev/null; true")),
-           "2001:0db8:0000:0000:0000:0000:0000:abcd\nfirst failed\n12\n1 3 0 1\n-2 (ENOENT)\n")
+           "2001:0db8:0000:0000:0000:0000:0000:abcd\n00 a\0    20 2001\nempty aggregate\n"
+           "first failed\n12\n1 3 0 1\n-2 (ENOENT)\n")

@@ -20,7 +20,7 @@ struct strings staprun_options(const struct options *options, const struct outpu
 	struct arena *arena = options->arena;
 	struct strings argv = {};
 
-	for (int i = 1; i < options->verbosity; i++)
+	for (int i = 1; i < options->verbosity + options->pass_verbosity[PASS_RUN]; i++)
 		strings_add(arena, &argv, "-v");
 	if (options->colour)
 		strings_add(arena, &argv, "-C", options->colour);

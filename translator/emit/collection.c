@@ -80,10 +80,13 @@ const char *emit_element_read(struct coder *coder, struct node *node)
 	const char *entry, *result;
 
 	if (node->left->kind == NODE_HISTOGRAM) {
-		const char *bucket = emit_expression(coder, node->list.items[0]);
+		const char *bucket = emit_expression(coder, node->list.items[0]), *statistics;
 
-		result = new_number(coder, "tw_stat_bucket(c, %s, %s)",
-				    emit_statistics(coder, node->left->operand), bucket);
+		statistics = emit_statistics(coder, node->left->operand);
+		/* For its error, if there is no sample. The standard tapsets read that as 0. */
+		if (node->token->source->kind != SOURCE_STANDARD)
+			line(coder, "tw_stat_extract(c, %s, TW_MIN);", statistics);
+		result = new_number(coder, "tw_stat_bucket(c, %s, %s)", statistics, bucket);
 		check_error(coder, node);
 		return result;
 	}

@@ -5,7 +5,7 @@
 #include "debuginfo/dwarf_reader.h"
 #include "debuginfo/dwarf_split.h"
 
-#define INDEX_KEY "dwarf-index-1-%s-%zu"
+#define INDEX_KEY "dwarf-index-2-%s-%zu"
 #define CACHED_ENTRIES_MIN 4096
 
 /* The packed form: a count, the entries, and the strings. */
@@ -14,6 +14,7 @@ struct indexer {
 	struct table known; /* from a string to its struct indexed_string */
 	struct strbuf entries, strings;
 	Dwarf_Die unit;
+	const char *scope; /* the namespaces that the walk is in, each with its "::"; or NULL */
 	bool in_supplement;
 	uint64_t skeleton; /* the offset of the unit's skeleton, or 0 */
 	bool has_skeletons;
@@ -73,17 +74,23 @@ static bool is_named_type(int tag)
 static void add_type(struct indexer *indexer, Dwarf_Die *die, int tag)
 {
 	const char *name = dwarf_diename(die);
-	struct indexed_string *string = name ? intern(indexer, name) : NULL;
+	struct indexed_string *full_name;
 
-	if (!string || string->type_tags >> tag & 1 || dwarf_hasattr(die, DW_AT_declaration))
+	if (!name || dwarf_hasattr(die, DW_AT_declaration))
 		return;
-	string->type_tags |= 1ULL << tag;
-	add(indexer, INDEX_TYPE, string, "", die);
+	full_name = intern(indexer, indexer->scope ? arena_printf(&indexer->arena, "%s%s",
+								  indexer->scope, name) :
+						     name);
+	if (full_name->type_tags >> tag & 1)
+		return;
+	full_name->type_tags |= 1ULL << tag;
+	add(indexer, INDEX_TYPE, intern(indexer, name), "", die);
 }
 
 static void add_children(struct indexer *indexer, Dwarf_Die *parent, bool in_function, int depth)
 {
 	bool has_methods = dwarf_srclang(&indexer->unit) == DW_LANG_Rust;
+	const char *scope = indexer->scope;
 
 	die_for_each_child(die, parent)
 	{
@@ -101,9 +108,13 @@ static void add_children(struct indexer *indexer, Dwarf_Die *parent, bool in_fun
 			  dwarf_hasattr(&die, DW_AT_const_value)))
 			add(indexer, INDEX_VARIABLE, intern(indexer, dwarf_diename(&die)),
 			    dwarf_diename(&indexer->unit) ?: "", &die);
+		if (tag == DW_TAG_namespace)
+			indexer->scope = arena_printf(&indexer->arena, "%s%s::", scope ?: "",
+						      dwarf_diename(&die) ?: "");
 		if ((tag_holds_code(tag) || (has_methods && is_named_type(tag))) &&
 		    depth < DWARF_DEPTH_MAX)
 			add_children(indexer, &die, in_function || is_function, depth + 1);
+		indexer->scope = scope;
 	}
 }
 

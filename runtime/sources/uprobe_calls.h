@@ -55,53 +55,53 @@ static int tw_call_table_allocate(struct tw_call_table *table, const char *purpo
 	return 0;
 }
 
-static struct tw_call_set *tw_call_set_lock(const struct tw_call_table *table, unsigned long frame)
+/* Threads' stacks are evenly spaced, which a multiplying hash crowds into few sets. */
+static struct tw_call_set *tw_call_set_of(const struct tw_call_table *table, unsigned long frame)
 {
-	/* Threads' stacks are evenly spaced, which a multiplying hash crowds into few sets. */
-	struct tw_call_set *set =
-		&table->sets[jhash_2words(frame, current->pid, 0) % BIT(TW_CALL_SET_BITS)];
-
-	spin_lock(&set->lock);
-	return set;
+	return &table->sets[jhash_2words(frame, current->pid, 0) % BIT(TW_CALL_SET_BITS)];
 }
 
-static struct tw_held_call tw_call_hold_unlock(const struct tw_call_table *table,
-					       struct tw_call_set *set, struct tw_call *call)
+static struct tw_held_call tw_call_held(const struct tw_call_table *table, struct tw_call_set *set,
+					struct tw_call *call)
 {
 	size_t number = (set - table->sets) * TW_CALL_WAYS + (call ? call - set->calls : 0);
 
-	if (call)
-		call->pinned = true;
-	spin_unlock(&set->lock);
 	return (struct tw_held_call){ set, call, table->values + number * table->size };
 }
 
 static struct tw_held_call tw_call_add(const struct tw_call_table *table, unsigned long owner,
 				       unsigned long frame)
 {
-	struct tw_call_set *set = tw_call_set_lock(table, frame);
+	struct tw_call_set *set = tw_call_set_of(table, frame);
 	struct tw_call *oldest = NULL;
 
+	spin_lock(&set->lock);
 	for (struct tw_call *call = set->calls; call < set->calls + TW_CALL_WAYS; call++)
 		if (!call->pinned && (!oldest || call->stamp < oldest->stamp))
 			oldest = call;
 	if (oldest)
-		*oldest = (struct tw_call){ owner, frame, ++set->clock, current->pid };
-	return tw_call_hold_unlock(table, set, oldest);
+		*oldest = (struct tw_call){ owner, frame, ++set->clock, current->pid,
+					    .pinned = true };
+	spin_unlock(&set->lock);
+	return tw_call_held(table, set, oldest);
 }
 
 /* The newest, since tail calls share a frame. */
 static struct tw_held_call tw_call_find(const struct tw_call_table *table, unsigned long owner,
 					unsigned long frame)
 {
-	struct tw_call_set *set = tw_call_set_lock(table, frame);
+	struct tw_call_set *set = tw_call_set_of(table, frame);
 	struct tw_call *found = NULL;
 
+	spin_lock(&set->lock);
 	for (struct tw_call *call = set->calls; call < set->calls + TW_CALL_WAYS; call++)
 		if (call->owner == owner && call->frame == frame && call->thread == current->pid &&
 		    (!found || call->stamp > found->stamp))
 			found = call;
-	return tw_call_hold_unlock(table, set, found);
+	if (found)
+		found->pinned = true;
+	spin_unlock(&set->lock);
+	return tw_call_held(table, set, found);
 }
 
 static void tw_call_put(struct tw_held_call held, bool is_over)

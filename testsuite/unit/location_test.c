@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The runtime's single-precision conversions, against this machine's FPU. */
+#pragma GCC diagnostic ignored "-Wunused-parameter" /* as in the kernel's build */
 #include "runtime/lib/location.h"
 
 #include <setjmp.h>

@@ -3,8 +3,7 @@
 #ifndef TW_SOURCES_UPROBE_H
 #define TW_SOURCES_UPROBE_H
 
-#include "../script/context.h"
-#include "../script/descriptor.h"
+#include "../script.h"
 #include "../user/site.h"
 
 /* c->args[0] is the file's load bias: what to add to an address that it was linked at. */
@@ -26,6 +25,11 @@ extern const struct tw_source tw_uprobe_source;
 
 /* A script that defines this as 1 has its sites fire whoever their callers are. */
 extern int tw_uprobe_ignores_callers;
+
+tw_inline void tw_plt_name(struct tw_context *c, char *to)
+{
+	tw_string_set(to, c->probe->function);
+}
 
 /* In a uprobe's handler: the register at @offset, as @function was entered for @frame (its CFA). */
 long tw_user_entry_register(struct tw_context *c, long function, long frame, long offset);

@@ -137,6 +137,17 @@ def test_risky_returns(t):
     refused(t, 'process("./narrow").function("__x86.get_pc_thunk.bx").return', "computes with its return address")
 
 
+@options(x86_only=True, slow=True)
+def test_a_marker_with_floating_point(t):
+    """A double is given as its bits."""
+    (t.folder / "float.c").write_text("#include <sys/sdt.h>\n"
+                                      "int main(int n, char **v) { STAP_PROBE1(p, half, n / 2.0); }\n")
+    for name, places in ("plain", "nor"), ("vector", "x"):
+        t.compile("float.c", f"-DSTAP_SDT_ARG_CONSTRAINT={places}", name=name)
+    module = t.module("-e", 'probe process("./{plain,vector}").mark("half") { printf("%x\\n", $arg1) }')
+    expect((yield quote("staprun", module, "-c", "./plain; ./vector")), "3fe0000000000000\n" * 2)
+
+
 def test_arm64_operands(t):
     """gcc names a variable by a label of its own, unless it is told to use no anchors."""
     flags = ["-idirafter", "/usr/include/x86_64-linux-gnu", "-o"]

@@ -102,6 +102,10 @@ static struct node *read_register(struct reader *reader)
 	struct node *value;
 	int offset;
 
+	if (!is_arm && pattern_matches("xmm[0-9]*", name) &&
+	    (value = event_float_register(reader->context, reader->at, EM_X86_64,
+					  X86_64_XMM0 + strtol(name + 3, NULL, 10))))
+		return value;
 	if (is_arm && pattern_matches("[xw]zr", name))
 		return number(reader, 0);
 	if (is_arm && pattern_matches("{sp,[xw][0-9]*}", name))

@@ -68,12 +68,14 @@ static const char *list_variables(struct probe_context *context UNUSED,
 	return "a .plt probe has only $$name; use long_arg(), returnval() and the like";
 }
 
-static struct node *lower_name(struct probe_context *context, const struct site *site,
+/* A literal would give each of a wildcard's sites a handler of its own to compile. */
+static struct node *lower_name(struct probe_context *context, const struct site *site UNUSED,
 			       struct node *node)
 {
-	return node->kind == NODE_CONTEXT && streq(node->text, "$name") ?
-		       node_string(context->arena, node->token, site->function) :
-		       NULL;
+	if (node->kind != NODE_CONTEXT || !streq(node->text, "$name"))
+		return NULL;
+	return node_new(context->arena, NODE_INTRINSIC, node->token, .type = TYPE_STRING,
+			.text = "tw_plt_name");
 }
 
 static const struct site_ops plt_ops = { list_variables, .special = lower_name };

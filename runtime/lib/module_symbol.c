@@ -40,6 +40,15 @@ static const u8 *tw_module_constants(const struct module *module, size_t *size)
 #endif
 }
 
+/* The search crosses the gaps between a module's constants, which KASAN guards. */
+static __no_sanitize_address bool tw_constants_start_with(const u8 *constants, const u8 *wanted,
+							  size_t length)
+{
+	while (length && *constants++ == *wanted++)
+		length--;
+	return !length;
+}
+
 bool tw_module_has_build_id(struct module *module, const char *build_id)
 {
 	unsigned int *hint = &tw_module_hints[0][hash_ptr(module, TW_HINT_BITS)];
@@ -51,10 +60,10 @@ bool tw_module_has_build_id(struct module *module, const char *build_id)
 	if (!length || hex2bin(note + sizeof("GNU"), build_id, length))
 		return !length;
 	length += sizeof("GNU");
-	if (at + length <= size && !memcmp(constants + at, note, length))
+	if (at + length <= size && tw_constants_start_with(constants + at, note, length))
 		return true;
 	for (at = 0; at + length <= size; at += 4) {
-		if (constants[at] == 'G' && !memcmp(constants + at, note, length)) {
+		if (tw_constants_start_with(constants + at, note, length)) {
 			WRITE_ONCE(*hint, at);
 			return true;
 		}

@@ -22,6 +22,7 @@ REFUSED = [
     (["-c", ""], "needs a command"), (["-Gx"], "NAME=VALUE"), (["--sysroot=missing"], "no folder"),
     (["-l", "begin", "--dump-functions"], "only one"), (["-p1", "-l", "begin"], "after pass 2"),
     (["-p3", "-DHIST_WIDTH=0"], "from 1 to 1000"),
+    (["-Jx=1"], "Java"), (["-E", "probe java(1).class {}"], "no probes for Java"),
     (["--target-namespaces=0"], "needs a process"), (["--use-server-on-error"], "no compile server"),
 ]
 
@@ -35,6 +36,11 @@ def test_bad_options_are_named(t):
 
 def test_options_that_change_nothing(t):
     expect(t.stap("-p2", "--use-server-on-error=no", "--download-debuginfo=ask", "--runtime=kernel", "-e", HELLO))
+
+
+def test_resource_limits(t):
+    for limit, message in ("fsize=10", "too large"), ("cpu=0", "CPU time"), ("as=1000000", "memory"):
+        expect(t.stap("-p4", "--rlimit-" + limit, "-e", HELLO), "", 1, message)
 
 
 def test_environment(t):

@@ -2,6 +2,7 @@
 #include "driver/option_values.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -215,8 +216,18 @@ bool limit_address_space(void *options UNUSED, const char *amount)
 	return set_limit(RLIMIT_AS, amount);
 }
 
+static void report_cpu_limit(int number UNUSED)
+{
+	static const char message[] = "stap: the CPU time that --rlimit-cpu allows is used up\n";
+
+	while (write(STDERR_FILENO, message, sizeof(message) - 1) < 0 && errno == EINTR)
+		;
+	_exit(1);
+}
+
 bool limit_cpu_time(void *options UNUSED, const char *amount)
 {
+	signal(SIGXCPU, report_cpu_limit);
 	return set_limit(RLIMIT_CPU, amount);
 }
 
@@ -232,6 +243,8 @@ bool limit_stack(void *options UNUSED, const char *amount)
 
 bool limit_file_size(void *options UNUSED, const char *amount)
 {
+	/* A write that is too large then fails, and is reported like any other. */
+	signal(SIGXFSZ, SIG_IGN);
 	return set_limit(RLIMIT_FSIZE, amount);
 }
 

@@ -158,6 +158,7 @@ static const struct flag flags[] = {
 	  take_server_on_error },
 	{ 0, "list-servers", "[WHICH]", FLAG_REFUSED, 0, NO_SERVER },
 	{ 0, "trust-servers", "[HOW]", FLAG_REFUSED, 0, NO_SERVER },
+	{ 'J', NULL, "NAME=VALUE", FLAG_REFUSED, 0, "Tapwright has no probes for Java" },
 	{ 0, "dyninst", NULL, FLAG_REFUSED, 0, MODULES_ONLY },
 	{ 0, "bpf", NULL, FLAG_REFUSED, 0, MODULES_ONLY },
 

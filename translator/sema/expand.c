@@ -366,7 +366,11 @@ static void report_no_match(struct program *program, const struct probe_point *p
 		vec_for_each(alias, library_aliases(program->library, root))
 			vec_push(program->arena, &names, point_text(program->arena, alias->name));
 	diag_error(program->diag, point->token, "nothing matches the probe point %s", text);
-	if (!strings_contain(&names, text))
+	if (pattern_matches("{java,python?}", point->components.items[0].name))
+		diag_note(
+			program->diag, NULL,
+			"Tapwright has no probes for Java or Python; probe the interpreter's markers with process.mark");
+	else if (!strings_contain(&names, text))
 		diag_suggest(program->diag, text, &names);
 }
 

@@ -82,16 +82,15 @@ static void inspect(struct inspector *inspector, struct node *node)
 	if (node->kind == NODE_CALL) {
 		vec_for_each(function, node->overloads)
 			inspect_call(inspector, node, function);
-	} else if (node->kind == NODE_EMBEDDED && embedded_has_tag(node, "myproc-unprivileged")) {
-		need_own_process(inspector, node->token);
-	} else if (node->kind == NODE_EMBEDDED && !embedded_has_tag(node, "unprivileged")) {
-		refuse(inspector, node->token, "use C that is not tagged /* unprivileged */");
 	} else if (node->flags & PRINT_FORMATTED && prints_memory(node)) {
 		refuse(inspector, node->token, "print memory with %m or %M");
 	} else if (node->kind == NODE_INTRINSIC && reads_kernel_memory(node)) {
 		refuse(inspector, node->token, "read the kernel's memory");
-	} else if (node->kind == NODE_INTRINSIC) {
+	} else if (node->kind == NODE_INTRINSIC ||
+		   (node->kind == NODE_EMBEDDED && embedded_has_tag(node, "myproc-unprivileged"))) {
 		need_own_process(inspector, node->token);
+	} else if (node->kind == NODE_EMBEDDED && !embedded_has_tag(node, "unprivileged")) {
+		refuse(inspector, node->token, "use C that is not tagged /* unprivileged */");
 	}
 	node_for_each_slot(slot, node)
 		inspect(inspector, *slot);

@@ -40,7 +40,8 @@ def expression(tree, least=0):
             return at("unary", f"{operator} {expression(operand, LEVELS['unary'])}")
         case "binary", operator, left, right:
             level = LEVELS[operator]
-            return at(operator, f"{expression(left, level)} {operator} {expression(right, level + 1)}")
+            after_match = level == LEVELS["=~"] and left[:2] in [("binary", "=~"), ("binary", "!~")]
+            return at(operator, f"{expression(left, level + after_match)} {operator} {expression(right, level + 1)}")
         case "ternary", condition, then, otherwise:
             return at("?", f"{expression(condition, 2)} ? {expression(then)} : {expression(otherwise, 1)}")
         case "assign", operator, place, value:

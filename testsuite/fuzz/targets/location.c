@@ -21,14 +21,16 @@ static const uint8_t abbreviations[] = {
 	2, DW_TAG_base_type, 0, DW_AT_byte_size, DW_FORM_data1, DW_AT_encoding, DW_FORM_data1, 0, 0,
 	3, DW_TAG_subprogram, 1, DW_AT_frame_base, DW_FORM_exprloc, 0, 0,
 	4, DW_TAG_variable, 0, DW_AT_location, DW_FORM_exprloc, 0, 0,
+	5, DW_TAG_variable, 0, DW_AT_type, DW_FORM_ref1, DW_AT_const_value, DW_FORM_data4, 0, 0,
 	0
 };
 
-/* Typed operations can name the types at 13, 16, 19 and 22. */
+/* Typed operations can name the types at 13, 16, 19 and 22, and implicit pointers the constant at 25. */
 static const uint8_t unit_start[] = {
 	0, 0, 0, 0, 5, 0, DW_UT_compile, 8, 0, 0, 0, 0,
 	1,
 	2, 4, DW_ATE_signed, 2, 1, DW_ATE_unsigned, 2, 8, DW_ATE_unsigned, 2, 8, DW_ATE_float,
+	5, 13, 1, 2, 3, 4,
 	3
 };
 // clang-format on
@@ -123,7 +125,10 @@ static void try_expression(const struct locator *locator, struct input *input, u
 	struct place place;
 	Dwarf_Die die;
 
-	if (size & 8)
+	if (size == 7)
+		type = *ctype_pointer_to(file->arena, arena_new(file->arena, struct ctype,
+								CTYPE_INTEGER, "short", 2));
+	else if (size & 8)
 		type = (struct ctype){ CTYPE_STRUCT, "pair", 3 + 5 * (size & 7) };
 	REQUIRE(dwarf_offdie(dwarf, sizeof(unit_start) - 1, &function.die));
 	REQUIRE(!dwarf_child(&function.die, &die));

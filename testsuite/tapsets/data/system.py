@@ -92,7 +92,19 @@ def terminal():
         os.close(end)
 
 
+def unusual_transfers():
+    one, other = socket.socketpair()
+    os.writev(one.fileno(), [bytes(7)] * 3)
+    os.readv(other.fileno(), [bytearray(7)] * 3)
+    context, buffer = long(), ctypes.create_string_buffer(13)
+    libc.syscall(206, 2, ctypes.byref(context))
+    for is_write, end in (1, one), (0, other):
+        request = struct.pack("16xHhIQQ24x", is_write, 0, end.fileno(), ctypes.addressof(buffer), 13)
+        libc.syscall(209, context, long(1), ctypes.byref(ctypes.c_char_p(request)))
+
+
 def sockets():
+    unusual_transfers()
     libc.socket(43210, 1, 0)
     with socket.socket(type=socket.SOCK_DGRAM) as udp:
         udp.bind(("127.0.0.1", 7003))

@@ -42,7 +42,7 @@ static void declare_locals(struct coder *coder)
 						      NULL,
 				   *storage;
 
-			if (local->type != type || (!local->reads && !local->writes))
+			if (local->type != type || (!initial && !local->reads && !local->writes))
 				continue;
 			if (initial && (type == TYPE_LONG || !local->writes)) {
 				storage = initial;

@@ -91,6 +91,26 @@ const char *emit_intrinsic(struct coder *coder, struct node *node)
 	return result ?: "0";
 }
 
+/* In a script's function, an expression sees the parameters as a body in C would. */
+static void define_arguments(struct coder *coder, const char *code)
+{
+	if (!strstr(code, "STAP_ARG_"))
+		return;
+	vec_for_each(local, &coder->body->locals) {
+		const char *storage = table_get(&coder->storage, local->name);
+
+		if (local->storage == STORAGE_PARAMETER && storage)
+			strbuf_printf(&coder->code, "#define STAP_ARG_%s %s\n", local->name, storage);
+	}
+}
+
+static void undefine_arguments(struct coder *coder, const char *code)
+{
+	if (strstr(code, "STAP_ARG_"))
+		vec_for_each(local, &coder->body->locals)
+			strbuf_printf(&coder->code, "#undef STAP_ARG_%s\n", local->name);
+}
+
 const char *emit_embedded_expression(struct coder *coder, struct node *node)
 {
 	const char *code = embedded_code(coder->arena, node), *result;
@@ -99,12 +119,14 @@ const char *emit_embedded_expression(struct coder *coder, struct node *node)
 	if (!is_ours)
 		line(coder, "tw_enter_embedded(c);");
 	define_global_accessors(coder, node);
+	define_arguments(coder, code);
 	if (node->type == TYPE_STRING) {
 		result = new_string(coder);
 		line(coder, "tw_string_set(%s, (%s));", result, code);
 	} else {
 		result = new_number(coder, "(long)(%s)", code);
 	}
+	undefine_arguments(coder, code);
 	if (!is_ours || !embedded_has_tag(node, "infallible"))
 		check_error(coder, node);
 	return result;

@@ -54,15 +54,14 @@ static bool follow_designator(struct lowering *lowering, struct node *node, stru
 	return index && place_element(context, node->token, place, index);
 }
 
-/* For arguments that end with a type, in the @module_ forms a module, and a member. */
+/* For arguments that end with a type and a member; in the @module_ forms a module comes before them. */
 static struct node *find_offset(struct lowering *lowering, struct node *node, struct ctype **type)
 {
 	struct node **last = &vec_last(&node->list), *offset;
 	bool has_module = starts_with(node->text, "@module_");
 	struct place place;
 
-	*type = lookup_type(lowering, last[has_module ? -2 : -1],
-			    has_module ? last[-1]->text : NULL);
+	*type = lookup_type(lowering, last[-1], has_module ? last[-2]->text : NULL);
 	place = (struct place){ PLACE_MEMORY, *type,
 				node_number(lowering->context->arena, node->token, 0) };
 	if (!*type || !follow_designator(lowering, *last, &place))

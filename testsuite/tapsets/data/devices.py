@@ -31,7 +31,7 @@ def scsi():
     disk = os.open("/dev/sda", os.O_RDWR | os.O_DIRECT)
     os.write(disk, mmap.mmap(-1, 8192))
     # The host is busy for one command in three, and then gives up on one.
-    put("/sys/block/sda/device/timeout", "3")
+    put(f"{SCSI}/delay", "-1")
     for fault in 0x8000, 0x10000:
         put(f"{SCSI}/opts", str(fault))
         put(f"{SCSI}/every_nth", "3")

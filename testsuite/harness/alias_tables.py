@@ -17,10 +17,9 @@ def alternatives(pattern):
             for name in alternatives(pattern[:braces.start()] + word + pattern[braces.end():])]
 
 
-def rows(table="*", kernel=None):
+def rows(table="*"):
     return [(alias, condition) for path in sorted(DATA.glob(f"{table}.events"))
-            for pattern, condition, only in re.findall(r"^([^#\s]+)\t([^\t\n]+)\t?(.*)", path.read_text(), re.M)
-            if kernel is None or only in ("", kernel)
+            for pattern, condition in re.findall(r"^([^#\s]+)\t(.+)$", path.read_text(), re.M)
             for alias in alternatives(pattern)]
 
 

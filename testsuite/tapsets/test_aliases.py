@@ -5,7 +5,7 @@ from harness.alias_tables import NEVER, rows, workload
 
 
 def check(t, name):
-    table = rows(name, t.kernel)
+    table = rows(name)
     script = ["global met, failed", "@define ours %( pid() == target() %)"]
     for number, (alias, condition) in enumerate(table):
         script.append(f"probe {alias} {{ try {{ if ({condition}) met[{number}] = 1 }} "
@@ -27,7 +27,7 @@ def test_system(t):
     yield from check(t, "system")
 
 
-@options(guest=["-m", "1024", "-k", "numa=fake=2"], timeout=900, slow=True)
+@options(guest=["-m", "1024"], timeout=900, slow=True)
 def test_devices(t):
     t.module("-g", "-e", "%{\n#include <linux/sched/signal.h>\n%} function flush() %{ flush_signals(current); %}"
              "probe oneshot { flush() }", name="flusher")

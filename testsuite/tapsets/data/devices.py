@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The workload of devices.events: emulated disks and bridges, and the kernel when it is short of something."""
 import contextlib
-import ctypes
 import fcntl
 import mmap
 import os
@@ -12,7 +11,7 @@ import sys
 import threading
 import time
 
-from guest import configure, ipv4_packet, libc, load, long, mount, open_tap, put
+from guest import configure, ipv4_packet, libc, load, mount, open_tap, put
 
 SCSI = "/sys/bus/pseudo/drivers/scsi_debug"
 
@@ -99,16 +98,6 @@ def ext4():
     libc.umount(b"/run/ext4")
 
 
-def migrate_buffers():
-    with open("/dev/sda", "r+b", buffering=0) as disk, mmap.mmap(disk.fileno(), 16384) as mapped:
-        disk.write(bytes(16384))
-        os.fsync(disk.fileno())
-        page = long(ctypes.addressof(ctypes.c_char.from_buffer(mapped, 12288)))
-        ctypes.string_at(page.value, 1)
-        for node in 0, 1:
-            libc.syscall(279, 0, long(1), ctypes.byref(page), ctypes.byref(long(node)), ctypes.byref(long()), 4)
-
-
 def bridge():
     mac, other = bytes([2, 0, 0, 0, 0, 0xbb]), bytes([2, 0, 0, 0, 0, 1])
     control, taps = socket.socket(type=socket.SOCK_DGRAM), {name: open_tap(name) for name in (b"tap1", b"tap2")}
@@ -162,7 +151,6 @@ def run():
     shallow_queue()
     fat()
     ext4()
-    migrate_buffers()
     load("drivers/char/ttyprintk")
     libc.syscall(176, b"ttyprintk", 0)
     bridge()

@@ -35,7 +35,7 @@ def test_against_proc(t):
                  "/dev/shm/outer/inner facts /",
         "kind": "kprobe 0 facts 1",
         "back": "kretprobe 1",
-        "zone": "19800 IST Thu Jan  1 05:30:00 1970 IST begin",
+        "zone": "19800 IST Thu Jan  1 05:30:00 1970 IST begin_end",
     }
     assert {key: ours[key] for key in wanted} == wanted, ours
     assert re.search(rf"^target set:\n\d+ begat {theirs['ids'].split()[1]}$", text, re.M), text

@@ -5,7 +5,7 @@ from harness.tools import expect, options, quote
 BTF = "--debuginfo=btf"
 
 
-@options(x86_only=True)
+@options(x86_only=True, stock_only=True)
 def test_module_and_kprobe(t):
     release, _, root = t.kernel_paths()
     packed = next((t.folder / root / "lib/modules" / release).rglob("dummy.ko*"))
@@ -29,7 +29,7 @@ def test_module_and_kprobe(t):
            'kprobe.function("do_mkdirat").call -100 777 511\n3 8 0 16\n-17\n')
 
 
-@options(each_kernel=True)
+@options(each_kernel=True, stock_only=True)
 def test_no_match_says_why(t):
     for script, why in [
         ('kernel.function("vfs_raed") {}', "did you mean 'vfs_read'"),

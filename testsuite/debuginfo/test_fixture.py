@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """DWARF probes and variables, against a module whose values are known from its source."""
-import fcntl
 import pathlib
 import re
 import shutil
@@ -19,17 +18,7 @@ TOOLS = "/run/guest/bin"
 
 
 def fixture(t):
-    """Builds the module once for each kernel, and copies it to the test's folder."""
-    folder = t.folder.parent / f"fixture-{t.kernel}"
-    folder.mkdir(exist_ok=True)
-    with open(folder / "lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (folder / "twfixture.ko").exists():
-            shutil.copytree(DATA, folder, dirs_exist_ok=True)
-            (folder / "Kbuild").write_text(KBUILD)
-            expect(t.run("make", "-s", "-j2", "-C", t.kernel_paths()[1], f"M={folder}", "modules",
-                         "CONFIG_DEBUG_INFO_BTF_MODULES=", env={"MAKEFLAGS": ""}))
-    return pathlib.Path(shutil.copy(folder / "twfixture.ko", t.folder))
+    return t.kernel_module("twfixture", DATA, KBUILD)
 
 
 def line(mark, name="fixture.c"):
@@ -52,6 +41,7 @@ def refused(t, script, *patterns, flags=(), env=None):
     expect(t.stap("-p2", *flags, "-e", expand(t, script), env=env), status=1, stderr=patterns)
 
 
+@options(stock_only=True)
 def test_variables(t):
     expect((yield traced(t, r'''
         probe M.function("take_record") {

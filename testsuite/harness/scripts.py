@@ -28,7 +28,7 @@ def script_test(path):
         check(t.stap("-p" + values("pass")[0], *words("stap-options"), path, *words("stap-args")))
 
     def run(t):
-        workload = words("workload")
+        workload = words("workload") + words("arm-flags") * t.kernel.endswith("arm64")
         program = t.compile(path.parent / workload[0], *workload[1:]) if workload else ""
         flags = words("stap-options", WORKLOAD=program)
         assignments = [flags[i + 1] for i, flag in enumerate(flags) if flag == "-G"]

@@ -1,7 +1,7 @@
 """A sample of the language and probe tests, on arm64. testsuite/run-arm64 runs them all."""
 import re
 
-from harness import arm64
+from harness import arm64, options
 from harness.scripts import script_test
 from harness.tools import SOURCE, expect, options, quote
 
@@ -24,6 +24,7 @@ def test_function_probes(t):
            f"4321 {1 << 20 | 5}\n" * 2)
 
 
+@options(stock_only=True)
 def test_a_series_means_this_architecture(t):
     assert "arm64" not in expect(t.run("stap-vm", "-n", "-r", "6.1")).stdout
     assert expect(t.run("stap-vm", "-n", "-a", "arm64", "-r", arm64.SERIES)).stdout.startswith(arm64.release())

@@ -7,7 +7,7 @@ from harness.tools import expect, options, quote
 DATA = pathlib.Path(__file__).parent / "data"
 
 
-@options(x86_only=True)
+@options(x86_only=True, stock_only=True)
 def test_netfilter_and_watchpoints(t):
     module = t.module("-g", "-e", r"""
         probe netfilter.ipv4.local_in {
@@ -28,7 +28,7 @@ def test_netfilter_and_watchpoints(t):
            f"{loopback} 100\n{loopback} 011\nswappiness set by tee\n", stderr="5001 got 3\n5002 got -1")
 
 
-@options(x86_only=True, slow=True)
+@options(x86_only=True, slow=True, stock_only=True)
 def test_arp_and_bridge_hooks(t):
     """In a network namespace of its own, one end of a veth pair asks for the address of the bridge at the other."""
     module = t.module("-e", r"""
@@ -71,7 +71,7 @@ def test_watchpoint_by_address(t):
     assert len(lines) > 1 and len(set(lines)) == 1, result
 
 
-@options(x86_only=True)
+@options(x86_only=True, stock_only=True)
 def test_bad_hooks(t):
     for point, message in [
             ('netfilter.pf("NFPROTO_ARP").hook("NF_INET_LOCAL_IN")', "it has NF_ARP_IN"),
@@ -83,6 +83,7 @@ def test_bad_hooks(t):
         expect(t.stap("-p2", "-e", f"probe {point} {{}}"), status=1, stderr=message)
 
 
+@options(stock_only=True)
 def test_tracepoint_of_a_module(t):
     """The module comes and goes twice while the first script runs, and is there before the second."""
     module = t.module("-e", r"""

@@ -3,7 +3,7 @@
 import pathlib
 import re
 
-from harness import expect, quote
+from harness import expect, options, quote
 
 DATA = pathlib.Path(__file__).parent / "data"
 
@@ -18,6 +18,7 @@ def test_wild_reads_and_long_operations(t):
            "".join(f"{what}: MAXACTION exceeded\n" for what in ("calls", "matches")))
 
 
+@options(stock_only=True)
 def test_a_handler_too_large_for_the_stack(t):
     def nested(depth):
         numbers = ", ".join(["randint(9)"] * 120)

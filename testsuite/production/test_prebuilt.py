@@ -5,7 +5,7 @@ import re
 import sqlite3
 
 from harness.production import altered, outcomes, release, steps, until
-from harness.tools import KERNELS, expect
+from harness.tools import KERNELS, expect, options
 
 GREETER = 'global n = 1, s = "a" probe begin { printf("%d %s\\n", n, s); if (n) exit() }'
 
@@ -71,6 +71,7 @@ def test_copies(t):
     expect(outcome("rename_signed"), "", 1, "a signed module cannot be renamed")
 
 
+@options(stock_only=True)
 def test_one_bundle_runs_on_each_kernel(t):
     other = next(kernel for kernel in KERNELS if kernel != t.kernel)
     expect(t.run("stap", "--bundle", "both", "-r", KERNELS[0], "-r", KERNELS[1], "-", stdin=GREETER.encode()), "")
@@ -80,6 +81,7 @@ def test_one_bundle_runs_on_each_kernel(t):
     expect(outcome("other"), "", 1, rf"no module for this kernel.*\n  x86_64 {re.escape(release(t, other))} ")
 
 
+@options(stock_only=True)
 def test_adding_to_a_bundle(t):
     def add(kernel, script=GREETER, path="file:it's"):
         return t.run("stap", "--bundle", path, "-r", kernel, "-e", script)

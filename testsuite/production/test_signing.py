@@ -128,17 +128,17 @@ def check_secure_boot(t):
     expect(outcome("unknown"), "", 1, "does not trust the key.*CN=Tapwright.*mokutil --import")
 
 
-@options(kernels=KERNELS[:1])
+@options(kernels=KERNELS[:1], stock_only=True)
 def test_secure_boot(t):
     check_secure_boot(t)
 
 
-@options(kernels=KERNELS[1:], slow=True)
+@options(kernels=KERNELS[1:], slow=True, stock_only=True)
 def test_secure_boot_on_later_kernels(t):
     check_secure_boot(t)
 
 
-@options(each_kernel=True, slow=True)
+@options(each_kernel=True, slow=True, stock_only=True)
 def test_a_generated_key_works_once_enrolled(t):
     prepare_secure_boot(t)
     expect(sign(t, "keygen", "keys"))

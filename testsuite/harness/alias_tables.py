@@ -17,9 +17,10 @@ def alternatives(pattern):
             for name in alternatives(pattern[:braces.start()] + word + pattern[braces.end():])]
 
 
-def rows(table="*"):
+def rows(table="*", kernel=None):
     return [(alias, condition) for path in sorted(DATA.glob(f"{table}.events"))
-            for pattern, condition in re.findall(r"^([^#\s]+)\t(.+)$", path.read_text(), re.M)
+            for pattern, condition, only in re.findall(r"^([^#\s]+)\t([^\t\n]+)\t?(.*)", path.read_text(), re.M)
+            if kernel is None or only in ("", kernel)
             for alias in alternatives(pattern)]
 
 

@@ -1,7 +1,7 @@
 """A sample of the language and probe tests, on arm64. testsuite/run-arm64 runs them all."""
 import re
 
-from harness import arm64, options
+from harness import arm64
 from harness.scripts import script_test
 from harness.tools import SOURCE, expect, options, quote
 

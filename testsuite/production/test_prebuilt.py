@@ -115,13 +115,13 @@ def test_adding_to_a_bundle(t):
 
 def test_options(t):
     (t.folder / "empty").write_text("# none\n")
-    for options, message in [
+    for flags, message in [
             (["--remote-prefix"], "need --remote"),
             (["--bundle", "b", "--vm"], "only one of"), (["--bundle", "b", "-p2"], "before pass 4"),
             (["--remote", "direct://", "-r", "6.1"], "takes no -r"), (["--remote", "unix:/s"], "a host is"),
             (["--remote=-x"], "not a host's name"), (["--remote-file", "empty"], "names no host"),
             (["--remote-file", "absent"], "cannot read absent"), (["--vm", "--metrics", "1"], "no network")]:
-        expect(t.run("stap", *options, "-e", GREETER), "", 1, message)
+        expect(t.run("stap", *flags, "-e", GREETER), "", 1, message)
 
 
 def test_a_piped_module_has_a_limit(t):

@@ -147,7 +147,7 @@ tw_inline struct tw_entry *tw_map_link(struct tw_map *map, unsigned long shape,
 	entry->hash = hash;
 	entry->chain = *bucket;
 	entry->older = map->newest;
-	entry->newer = 0;
+	entry->newer = (void *)0;
 	*(map->newest ? &map->newest->newer : &map->oldest) = entry;
 	map->newest = entry;
 	map->count++;

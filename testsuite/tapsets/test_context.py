@@ -43,6 +43,7 @@ def test_against_proc(t):
     assert theirs["raised"] == "10" and (t.folder / "ran").read_text() == "ran\n"
     assert 0 <= int(ours["seconds"]) - int(theirs["seconds"]) < 30
     assert all(abs(a - float(b)) < 0.5 for a, b in zip(numbers(ours["load"]), theirs["load"].split())), ours
+    assert -0.5 < float(theirs["load"].split()[0]) - int(ours["whole_load"]) < 1.5, ours
 
     # Resident pages are counted in batches.
     for column, (a, b) in enumerate(zip(numbers(ours["statm"]), numbers(theirs["statm"]))):

@@ -220,8 +220,7 @@ static void report_cpu_limit(int number UNUSED)
 {
 	static const char message[] = "stap: the CPU time that --rlimit-cpu allows is used up\n";
 
-	while (write(STDERR_FILENO, message, sizeof(message) - 1) < 0 && errno == EINTR)
-		;
+	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
 	_exit(1);
 }
 

@@ -100,7 +100,8 @@ static void define_arguments(struct coder *coder, const char *code)
 		const char *storage = table_get(&coder->storage, local->name);
 
 		if (local->storage == STORAGE_PARAMETER && storage)
-			strbuf_printf(&coder->code, "#define STAP_ARG_%s %s\n", local->name, storage);
+			strbuf_printf(&coder->code, "#define STAP_ARG_%s %s\n", local->name,
+				      storage);
 	}
 }
 

@@ -49,7 +49,8 @@ def test_overload(t):
     expect((yield quote("staprun", module)), status=1, stderr="STP_OVERLOAD_THRESHOLD")
 
 
-@options(kernels=["6.1"])
+# CPUs that take turns would let the holder finish between two tries.
+@options(kernels=["6.1"], guest=["-p"])
 def test_waiting_for_a_lock(t):
     def holder(delay):
         return t.module("-g", "-DSTP_NO_OVERLOAD", "-DMAXSKIPPED=0", "-DMAXTRYLOCK=1000", f"-DTRYLOCKDELAY={delay}",

@@ -69,7 +69,8 @@ def test_other_tasks_and_changed_arguments(t):
             regparm(0)
             println(pointer_arg(1) == kernel_long(register("rsp") + 8))
         }""")
-    result = yield quote("staprun", module, "-c", "(sleep 0.2; echo abcdef) | dd status=none; true")
+    command = "(until grep -q do_wait /proc/$$/wchan; do :; done; exec dd if=/tmp/six status=none); true"
+    result = yield "echo abcdef >/tmp/six; " + quote("staprun", module, "-c", command)
     expect(result, "111\nthere is no task\nargument 7 is not in a register, so it cannot be set\n1\n" * 3,
            stderr="abcdef\n")
 

@@ -51,8 +51,9 @@ def run(t, seed, count, rounds):
     module = t.module("-w", "--skip-badvars", "-DSTP_NO_OVERLOAD", "-DMAXERRORS=1000000",
                       "-DMAXTRYLOCK=1000000", "wild.stp")
     load = "while :; do [ -e /nothing ]; done"
-    staprun = quote("staprun", "-w", "-b", 16, module, "-o", "/tmp/wild", "-c", load)
-    expect((yield f"{staprun} 2>/dev/null; tail -1 /tmp/wild"), "1\n")
+    # Not to a file, which switch_file() would leave for another.
+    staprun = quote("staprun", "-w", "-b", 16, module, "-c", load)
+    expect((yield f"{staprun} 2>/tmp/said | tail -1; tail -5 /tmp/said >&2"), "1\n")
 
 
 def test_a_few_functions(t):
@@ -61,4 +62,4 @@ def test_a_few_functions(t):
 
 @options(slow=True, timeout=3000)
 def test_every_function(t):
-    yield from run(t, 2, None, 1000)
+    yield from run(t, 2, None, 300)

@@ -40,6 +40,7 @@ def processes():
     libc.timer_create(1, None, ctypes.byref(timer))
     libc.timer_settime(timer, 0, struct.pack("4q", 0, 0, 0, 20000000), None)
     time.sleep(0.05)
+    select.select([], [], [], 0.05)  # unlike nanosleep, it adds no flag to the task's state
     libc.mmap(long(0x70000000000), long(12288), 3, 0x32, -1, long(0))
     ctypes.memset(0x70000000010, 1, 1)
     ctypes.string_at(0x70000002000, 1)

@@ -20,7 +20,7 @@ class Run:
         self.tools = tools
         self.options = getattr(test, "options", {})
         self.steps = self.command = self.failure = None
-        self.seconds = 0
+        self.seconds = self.guest_seconds = 0
 
     def attempt(self, step):
         start = time.monotonic()

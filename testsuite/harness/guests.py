@@ -42,7 +42,7 @@ def collect(run):
     status, started, ended = read(".status").split()
     result = Result(int(status), read(".stdout"), read(".stderr").decode(errors="replace"))
     log = read(".log").decode(errors="replace")
-    run.seconds += float(ended) - float(started)
+    run.guest_seconds = float(ended) - float(started)
     if HARM.search(log):
         run.failure = f"the kernel complained:\n{log[:6000]}"
     elif read(".leftover"):

@@ -12,6 +12,8 @@ HERE = pathlib.Path(__file__).parent
 CALLS = 20000
 # Enough to fill the buffer more than once, so that the relay's work falls inside the timed loop.
 PRINTED_CALLS = 200000
+# LTTng cannot record a system call's entry without its exit, so it is charged for half.
+EVENTS_A_CALL = {"LTTng": 2}
 
 
 def last_number(text):
@@ -132,7 +134,8 @@ def measure(tools, systemtap, options):
             print(f"{workload.name}: {tool} saw {seen} of {workload.calls} events, and is left out")
             print(read(f"{number}.time"))
         else:
-            costs.setdefault(workload.name, {})[tool] = time_of(number) - time_of(workload.load)
+            added = time_of(number) - time_of(workload.load)
+            costs.setdefault(workload.name, {})[tool] = added / EVENTS_A_CALL.get(tool, 1)
     rows = []
     for workload in WORKLOADS + [RECORDED]:
         peers = costs.get(workload.name, {})

@@ -54,6 +54,17 @@ class SystemTap:
                               timeout=1800)
 
 
+def install_modules(tools, tree):
+    """A folder to lay over /usr/lib, since LTTng's daemon insists on loading its modules by itself."""
+    release, _, root = tools.kernel_paths()
+    folder = tools.folder / "installed/lib/modules" / release
+    folder.mkdir(parents=True)
+    for path in [*tree.rglob("*.ko"), *pathlib.Path(f"{root}/lib/modules/{release}").glob("modules.builtin*")]:
+        shutil.copy(path, folder)
+    expect(tools.run("/sbin/depmod", "-b", tools.folder / "installed", release))
+    return tools.folder / "installed/lib"
+
+
 def lttng_command(tools, load):
     """Records the load's system calls, and leaves their number in $out. None if LTTng cannot be used."""
     sources = sorted(pathlib.Path("/usr/src").glob("lttng-modules-*"))
@@ -69,11 +80,11 @@ def lttng_command(tools, load):
     if built.status:
         print(f"LTTng is left out: it does not build: {built.stderr[-300:]}")
         return None
-    modules = quote(*(path for path in tree.rglob("*.ko") if "test" not in path.name))
-    return f"""(
-        for round in 1 2 3 4; do for module in {modules}; do /sbin/insmod $module 2>/dev/null; done; done
-        lttng-sessiond -d && lttng create bench -o /tmp/lttng &&
-        lttng enable-channel -k --subbuf-size=1M --num-subbuf=8 calls &&
-        lttng enable-event -k -c calls syscall_entry_getppid --syscall && lttng start && {load}
-        lttng stop; lttng destroy; kill $(cat /run/lttng/lttng-sessiond.pid)
-        babeltrace2 /tmp/lttng | grep -c syscall_entry_getppid >$out)"""
+    return quote("unshare", "-m", "sh", "-c", f"""
+        mount -t overlay -o lowerdir={install_modules(tools, tree)}:/usr/lib none /usr/lib &&
+            lttng-sessiond -d || exit
+        lttng create bench -o /tmp/lttng &&
+            lttng enable-channel -k --subbuf-size=1M --num-subbuf=8 calls &&
+            lttng enable-event -k -c calls --syscall getppid && lttng start && {load} && lttng stop && lttng destroy
+        kill $(cat /run/lttng/lttng-sessiond.pid)""") + \
+        " && babeltrace2 /tmp/lttng | grep -c syscall_entry_getppid >$out"

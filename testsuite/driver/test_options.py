@@ -200,6 +200,17 @@ def test_monitor_keys(t):
                         expect(result).stdout), result
 
 
+@options(kernels=["6.1"])
+def test_monitor_hides_its_reports(t):
+    module = t.module("--monitor", "-e", """
+        probe procfs("say").write { print($value) }
+        probe timer.s(100) { exit() }""", name="hiding")
+    phases = "cd /proc/systemtap/hiding; for phase in hidden shown; do printf x >__stdin; " \
+             "echo $phase >say; sleep 1.5; done"
+    hidden, shown = expect((yield quote("staprun", module, "-c", phases))).stdout.split("hidden\n")[1].split("shown\n")
+    assert not hidden and "----- after" in shown, (hidden, shown)
+
+
 def test_suppressed_errors(t):
     module = t.module("--suppress-handler-errors", "-e",
                       "global n probe timer.ms(1) { if (++n == 4) exit() else println(6 / (n - 2)) }")

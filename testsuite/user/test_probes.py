@@ -130,13 +130,13 @@ def test_running_processes_and_containers(t):
             'mount -t overlay -o lowerdir=/tmp/layer/top:/tmp/layer/base none {t.folder} && exec {host} serve' \\
             >/tmp/ready &
         read -r _ </tmp/ready
-        read -r inner _ </proc/$!/task/$!/children
+        inner=$(grep -slx "PPid:.$!" /proc/[0-9]*/status | cut -d/ -f3)
         staprun -x $inner -N $inner {module}; status=$?
         kill -9 $inner; wait; rm -r /tmp/ready /tmp/layer; exit $status"""
     expect(result, "begin 1 1\n9 1 1 0 55 main\nlibc\n")
 
 
-@options(x86_only=True)
+@options(x86_only=True, stock_only=True)
 def test_process_id(t):
     """The script is compiled against a process here, and the guest gives its own the same id."""
     host = t.compile(DATA / "host.c", "-no-pie", "-fno-pie")

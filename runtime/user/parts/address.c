@@ -14,8 +14,8 @@ long tw_user_file_start(struct tw_context *c, const char *name, long size)
 {
 	struct mm_struct *mm = tw_cpu_of(c)->may_sleep ? NULL : tw_map_lock();
 
-	for (struct vm_area_struct *area = mm ? find_vma(mm, 0) : NULL; area;
-	     area = find_vma(mm, area->vm_end))
+	for (struct vm_area_struct *area = mm ? tw_map_find(mm, 0) : NULL; area;
+	     area = tw_map_find(mm, area->vm_end))
 		if (tw_area_starts_file(area, name, size))
 			return (long)area->vm_start;
 	tw_error(c, "%s is not mapped in the current process, or its map is being changed", name);
@@ -28,8 +28,8 @@ long tw_user_file_start_at(struct tw_context *c, long address)
 	const struct vm_area_struct *inside = mm ? vma_lookup(mm, address) : NULL;
 	unsigned long start = 0;
 
-	for (struct vm_area_struct *area = inside && inside->vm_file ? find_vma(mm, 0) : NULL;
-	     area && area->vm_start <= inside->vm_start; area = find_vma(mm, area->vm_end))
+	for (struct vm_area_struct *area = inside && inside->vm_file ? tw_map_find(mm, 0) : NULL;
+	     area && area->vm_start <= inside->vm_start; area = tw_map_find(mm, area->vm_end))
 		if (area->vm_file && !area->vm_pgoff &&
 		    file_inode(area->vm_file) == file_inode(inside->vm_file))
 			start = area->vm_start;

@@ -56,6 +56,17 @@ static struct mm_struct *tw_map_lock(void)
 	return mm;
 }
 
+/* After tw_map_lock(). Lockdep was told that the lock has no owner, and find_vma() asks it. */
+static struct vm_area_struct *tw_map_find(struct mm_struct *mm, unsigned long address)
+{
+	struct vm_area_struct *area;
+
+	rwsem_acquire_read(&mm->mmap_lock.dep_map, 0, 1, _RET_IP_);
+	area = find_vma(mm, address);
+	rwsem_release(&mm->mmap_lock.dep_map, _RET_IP_);
+	return area;
+}
+
 static unsigned long tw_offset_in(const struct vm_area_struct *area, unsigned long address)
 {
 	return address - area->vm_start + (area->vm_file ? area->vm_pgoff << PAGE_SHIFT : 0);

@@ -106,6 +106,7 @@ static u64 shim_clock;
 #define mmap_read_unlock(mm) up_read_non_owner(&(mm)->mmap_lock)
 #define down_read_trylock(lock) (++*(lock))
 #define up_read_non_owner(lock) REQUIRE((*(lock))-- > 0)
+#define rwsem_acquire_read NOTHING
 #define rwsem_release NOTHING
 #define vma_pages(area) (((area)->vm_end - (area)->vm_start) >> PAGE_SHIFT)
 #define vm_insert_pages(area, start, pages, count) (!(pages)[*(count)-1])

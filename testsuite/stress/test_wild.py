@@ -40,7 +40,7 @@ def wild_script(chance, functions, rounds):
     return "\n".join([
         'probe each_call = kernel.function("vfs_statx"), timer.ms(100) {}', *lines,
         f'probe each_call {{ if (++rounds == {rounds}) exit() }}',
-        f'probe end {{ printf("\\n%d\\n", calls >= {len(functions) * (rounds - 1)}) }}'])
+        f'probe end {{ printf("\\nall called: %d\\n", calls >= {len(functions) * (rounds - 1)}) }}'])
 
 
 def run(t, seed, count, rounds):
@@ -53,7 +53,7 @@ def run(t, seed, count, rounds):
     load = "while :; do [ -e /nothing ]; done"
     # Not to a file, which switch_file() would leave for another.
     staprun = quote("staprun", "-w", "-b", 16, module, "-c", load)
-    expect((yield f"{staprun} 2>/tmp/said | tail -1; tail -5 /tmp/said >&2"), "1\n")
+    expect((yield f"{staprun} 2>/tmp/said | grep -a '^all called'; tail -5 /tmp/said >&2"), "all called: 1\n")
 
 
 def test_a_few_functions(t):

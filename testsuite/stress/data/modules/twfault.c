@@ -37,6 +37,9 @@ static int before_call(struct kprobe *kprobe, struct pt_regs *regs)
 
 	if (!victim || !within_module(caller, victim))
 		return 0;
+	/* Such a call is not staprun's, so the signal would go astray. */
+	if (kill && (!in_task() || (current->flags & PF_KTHREAD)))
+		return 0;
 	repeats = caller == last_caller ? repeats + 1 : 0;
 	last_caller = caller;
 	if (repeats >= REPEATS_MAX || ++calls != nth)

@@ -23,7 +23,7 @@ ARRAY = """
         if (!sum) error("nothing was stored")
     }"""
 MEMORY = "awk '/^MemFree/ { print $2 }' /proc/meminfo"
-NOW = "date +%s%N"
+NOW = "/bin/date +%s%N"  # busybox's has no %N
 
 
 def in_guest(tools, options, command):

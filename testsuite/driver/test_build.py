@@ -13,7 +13,9 @@ HELLO = 'probe oneshot { println("hello") }'
 def test_replayed_commands_give_what_kbuild_does(t):
     t.module("-e", HELLO)
     script = f'probe kernel.function("vfs_read") {{ println($count, "{os.getpid()}") }}'
-    replayed = t.module("-e", script, name="same").read_bytes()
+    # A replay that fails falls back on make, which only the time would show.
+    assert "Running make" not in expect(t.stap("-vv", "-p4", "-m", "same", "-e", script)).stderr
+    replayed = (t.folder / "same.ko").read_bytes()
     assert replayed == t.module("--plain-kbuild", "-e", script, name="same").read_bytes()
 
 

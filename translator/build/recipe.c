@@ -127,6 +127,9 @@ static struct child shell(struct build *build, const struct recipe *recipe, cons
 
 	if (build->verbosity > 2)
 		fprintf(stderr, "Running %s\n", command);
+	/* kbuild exports this, and Debian's objtool chooses its back end by it. */
+	command = arena_printf(build->arena, "export SRCARCH=%s; %s",
+			       build->kernel->arch->kbuild_name, command);
 	strings_add(build->arena, &argv, "/bin/sh", "-ec", command);
 	return (struct child){ argv.items,
 			       in_kernel_tree ? build->kernel->build_directory : build->directory,

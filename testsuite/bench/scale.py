@@ -55,7 +55,7 @@ def sites(tools, options, count):
     names = random.Random(1).sample(sorted(set(re.findall(r'"(\w+)"', listing))), count)
     points = ",\n".join(f'kernel.function("{name}").call' for name in names)
     figures = build(tools, "sites", f"global n probe {points} {{ n <<< 1 }}\n"
-                    "probe begin, end { println(gettimeofday_ns() + 0 * @count(n)) }")
+                    "probe begin, end { println(gettimeofday_ns()) } probe error { println(@count(n)) }")
     started, stopping, begun, ended = in_guest(
         tools, options, f"{NOW}; staprun -w sites.ko -o /tmp/times -c {quote(NOW)}; cat /tmp/times")
     return {**figures, "load and attach, ms": (begun - started) / 1e6, "detach, ms": (ended - stopping) / 1e6}

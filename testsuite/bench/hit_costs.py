@@ -75,7 +75,8 @@ def tracer_commands(tools, systemtap, workload, with_peers):
     elif built:
         commands["SystemTap"] = quote(SystemTap.STAPRUN, f"./{name}.ko", "-c", load) + " -o $out"
     if with_peers and workload.bpftrace and shutil.which("bpftrace"):
-        commands["bpftrace"] = "BPFTRACE_PERF_RB_PAGES=1024 " + \
+        # With less, it drops some of what print writes.
+        commands["bpftrace"] = "BPFTRACE_PERF_RB_PAGES=4096 " + \
             quote("bpftrace", "-e", workload.bpftrace, "-c", load) + " -o $out"
     return commands
 

@@ -22,12 +22,12 @@ ARRAY = """
         lap()
         if (!sum) error("nothing was stored")
     }"""
-MEMORY = "awk '/^MemFree/ { print $2 }' /proc/meminfo"
+MEMORY = "awk '/^(SUnreclaim|VmallocUsed)/ { kb += $2 } END { print kb }' /proc/meminfo"
 NOW = "/bin/date +%s%N"  # busybox's has no %N
 
 
-def in_guest(tools, options, command):
-    guest = [] if options.native else ["stap-vm", "-r", tools.kernel, "-i", "--"]
+def in_guest(tools, options, command, mode="-i"):
+    guest = [] if options.native else ["stap-vm", "-r", tools.kernel, mode, "--"]
     return [int(word) for word in expect(tools.run(*guest, "sh", "-c", command, timeout=3600)).stdout.split()]
 
 
@@ -47,7 +47,7 @@ def array(tools, options, size):
                                                 f"{staprun} -o /tmp/laps -c {quote(MEMORY)}; cat /tmp/laps")
     during, insert, look_up, top = figures
     return {"insert, each": insert, "look up, each": look_up, "top 20, each": top,
-            "kernel memory, MB": (before - during) / 1024}
+            "kernel memory, MB": (during - before) / 1024}
 
 
 def sites(tools, options, count):
@@ -56,8 +56,9 @@ def sites(tools, options, count):
     points = ",\n".join(f'kernel.function("{name}").call' for name in names)
     figures = build(tools, "sites", f"global n probe {points} {{ n <<< 1 }}\n"
                     "probe begin, end { println(gettimeofday_ns()) } probe error { println(@count(n)) }")
-    started, stopping, begun, ended = in_guest(
-        tools, options, f"{NOW}; staprun -w sites.ko -o /tmp/times -c {quote(NOW)}; cat /tmp/times")
+    # By the wall clock: one that counts instructions leaps ahead whenever the kernel waits.
+    timed = f"{NOW}; staprun -w sites.ko -o /tmp/times -c {quote(NOW)}; cat /tmp/times"
+    started, stopping, begun, ended = in_guest(tools, options, f"staprun -V >/dev/null; {timed}", "-c1")
     return {**figures, "load and attach, ms": (begun - started) / 1e6, "detach, ms": (ended - stopping) / 1e6}
 
 

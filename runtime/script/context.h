@@ -18,7 +18,7 @@ struct tw_context {
 	const char *where; /* the script's file, line and column for last_error */
 	const struct tw_probe *probe;
 	void *task;
-	void *regs; /* struct pt_regs, or NULL */
+	struct pt_regs *regs; /* or NULL */
 	const unsigned long *args; /* what the hook passes, such as a tracepoint's arguments */
 	char *saved; /* @entry values, in probes that have them */
 	char *frames; /* strings, and numbers that would crowd the kernel's stack */

@@ -12,6 +12,7 @@ import subprocess
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 KERNELS = ["6.1", "6.12"]
+ARM64_PREFIX = "aarch64-linux-gnu-"
 
 
 def quote(*words):
@@ -64,6 +65,7 @@ class Tools:
         self.kernel = kernel
         self.folder = folder
         self.modules = 0
+        self.on_arm64 = kernel.endswith("arm64")
 
     def program(self, name):
         return self.build / "bin" / name
@@ -86,8 +88,8 @@ class Tools:
 
     def compile(self, source, *flags, name=None, compiler="gcc"):
         """Builds a C workload, and returns its path."""
-        if compiler in ("gcc", "g++") and self.kernel.endswith("arm64"):
-            compiler = "aarch64-linux-gnu-" + compiler
+        if compiler in ("gcc", "g++") and self.on_arm64:
+            compiler = ARM64_PREFIX + compiler
             flags += ("-idirafter", "/usr/include/x86_64-linux-gnu")  # for sys/sdt.h, which is portable
         program = self.folder / (name or pathlib.Path(source).stem)
         expect(self.run(compiler, "-O2", "-g", "-pthread", source, "-o", program, *flags))
@@ -102,7 +104,8 @@ class Tools:
             if not (folder / f"{name}.ko").exists():
                 shutil.copytree(sources, folder, dirs_exist_ok=True)
                 (folder / "Kbuild").write_text(kbuild or f"obj-m := {name}.o\n")
-                expect(self.run("make", "-s", "-j2", "-C", self.kernel_paths()[1], f"M={folder}", "modules",
+                cross = ["ARCH=arm64", f"CROSS_COMPILE={ARM64_PREFIX}"] * self.on_arm64
+                expect(self.run("make", "-s", "-j2", "-C", self.kernel_paths()[1], f"M={folder}", "modules", *cross,
                                 "CONFIG_DEBUG_INFO_BTF_MODULES=", env={"MAKEFLAGS": ""}))
         return pathlib.Path(shutil.copy(folder / f"{name}.ko", self.folder))
 

@@ -24,6 +24,19 @@ def test_function_probes(t):
            f"4321 {1 << 20 | 5}\n" * 2)
 
 
+@on_arm64
+def test_headers_are_the_targets(t):
+    """On x86, st_mode is at 24. The kernel's BTF lacks cramfs_super, so its header is compiled."""
+    module = t.module("-g", "-e", '''
+        %{ #include <linux/ptrace.h> %}
+        function in_user_mode:long() %{ STAP_RETURN(user_mode(CONTEXT->regs)); %}
+        probe kernel.function("do_rmdir") {
+            printdln(" ", in_user_mode(), &@cast(0, "stat", "<sys/stat.h>")->st_mode,
+                     &@cast(0, "cramfs_super", "kernel<linux/types.h><uapi/linux/cramfs_fs.h>")->signature)
+        }''')
+    expect((yield quote("staprun", "-c", "rmdir missing 2>/dev/null; true", module)), "0 16 16\n")
+
+
 @options(stock_only=True)
 def test_a_series_means_this_architecture(t):
     assert "arm64" not in expect(t.run("stap-vm", "-n", "-r", "6.1")).stdout

@@ -11,7 +11,6 @@ struct build {
 	struct cache *cache;
 	const char *directory; /* empty, private, and safe to name in a makefile */
 	const char *runtime; /* the runtime's sources */
-	struct strings make_arguments; /* -B */
 	bool plain_kbuild; /* take no short cut */
 	int verbosity;
 };

@@ -9,6 +9,7 @@
 #include "common/child.h"
 #include "common/file.h"
 #include "common/module_file.h"
+#include "target/toolchain.h"
 
 /* Probing our own functions would only recurse, and debug information costs time. */
 #define MAKEFILE                                                                                                      \
@@ -50,40 +51,19 @@ bool kbuild_prepare(struct build *build, const struct build_units *units)
 	       complain("cannot write in %s: %s", build->directory, strerror(errno));
 }
 
-/* The cache's keys do not cover these, and an outer make's would confuse kbuild. */
-static void clean_environment(void *data UNUSED)
-{
-	static const char *const names[] = {
-		"MAKEFLAGS", "MFLAGS",	  "MAKELEVEL",	   "ARCH",	    "CROSS_COMPILE",
-		"KCFLAGS",   "KCPPFLAGS", "KBUILD_OUTPUT", "KBUILD_EXTMOD", "KBUILD_EXTRA_SYMBOLS",
-		"LLVM"
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		unsetenv(names[i]);
-}
-
 bool kbuild_run(struct build *build)
 {
 	struct arena *arena = build->arena;
-	struct strings argv = {};
+	struct strings settings = {}, argv;
 
 	unlink(build_path(build, "log"));
-	strings_add(arena, &argv, "make", "-s", "-C", build->kernel->build_directory,
-		    arena_printf(arena, "M=%s", build->directory),
-		    arena_printf(arena, "ARCH=%s", build->kernel->arch->kbuild_name),
-		    "CONFIG_DEBUG_INFO_BTF_MODULES=", "KCFLAGS=-g0",
-		    arena_printf(arena, "-j%ld", sysconf(_SC_NPROCESSORS_ONLN)), "modules");
-	/* A later -B CROSS_COMPILE wins. */
-	if (build->kernel->arch != arch_of_host())
-		strings_add(arena, &argv,
-			    arena_printf(arena, "CROSS_COMPILE=%s-linux-gnu-",
-					 build->kernel->arch->machine));
-	vec_extend(arena, &argv, &build->make_arguments);
+	strings_add(arena, &settings, "CONFIG_DEBUG_INFO_BTF_MODULES=", "KCFLAGS=-g0",
+		    arena_printf(arena, "-j%ld", sysconf(_SC_NPROCESSORS_ONLN)));
+	argv = toolchain_make(build->kernel, build->directory, "modules", &settings);
 	if (build->verbosity > 1)
 		fprintf(stderr, "Running %s\n", strings_join(arena, &argv, " "));
 	return child_run(&(struct child){ argv.items, .log = build_path(build, "log"),
-					  .prepare = clean_environment }) == 0;
+					  .prepare = toolchain_clean_environment }) == 0;
 }
 
 bool kbuild_report_failure(struct build *build)

@@ -33,7 +33,7 @@ static const char *recipe_key(const struct build *build)
 {
 	const char *settings =
 		arena_printf(build->arena, "%s %s", kbuild_settings(),
-			     strings_join(build->arena, &build->make_arguments, "\n"));
+			     strings_join(build->arena, &build->kernel->make_arguments, "\n"));
 
 	return cache_key(build, "recipe", build->kernel->identity, settings);
 }

@@ -6,6 +6,7 @@
 #include "common/file.h"
 #include "debuginfo/dwarf_reader.h"
 #include "debuginfo/kernel_dwarf.h"
+#include "target/toolchain.h"
 
 #define ALL_TYPES "-fno-eliminate-unused-debug-types"
 
@@ -28,13 +29,9 @@ static struct strings compile_command(struct kernel *kernel, const char *folder,
 	struct strings argv = {};
 
 	if (for_kernel)
-		strings_add(arena, &argv, "env", "-u", "MAKEFLAGS", "make", "-s", "-C",
-			    kernel->build_directory, arena_printf(arena, "M=%s", folder),
-			    arena_printf(arena, "ARCH=%s", kernel->arch->kbuild_name), "types.o");
-	else
-		strings_add(arena, &argv, "gcc", "-g", ALL_TYPES, "-I.", "-c",
-			    path_join(arena, folder, "types.c"), "-o",
-			    path_join(arena, folder, "types.o"));
+		return toolchain_make(kernel, folder, "types.o", &(struct strings){});
+	strings_add(arena, &argv, toolchain_user_compiler(kernel), "-g", ALL_TYPES, "-I.", "-c",
+		    path_join(arena, folder, "types.c"), "-o", path_join(arena, folder, "types.o"));
 	return argv;
 }
 
@@ -74,7 +71,7 @@ struct dwarf_file *header_dwarf(struct debuginfo *info, const char *headers, con
 		    "obj-m := types.o\nccflags-y := -g -w -femit-struct-debug-detailed=any " ALL_TYPES
 		    "\n") &&
 	    child_run(&(struct child){ compile_command(info->kernel, folder, for_kernel).items,
-				       .log = log }) == 0)
+				       .log = log, .prepare = toolchain_clean_environment }) == 0)
 		file = dwarf_file_open_exactly(info, path_join(arena, folder, "types.o"),
 					       !for_kernel, why_not);
 	else

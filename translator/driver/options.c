@@ -98,7 +98,7 @@ static const struct flag flags[] = {
 	{ 0, "pmu", "MODEL", FLAG_TEXT, FIELD(pmu_model), "encode events for this model of CPU" },
 	{ 0, "list-events", "[PATTERN]", FLAG_TEXT, FIELD(list_events),
 	  "list the performance events that match" },
-	{ 'B', NULL, "NAME=VALUE", FLAG_LIST, FIELD(make_arguments), "pass this to kbuild",
+	{ 'B', NULL, "NAME=VALUE", FLAG_LIST, FIELD(kernel.make_arguments), "pass this to kbuild",
 	  take_make_argument },
 	{ 'm', NULL, "NAME", FLAG_TEXT, FIELD(module_name),
 	  "name the module, and keep it as NAME.ko" },

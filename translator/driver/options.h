@@ -51,7 +51,6 @@ struct options {
 	bool hide_warnings, warnings_are_errors;
 	struct emit_settings emit;
 
-	struct strings make_arguments;
 	const char *module_name;
 	bool keep_directory;
 	bool plain_kbuild;

@@ -215,7 +215,6 @@ static bool build(struct compilation *compilation)
 				  &compilation->cache,
 				  NULL,
 				  path_join(arena, install_data_directory(arena), "runtime"),
-				  options->make_arguments,
 				  options->plain_kbuild,
 				  compilation->verbosity };
 	const char *key;

@@ -167,7 +167,8 @@ bool kernel_open(struct kernel *kernel, struct arena *arena, struct cache *cache
 				   arena_strdup(arena, choice->release ?: host.release),
 				   wanted,
 				   choice->sysroot ?: "",
-				   .sysroot = choice->sysroot };
+				   .sysroot = choice->sysroot,
+				   .make_arguments = choice->make_arguments };
 	if (!strchr(kernel->release, '/'))
 		search(kernel, choice, wanted);
 	else if (!use_build_tree(kernel, kernel->release))

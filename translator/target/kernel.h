@@ -18,6 +18,7 @@ struct kernel {
 	bool is_running;
 	struct table config; /* "CONFIG_X" to its value, without quotes */
 	const char *sysroot; /* --sysroot, where programs are too; or NULL */
+	struct strings make_arguments; /* -B */
 	const char *identity; /* changes whenever the kernel is built again */
 
 	/* Loaded on demand. */
@@ -30,6 +31,7 @@ struct kernel_choice {
 		release; /* or a build tree's path, or the start of a release; NULL: the running one */
 	const char *arch; /* NULL: whatever the kernel's is */
 	const char *sysroot;
+	struct strings make_arguments;
 	bool any_will_do; /* without the running kernel's headers, take another's */
 };
 

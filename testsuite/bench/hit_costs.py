@@ -6,6 +6,7 @@ import re
 import shutil
 
 from harness import expect, quote
+from machine import run_measured
 from peers import SystemTap, lttng_command, print_table
 
 HERE = pathlib.Path(__file__).parent
@@ -104,8 +105,7 @@ def run_all(tools, commands, native):
         script.append(f"out=/tmp/seen{number}; {{ {command}; }} >/tmp/time 2>&1; "
                       f"cp /tmp/time {number}.time; cp $out {number}.seen")
     (tools.folder / "measure").write_text("\n".join(script) + "\nexit 0\n")
-    guest = [] if native else ["stap-vm", "-r", tools.kernel, "-i", "-s", tools.folder, "--"]
-    expect(tools.run(*guest, "sh", "measure", timeout=3600))
+    run_measured(tools, native, ["-i", "-s", tools.folder], "sh", "measure")
 
 
 def measure(tools, systemtap, options):

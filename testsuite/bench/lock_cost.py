@@ -3,8 +3,9 @@
 import re
 import shutil
 
-from harness import expect, quote
+from harness import quote
 from harness.tools import SOURCE
+from machine import run_measured
 from peers import print_table
 
 LOAD = "perf bench sched messaging -g 2 -l 100"
@@ -19,8 +20,7 @@ def measure(tools, options):
     # Without -c the tool has no target, and counts every process.
     script = f"{LOAD} >/dev/null; {LOAD}; {quote('staprun', module)} >/tmp/ratio & " \
         f"until grep -q {module.stem} /proc/modules; do sleep 0.1; done; sleep 1; {LOAD}; kill $!; wait; cat /tmp/ratio"
-    guest = [] if options.native else ["stap-vm", "-r", tools.kernel, "-i", "--"]
-    text = expect(tools.run(*guest, "sh", "-c", script, timeout=3600)).stdout
+    text = run_measured(tools, options.native, ["-i"], "sh", "-c", script).stdout
     alone, traced = map(float, re.findall(r"Total time: ([\d.]+)", text))
     events = sum(map(int, re.findall(r"^(?:read|writ)ers (\d+)", text, re.M)))
     assert events, text

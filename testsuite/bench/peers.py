@@ -6,6 +6,7 @@ import re
 import shutil
 
 from harness import expect, quote
+from machine import run_measured
 
 
 def print_table(header, rows):
@@ -42,8 +43,8 @@ class SystemTap:
         # It looks for tracepoints in the headers that Debian's makefile includes.
         if not (self.tree / "source").exists():
             (self.tree / "source").symlink_to(pathlib.Path((self.tree / "Makefile").read_text().split()[-1]).parent)
-        guest = [] if native else ["stap-vm", "-r", tools.kernel, "-k", "nokaslr", "--"]
-        (self.tree / "System.map").write_bytes(expect(tools.run(*guest, "grep", "-v", r"\[", "/proc/kallsyms")).raw)
+        symbols = run_measured(tools, native, ["-k", "nokaslr"], "grep", "-v", r"\[", "/proc/kallsyms")
+        (self.tree / "System.map").write_bytes(symbols.raw)
 
     def build(self, text, name, cache="systemtap-cache"):
         """kprobe.function is its kernel.function for a kernel with no debug package."""

@@ -5,6 +5,8 @@ import random
 import re
 
 from harness import expect, quote
+from harness.memory import KERNEL_MEMORY
+from machine import run_measured
 from peers import print_table
 from usage import seconds_and_megabytes
 
@@ -22,13 +24,11 @@ ARRAY = """
         lap()
         if (!sum) error("nothing was stored")
     }"""
-MEMORY = "awk '/^(SUnreclaim|VmallocUsed)/ { kb += $2 } END { print kb }' /proc/meminfo"
 NOW = "/bin/date +%s%N"  # busybox's has no %N
 
 
 def in_guest(tools, options, command, mode="-i"):
-    guest = [] if options.native else ["stap-vm", "-r", tools.kernel, mode, "--"]
-    return [int(word) for word in expect(tools.run(*guest, "sh", "-c", command, timeout=3600)).stdout.split()]
+    return [int(word) for word in run_measured(tools, options.native, [mode], "sh", "-c", command).stdout.split()]
 
 
 def build(tools, name, text):
@@ -43,8 +43,8 @@ def build(tools, name, text):
 
 def array(tools, options, size):
     staprun = quote("staprun", tools.module("-g", "--suppress-time-limits", "-e", ARRAY, size))
-    before, *figures = in_guest(tools, options, f"{staprun} -c true >/dev/null; {MEMORY}; "
-                                                f"{staprun} -o /tmp/laps -c {quote(MEMORY)}; cat /tmp/laps")
+    before, *figures = in_guest(tools, options, f"{staprun} -c true >/dev/null; {KERNEL_MEMORY}; "
+                                                f"{staprun} -o /tmp/laps -c {quote(KERNEL_MEMORY)}; cat /tmp/laps")
     during, insert, look_up, top = figures
     return {"insert, each": insert, "look up, each": look_up, "top 20, each": top,
             "kernel memory, MB": (during - before) / 1024}

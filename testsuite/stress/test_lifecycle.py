@@ -3,6 +3,7 @@
 import re
 
 from harness import expect, options, quote
+from harness.memory import KERNEL_MEMORY
 from harness.modes import in_parallel
 
 BUSY = """
@@ -11,14 +12,13 @@ BUSY = """
     probe kernel.function("vfs_write").return { n <<< @entry(tid()) }
     probe begin { println("begin") }
     probe end { println(@count(n) > 0, [0] in names || [1] in names) }"""
-KERNEL_MEMORY = "sync; echo 3 >/proc/sys/vm/drop_caches; sleep 2; " \
-                "awk '/^(SUnreclaim|VmallocUsed|Percpu)/ { kb += $2 } END { print kb }' /proc/meminfo"
+SETTLED_MEMORY = f"sync; echo 3 >/proc/sys/vm/drop_caches; sleep 2; {KERNEL_MEMORY}"
 
 
 def cycles(t, count):
     run = quote("staprun", t.module("-e", BUSY), "-c", "sleep 0.02") + " >/dev/null || exit"
-    result = expect((yield f"for i in 1 2 3; do {run}; done; {KERNEL_MEMORY}\n"
-                           f"for i in $(seq {count}); do {run}; done; {KERNEL_MEMORY}"))
+    result = expect((yield f"for i in 1 2 3; do {run}; done; {SETTLED_MEMORY}\n"
+                           f"for i in $(seq {count}); do {run}; done; {SETTLED_MEMORY}"))
     before, after = map(int, result.stdout.split())
     assert after - before < 2048, f"the kernel grew by {after - before} KiB"
 

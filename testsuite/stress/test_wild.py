@@ -62,4 +62,4 @@ def test_a_few_functions(t):
 
 @options(slow=True, timeout=3000)
 def test_every_function(t):
-    yield from run(t, 2, None, 300)
+    yield from run(t, 2, None, 1000)

@@ -59,6 +59,7 @@ class Tools:
 
     patience = 1  # how many times longer than usual a guest may take
     on_debug_kernel = False
+    cpus_are_parallel = False
 
     def __init__(self, build, kernel, folder):
         self.build = build
@@ -86,11 +87,16 @@ class Tools:
         expect(self.stap("-p4", "-m", name, *arguments))
         return self.folder / f"{name}.ko"
 
+    def for_target(self, tool):
+        """A GNU compiler or binary utility, for the kernel's architecture."""
+        return ARM64_PREFIX * self.on_arm64 + tool
+
     def compile(self, source, *flags, name=None, compiler="gcc"):
         """Builds a C workload, and returns its path."""
-        if compiler in ("gcc", "g++") and self.on_arm64:
-            compiler = ARM64_PREFIX + compiler
+        if self.on_arm64:
             flags += ("-idirafter", "/usr/include/x86_64-linux-gnu")  # for sys/sdt.h, which is portable
+            flags += ("--target=aarch64-linux-gnu",) * (compiler == "clang")
+        compiler = compiler if compiler == "clang" else self.for_target(compiler)
         program = self.folder / (name or pathlib.Path(source).stem)
         expect(self.run(compiler, "-O2", "-g", "-pthread", source, "-o", program, *flags))
         return program

@@ -49,7 +49,7 @@ def test_in_a_probes_context(t):
           for (frames = 0; tokenize(frames ? "" : backtrace(), " ") != ""; frames++) ;
           printdln(" ", in_kernel() + 0, frames, $name->uptr[1 << 50], @const("STP_SKIP_BADVARS"))
         }
-        probe kernel.function("__{x64,arm64}_sys_rmdir").return { println(returnstr(1)) }""")
+        probe kernel.function("__{x64,arm64}_sys_{rmdir,unlinkat}").return { println(returnstr(1)) }""")
     expect((yield quote("staprun", module, "-c", "rmdir missing 2> /dev/null; true")),
            "2001:0db8:0000:0000:0000:0000:0000:abcd\n00 a\0    20 2001\nempty aggregate\n"
            "first failed\n12\n1 3 0 1\n-2 (ENOENT)\n")

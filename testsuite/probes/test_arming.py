@@ -2,21 +2,22 @@
 """A probe whose condition is false has no hook in the kernel."""
 import pathlib
 
-from harness import expect, options, quote
+from harness import expect, quote
 
 HAMMER = pathlib.Path(__file__).parents[1] / "stress/data/hammer.c"
-TRACED = "grep -c 'sys_getpriority ' /sys/kernel/tracing/enabled_functions"
-KPROBES = "grep sys_setpriority /sys/kernel/debug/kprobes/list | grep -vc DISABLED"
+KPROBE_LIST = "/sys/kernel/debug/kprobes/list"
+# An entry is hooked through ftrace on x86, and by a kprobe on arm64.
+TRACED = f"cat /sys/kernel/tracing/enabled_functions {KPROBE_LIST} | grep 'sys_getpriority[ +]' | grep -vc DISABLED"
+KPROBES = f"grep sys_setpriority {KPROBE_LIST} | grep -vc DISABLED"
 
 
-@options(x86_only=True)
 def test_a_procfs_file_switches_hooks(t):
     hammer = t.compile(HAMMER)
     module = t.module("-e", f"""
         global on, seen
         probe procfs("on").write {{ on = strtol($value, 10) }}
-        probe kernel.function("__x64_sys_getpriority") if (on) {{ seen["entry"]++ }}
-        probe kernel.function("__x64_sys_setpriority").return if (on) {{ seen["return"]++ }}
+        probe kernel.function("__{{x64,arm64}}_sys_getpriority") if (on) {{ seen["entry"]++ }}
+        probe kernel.function("__{{x64,arm64}}_sys_setpriority").return if (on) {{ seen["return"]++ }}
         probe kernel.trace("task_rename") if (on > 1) {{ seen["tracepoint"]++ }}
         probe process("{hammer}").function("hammer") if (on) {{ seen["user"]++ }}
         probe end {{ foreach (kind+ in seen) println(kind, " ", seen[kind]) }}""", name="switched")
@@ -25,25 +26,23 @@ def test_a_procfs_file_switches_hooks(t):
         switch=/proc/systemtap/switched/on
         hooks; {hammer} 5
         for round in 1 2; do
-            echo 1 >$switch; {hammer} 5; renice 0 $$ >/dev/null; hooks
+            echo 1 >$switch; {hammer} 5; /run/guest/bin/renice 0 $$; hooks
             echo 0 >$switch; {hammer} 5
             until [ "$(hooks)" = "0 0" ]; do sleep 0.1; done
         done
         echo 2 >$switch; printf renamed >/proc/$$/comm; echo 0 >$switch""")
-    # renice reads the priority before and after.
     expect((yield quote("staprun", module, "-c", "sh steps")),
-           "0 0\n1 1\n1 1\nentry 24\nreturn 2\ntracepoint 1\nuser 4\n")
+           "0 0\n1 1\n1 1\nentry 20\nreturn 2\ntracepoint 1\nuser 4\n")
 
 
-@options(x86_only=True)
 def test_a_timer_arms_and_an_event_is_never_late(t):
     hammer = t.compile(HAMMER)
     module = t.module("-e", """
         global timed, marked, by_timer, by_event
         probe timer.ms(20) { timed = 1 }
-        probe kernel.function("__x64_sys_getpriority") if (timed) { by_timer++ }
+        probe kernel.function("__{x64,arm64}_sys_getpriority") if (timed) { by_timer++ }
         probe kernel.trace("task_newtask") { marked = execname() == "hammer" }
-        probe kernel.function("__x64_sys_sched_setaffinity") if (marked) { by_event++ }
+        probe kernel.function("__{x64,arm64}_sys_sched_setaffinity") if (marked) { by_event++ }
         probe end { println(by_timer, " ", by_event) }""")
     expect((yield quote("staprun", module, "-c", f"until {TRACED} >/dev/null; do sleep 0.1; done; {hammer} 7")),
            "14 2\n")

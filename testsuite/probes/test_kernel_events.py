@@ -7,8 +7,8 @@ from harness.tools import expect, options, quote
 DATA = pathlib.Path(__file__).parent / "data"
 
 
-@options(x86_only=True, stock_only=True)
-def test_netfilter_and_watchpoints(t):
+@options(stock_only=True)
+def test_netfilter(t):
     module = t.module("-g", "-e", r"""
         probe netfilter.ipv4.local_in {
             if (protocol != ipproto_udp) next
@@ -17,15 +17,19 @@ def test_netfilter_and_watchpoints(t):
             if (dport == 5002) $verdict = nf_drop
         }
         probe netfilter.ipv6.local_out { if (dport == 5003 || sport == 5003) println(daddr, " ", syn, ack, rst) }
-        probe netfilter.arp.*, netfilter.bridge.* { if (length < 0) println(pf) }
-        probe kernel.data("vm_swappiness").write { println("swappiness set by ", execname()) }""")
-    result = yield " && ".join(quote("staprun", module, "-c", command) for command in [
-        t.compile(DATA / "packets.c"),
-        "cat /proc/sys/vm/swappiness | tee /proc/sys/vm/swappiness > /dev/null"])
+        probe netfilter.arp.*, netfilter.bridge.* { if (length < 0) println(pf) }""")
+    result = yield quote("staprun", module, "-c", t.compile(DATA / "packets.c"))
     loopback = "0000:0000:0000:0000:0000:0000:0000:0001"
     expect(result, "ipv4 127.0.0.1:5000 127.0.0.1:5001 lo 31 68690a hi\\n\n"
            "ipv4 127.0.0.1:5000 127.0.0.1:5002 lo 31 68690a hi\\n\n"
-           f"{loopback} 100\n{loopback} 011\nswappiness set by tee\n", stderr="5001 got 3\n5002 got -1")
+           f"{loopback} 100\n{loopback} 011\n", stderr="5001 got 3\n5002 got -1")
+
+
+@options(x86_only=True)
+def test_watchpoint(t):
+    module = t.module("-e", 'probe kernel.data("vm_swappiness").write { println("set by ", execname()) }')
+    command = "cat /proc/sys/vm/swappiness | tee /proc/sys/vm/swappiness > /dev/null"
+    expect((yield quote("staprun", module, "-c", command)), "set by tee\n")
 
 
 @options(x86_only=True, slow=True, stock_only=True)
@@ -86,12 +90,13 @@ def test_bad_hooks(t):
 @options(stock_only=True)
 def test_tracepoint_of_a_module(t):
     """The module comes and goes twice while the first script runs, and is there before the second."""
-    module = t.module("-e", r"""
-        probe module("watchdog").trace("watchdog:watchdog_st*") {
+    built_in = "CONFIG_WATCHDOG_CORE=y" in pathlib.Path(t.kernel_paths()[1], ".config").read_text()
+    owner, unload = ("kernel", "rmmod softdog") if built_in else ('module("watchdog")', "rmmod softdog watchdog")
+    module = t.module("-e", "probe " + owner + r""".trace("watchdog:watchdog_st*") {
             println($$system, ":", $$name, " ", $wdd->timeout)
         }""")
     load = quote("modprobe", "-d", t.kernel_paths()[2] or "/", "softdog", "soft_noboot=1", "soft_margin=")
-    use, unload = "echo V > /dev/watchdog", "rmmod softdog watchdog"
+    use = "echo V > /dev/watchdog"
     result = yield " && ".join([
         quote("staprun", module, "-c", f"{load}77; {use}; {unload}; {load}78; {use}"),
         quote("staprun", module, "-c", use), unload])

@@ -46,15 +46,20 @@ id 12
 """
 
 
+def for_arm64(command):
+    """At -O1, a marker's operand would name a label that the file does not keep."""
+    return command.replace("-fcf-protection", "-mbranch-protection=standard") \
+        .replace("gcc -O1", "gcc -O1 -DSTAP_SDT_ARG_CONSTRAINT=nr")
+
+
 def separate(t, name):
-    expect(t.run("objcopy", "--only-keep-debug", name, f"{name}.debug"))
-    expect(t.run("objcopy", "--strip-all", f"--add-gnu-debuglink={name}.debug", name))
+    expect(t.run(t.for_target("objcopy"), "--only-keep-debug", name, f"{name}.debug"))
+    expect(t.run(t.for_target("objcopy"), "--strip-all", f"--add-gnu-debuglink={name}.debug", name))
 
 
-@options(x86_only=True)
 def test_values_in_every_build(t):
     for name, command in BUILDS.items():
-        compiler, *flags = command.split()
+        compiler, *flags = (for_arm64(command) if t.on_arm64 else command).split()
         t.compile(DATA / "matrix.c", *flags, name=name, compiler=compiler)
     shutil.copy(t.folder / "dwz", t.folder / "twin")
     expect(t.run("dwz", "-m", t.folder / "common.debug", "dwz", "twin"))

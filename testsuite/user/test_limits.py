@@ -36,7 +36,7 @@ def test_files(t):
            stderr="too many files were seen")
 
 
-@options(slow=True, timeout=600, x86_only=True)
+@options(slow=True, timeout=600)
 def test_addresses(t):
     """Inside its process, an address still has its name."""
     t.compile(DATA / "excess.c")

@@ -38,12 +38,13 @@ def test_callees_entry_values_and_errno(t):
            "outer's folded\nouter's leaf\nmain's 4 4\nerrno 9\n")
 
 
-@options(x86_only=True)
 def test_thread_local_variables_of_libraries(t):
     """Each library keeps them in another way. A block that is made on first use cannot be read before."""
     t.compile(DATA / "calls.c")
+    by_call, by_descriptor = ("trad", "desc") if t.on_arm64 else ("gnu", "gnu2")
+    ways = [f"-mtls-dialect={by_call}", "-ftls-model=initial-exec", f"-mtls-dialect={by_descriptor}"]
     libraries = [t.compile(DATA / "counted.c", "-shared", "-fPIC", flag, name=f"counted{number}.so")
-                 for number, flag in enumerate(["-O2", "-ftls-model=initial-exec", "-mtls-dialect=gnu2"])]
+                 for number, flag in enumerate(ways)]
     module = t.module("-e", """
         probe process("./counted?.so").function("count") { try { println(@var("calls")) } catch { println("-") } }
         probe process("./counted?.so").function("counted") { println(@var("calls")) }""")

@@ -5,11 +5,12 @@
 #include "debuginfo/dwarf_reader.h"
 #include "debuginfo/dwarf_split.h"
 
-#define INDEX_KEY "dwarf-index-2-%s-%zu"
+#define INDEX_KEY "dwarf-index-3-%s-%zu"
 #define CACHED_ENTRIES_MIN 4096
 
 /* The packed form: a count, the entries, and the strings. */
 struct indexer {
+	struct dwarf_file *file;
 	struct arena arena;
 	struct table known; /* from a string to its struct indexed_string */
 	struct strbuf entries, strings;
@@ -105,7 +106,8 @@ static void add_children(struct indexer *indexer, Dwarf_Die *parent, bool in_fun
 			add_type(indexer, &die, tag);
 		else if (tag == DW_TAG_variable && !in_function && dwarf_diename(&die) &&
 			 (dwarf_hasattr(&die, DW_AT_location) ||
-			  dwarf_hasattr(&die, DW_AT_const_value)))
+			  dwarf_hasattr(&die, DW_AT_const_value) ||
+			  dwarf_thread_offset(indexer->file, &die, &(uint64_t){ 0 })))
 			add(indexer, INDEX_VARIABLE, intern(indexer, dwarf_diename(&die)),
 			    dwarf_diename(&indexer->unit) ?: "", &die);
 		if (tag == DW_TAG_namespace)
@@ -146,7 +148,7 @@ static int compare_entries(const void *left, const void *right, void *strings)
 
 static const uint64_t *build_index(struct dwarf_file *file, const char *key)
 {
-	struct indexer indexer = {};
+	struct indexer indexer = { file };
 	const uint64_t *result;
 	STRBUF(packed);
 	uint64_t count;

@@ -274,6 +274,15 @@ static struct dwarf_expression copy_value(struct copier copier, Dwarf_Die *die)
 	return (struct dwarf_expression){};
 }
 
+static struct dwarf_expression in_thread_block(struct arena *arena, uint64_t offset)
+{
+	struct dwarf_expression expression = {};
+
+	vec_push(arena, &expression, (struct dwarf_operation){ DW_OP_consts, offset });
+	vec_push(arena, &expression, (struct dwarf_operation){ DW_OP_form_tls_address });
+	return expression;
+}
+
 struct dwarf_expression dwarf_location(const struct dwarf_variable *variable,
 				       const struct code_point *point, uint64_t address)
 {
@@ -282,7 +291,12 @@ struct dwarf_expression dwarf_location(const struct dwarf_variable *variable,
 	/* A small inlined function may be over before the next instruction, or have changed its parameters. */
 	bool is_entering = point && function && variable->is_parameter &&
 			   address == function->entry && point->line == function->line;
+	uint64_t offset;
 
+	if (!function && !dwarf_hasattr_integrate(&die, DW_AT_location) &&
+	    !dwarf_hasattr_integrate(&die, DW_AT_const_value) &&
+	    dwarf_thread_offset(variable->file, &die, &offset))
+		return in_thread_block(variable->file->arena, offset);
 	if (function && !function->inlined_in && address == function->entry &&
 	    dwarf_is_frame_slot(function, &die))
 		return (struct dwarf_expression){};

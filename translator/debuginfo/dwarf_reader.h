@@ -40,6 +40,8 @@ struct dwarf_file {
 	bool in_user_space;
 	struct dwarf_index index;
 	struct table types, units; /* by their DIEs */
+	struct table thread_symbols;
+	bool has_read_thread_symbols;
 };
 
 struct dwarf_function {
@@ -85,6 +87,9 @@ struct strings dwarf_search_folders(struct debuginfo *info);
 /* The entries whose names start with the first @length bytes of @name. */
 struct dwarf_index dwarf_index_range(struct dwarf_file *file, const char *name, size_t length);
 bool dwarf_index_die(struct dwarf_file *file, const struct index_entry *entry, Dwarf_Die *die);
+
+/* For a global with no location: whether it is thread-local, and where in the TLS segment. */
+bool dwarf_thread_offset(struct dwarf_file *file, Dwarf_Die *variable, uint64_t *offset);
 
 /* The type that @die has: void if none. */
 struct ctype *dwarf_type_of(struct dwarf_file *file, Dwarf_Die *die);

@@ -8,6 +8,11 @@
 
 #define THREADS 100
 #define FILES 4200
+#ifdef __aarch64__
+#define CALL "bl"
+#else
+#define CALL "call"
+#endif
 
 static pthread_barrier_t all_down;
 volatile int sink;
@@ -58,6 +63,6 @@ int main(int argc, char **argv)
 	else if (!strcmp(argv[1], "files"))
 		map_files();
 	else
-		asm volatile(".rept 135000; call marked; .endr");
+		asm volatile(".rept 135000; " CALL " marked; .endr");
 	return 0;
 }

@@ -22,8 +22,8 @@ PROBED long price(struct order *order, int discount, long base)
 {
 	volatile long each = base - discount;
 
-	sink = order->id; /* LINE */
-	if (each < 0)
+	sink = order->id;
+	if (each < 0) /* LINE: no instruction of it can move above the store */
 		goto out;
 	total += each * order->quantity[1];
 out:

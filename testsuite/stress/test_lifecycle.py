@@ -4,7 +4,7 @@ import re
 
 from harness import expect, options, quote
 from harness.memory import KERNEL_MEMORY
-from harness.modes import in_parallel
+from harness.modes import PLUG, UNPLUG, in_parallel, session
 
 BUSY = """
     global n, names
@@ -16,7 +16,7 @@ SETTLED_MEMORY = f"sync; echo 3 >/proc/sys/vm/drop_caches; sleep 2; {KERNEL_MEMO
 
 
 def cycles(t, count):
-    run = quote("staprun", t.module("-e", BUSY), "-c", "sleep 0.02") + " >/dev/null || exit"
+    run = session(t, t.module("-e", BUSY), load="taskset 2 cat /proc/self/stat & sleep 0.02; wait") + " >/dev/null || exit"
     result = expect((yield f"for i in 1 2 3; do {run}; done; {SETTLED_MEMORY}\n"
                            f"for i in $(seq {count}); do {run}; done; {SETTLED_MEMORY}"))
     before, after = map(int, result.stdout.split())
@@ -39,9 +39,8 @@ def test_eight_sessions(t):
 
 
 def test_cpu_hot_plug(t):
-    online = "/sys/devices/system/cpu/cpu1/online"
-    command = f"echo 1 >{online}; taskset 2 cat /proc/self/stat >/dev/null; echo 0 >{online}; echo 1 >{online}"
-    result = yield f"echo 0 >{online}; " + quote("staprun", t.module("-e", BUSY), "-c", command)
+    command = f"{PLUG}; taskset 2 cat /proc/self/stat >/dev/null; {UNPLUG}; {PLUG}"
+    result = yield f"{UNPLUG}; " + quote("staprun", t.module("-e", BUSY), "-c", command)
     expect(result, "begin\n11\n")
 
 
@@ -55,7 +54,7 @@ def test_probes_on_what_the_runtime_calls(t):
         }
         probe timer.ms(10) { print("") }
         probe end { println(@count(n) > 0) }""")
-    expect((yield quote("staprun", module, "-c", "sleep 0.2")), "1\n", 0, "skipped: they came while a handler")
+    expect((yield session(t, module, load="sleep 0.2")), "1\n", 0, "skipped: they came while a handler")
 
 
 def test_stalled_reader_loses_only_what_it_counts(t):

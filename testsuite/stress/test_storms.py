@@ -5,7 +5,7 @@ import random
 import re
 
 from harness import expect, options, quote
-from harness.modes import in_parallel
+from harness.modes import in_parallel, session
 
 DATA = pathlib.Path(__file__).parent / "data"
 LOAD = "ls -lR /usr/include/linux >/dev/null & cat /proc/[0-9]*/stat >/dev/null 2>&1; sleep 0.1; wait"
@@ -35,7 +35,7 @@ def test_task_interrupt_idle_and_nmi_share_globals(t):
     send = f"taskset 1 sh -c 'echo {nmis // 2} >/sys/module/twnmi/parameters/send'"
     load = f"{send}; taskset 2 dd if=/dev/zero of=/dev/null bs=1 count=2000 status=none & {send}; wait"
     result = yield f"{TOOLS}/insmod {t.kernel_module('twnmi', DATA / 'modules')} && " + \
-        quote("staprun", module, "-c", load) + f" && {TOOLS}/rmmod twnmi"
+        session(t, module, load=load) + f" && {TOOLS}/rmmod twnmi"
     *checks, seen = map(int, expect(result).stdout.split())
     assert checks == [0, 1, 1, 1, 1] and 0 < seen <= nmis <= seen + skipped(result), result
 
@@ -55,7 +55,7 @@ def storm_module(t):
 
 def process_storm(t, rounds):
     storm, module = storm_module(t)
-    expect((yield quote("staprun", module, "-c", quote(storm, rounds))), f"{rounds} " * 5 + "0 1\n")
+    expect((yield session(t, module, load=quote(storm, rounds))), f"{rounds} " * 5 + "0 1\n")
 
 
 def test_processes_fork_exec_and_exit(t):
@@ -98,7 +98,7 @@ def test_entry_of_every_function(t):
     batches = ["[a-d]*", "[e-k]*", "[l-r]*", "[s-z]*", "_*", "[A-Z]*"]
     script = 'global n probe kernel.function(@1).call { n <<< 1 } probe end { println(@count(n) > 0) }'
     modules = [t.module("-DSTP_NO_OVERLOAD", "-e", script, batch) for batch in batches]
-    result = yield " && ".join(quote("staprun", "-w", module, "-c", LOAD) for module in modules)
+    result = yield " && ".join(session(t, "-w", module, load=LOAD) for module in modules)
     assert expect(result).stdout.startswith("1\n" * 5), result
 
 
@@ -114,7 +114,7 @@ def return_sample(t, seed, count):
     points = ", ".join(f'kernel.function("{name}").return' for name in sorted(chosen))
     (t.folder / "sample.stp").write_text(
         f"global n probe {points} {{ n <<< @entry(cpu()) }} probe end {{ println(@count(n) > 0) }}")
-    expect((yield quote("staprun", "-w", t.module("-DSTP_NO_OVERLOAD", "sample.stp"), "-c", LOAD)), "1\n")
+    expect((yield session(t, "-w", t.module("-DSTP_NO_OVERLOAD", "sample.stp"), load=LOAD)), "1\n")
 
 
 def test_return_of_a_few_functions(t):

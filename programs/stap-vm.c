@@ -20,7 +20,15 @@ static const char usage[] =
 	"  -q ARGUMENT    one more for QEMU's\n"
 	"  -p             run emulated CPUs in parallel\n"
 	"  -i             count instructions: one CPU, whose clock advances 1 ns for each\n"
-	"  -n             print the kernel's release, build tree and root, and run nothing\n";
+	"  -n             print the kernel's release, build tree and root, and run nothing\n"
+	"  -V, --version  show the version\n"
+	"  -h, --help     show this help\n";
+
+static const struct option long_options[] = {
+	{ "version", no_argument, NULL, 'V' },
+	{ "help", no_argument, NULL, 'h' },
+	{},
+};
 
 static bool parse_count(const char *text, int *count)
 {
@@ -80,10 +88,13 @@ int main(int argc, char **argv)
 	bool only_describe = false;
 	int letter, status;
 
-	while ((letter = getopt(argc, argv, "+r:a:c:m:s:k:q:pinh")) != -1) {
+	while ((letter = getopt_long(argc, argv, "+r:a:c:m:s:k:q:pinVh", long_options, NULL)) !=
+	       -1) {
 		only_describe |= letter == 'n';
 		if (letter == 'h')
 			return fputs(usage, stdout) < 0;
+		if (letter == 'V')
+			return printf("Tapwright stap-vm %s\n", PACKAGE_VERSION) < 0;
 		if (letter != 'n' && !take_option(letter, &guest, &choice))
 			return 1;
 	}

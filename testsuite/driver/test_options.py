@@ -103,6 +103,12 @@ def test_listing_with_extra_scripts(t):
     assert expect(t.stap("-E", extra, "-l", "mine.ret*")).stdout.count("\n") == 1
 
 
+def test_every_program_has_help_and_a_version(t):
+    for source in (SOURCE / "programs").glob("*.c"):
+        assert f"Usage: {source.stem} " in expect(t.run(source.stem, "--help")).stdout
+        assert "Tapwright" in expect(t.run(source.stem, "--version")).stdout
+
+
 def test_specific_tapsets_come_first(t):
     release = t.kernel_paths()[0]
     folders = [release, ".".join(release.split(".")[:2]), os.uname().machine, "."]

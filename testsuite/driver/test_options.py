@@ -18,6 +18,7 @@ REFUSED = [
     (["-p3", "-D", "X=1\n#include <x>"], "NAME=VALUE"), (["-p3", "-DMAXSTRINGLEN=65537"], "MAXSTRINGLEN must"),
     (["-p3", "-DMAXACTION=many"], "must be a number"), (["-p4", "-R", "/"], "not Tapwright's runtime"),
     (["-p4", "-r", "1.2.3"], "no headers for kernel 1.2.3"), (["--monitor=0"], "seconds"),
+    (["-r", "1.2.3", "-E", "probe vfs.* {}"], "no headers for kernel 1.2.3"),
     (["--rlimit-as=x"], "is a number"), (["-T0"], "from 0.001"), (["-s0"], "1 to 4095"), (["-s4096"], "1 to 4095"),
     (["-c", ""], "needs a command"), (["-Gx"], "NAME=VALUE"), (["--sysroot=missing"], "no folder"),
     (["-l", "begin", "--dump-functions"], "only one"), (["-p1", "-l", "begin"], "after pass 2"),

@@ -349,6 +349,7 @@ static void report_no_match(struct program *program, const struct probe_point *p
 {
 	const char *text = point_text(program->arena, point);
 	struct strings names = {}, roots = library_alias_roots(program->library);
+	const struct kernel *kernel = program->context->kernel;
 
 	vec_for_each(known, all_forms(program)) {
 		struct probe_point form = {};
@@ -370,6 +371,8 @@ static void report_no_match(struct program *program, const struct probe_point *p
 		diag_note(
 			program->diag, NULL,
 			"Tapwright has no probes for Java or Python; probe the interpreter's markers with process.mark");
+	else if (!kernel->build_directory && has_wildcard(point, point->components.count))
+		diag_note(program->diag, NULL, "%s", kernel_missing_headers(kernel));
 	else if (!strings_contain(&names, text))
 		diag_suggest(program->diag, text, &names);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "scope.h"
 
+#include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/namei.h>
 #include <linux/sched/signal.h>
@@ -31,9 +32,18 @@ static bool tw_file_is_same(struct file *file, const struct tw_user_file *wanted
 	return at == end && (!wanted->id_size || sum == (u64)wanted->id_sum);
 }
 
-static struct file *tw_file_checked(struct file *file, const struct tw_user_file *wanted)
+/* @found is opened with O_PATH, since really opening a device, such as a watchdog, can start it. */
+static struct file *tw_file_checked(struct file *found, const struct tw_user_file *wanted)
 {
-	if (IS_ERR(file) || (S_ISREG(file_inode(file)->i_mode) && tw_file_is_same(file, wanted)))
+	struct file *file = ERR_PTR(-ESTALE);
+
+	if (IS_ERR(found))
+		return found;
+	if (d_is_reg(found->f_path.dentry))
+		file = dentry_open(&found->f_path, O_RDONLY | O_LARGEFILE | O_NONBLOCK,
+				   current_cred());
+	fput(found);
+	if (IS_ERR(file) || tw_file_is_same(file, wanted))
 		return file;
 	fput(file);
 	return ERR_PTR(-ESTALE);
@@ -41,7 +51,6 @@ static struct file *tw_file_checked(struct file *file, const struct tw_user_file
 
 static struct file *tw_file_find(const struct tw_user_file *wanted)
 {
-	const int flags = O_RDONLY | O_LARGEFILE | O_NONBLOCK;
 	struct file *file = ERR_PTR(-ENOENT), *own;
 	char root_name[40];
 	struct path root;
@@ -49,13 +58,13 @@ static struct file *tw_file_find(const struct tw_user_file *wanted)
 	snprintf(root_name, sizeof(root_name), "/proc/%ld/root", tw_environment.target);
 	if (tw_environment.target && !str_has_prefix(wanted->path, "/proc/") &&
 	    !kern_path(root_name, LOOKUP_FOLLOW, &root)) {
-		file = tw_file_checked(file_open_root(&root, wanted->path, flags, 0), wanted);
+		file = tw_file_checked(file_open_root(&root, wanted->path, O_PATH, 0), wanted);
 		path_put(&root);
 	}
 	if (!IS_ERR(file))
 		return file;
 	/* The target's own file was replaced: ours, even if it is right, is not what it runs. */
-	own = file == ERR_PTR(-ESTALE) ? file : filp_open(wanted->path, flags, 0);
+	own = file == ERR_PTR(-ESTALE) ? file : filp_open(wanted->path, O_PATH, 0);
 	return tw_file_checked(own, wanted);
 }
 

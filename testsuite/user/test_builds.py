@@ -184,6 +184,18 @@ def test_go_returns_are_refused(t):
     expect((yield quote("staprun", module, "-c", "./gopher")), "main.main\n")
 
 
+def test_a_special_file_in_a_programs_place_is_not_opened(t):
+    """Opening a device can start a watchdog. A FIFO stands for one: its writer waits until it is opened."""
+    program = t.compile(DATA / "matrix.c")
+    module = t.module("-e", f'probe process("{program}").function("price") {{ println("hit") }}')
+    program.unlink()
+    program.symlink_to("/tmp/special")
+    result = yield f"""
+        mkfifo /tmp/special; (trap '' PIPE; echo waited >/tmp/special) &
+        staprun {module} -c true; timeout {20 * t.patience} cat /tmp/special; rm /tmp/special"""
+    expect(result, "waited\n", 0, "matrix is not probed: its build id has changed")
+
+
 def test_replaced_binary_is_not_probed(t):
     for name, flag in ("with_id", "-Wl,--build-id"), ("without", "-Wl,--build-id=none"):
         t.compile(DATA / "matrix.c", flag, name=name)

@@ -19,6 +19,7 @@
  *   probe    each probe point
  *   input    each procfs file to which staprun copies its standard input
  *   pmu_event  each performance event that staprun checks or encodes
+ *   kprobes  present if a probe is delivered by kprobes or ftrace
  *   needs    each kernel module that must be loaded first
  */
 #define TW_METADATA_SECTION ".tapwright"

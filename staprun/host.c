@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "staprun/host.h"
 
+#include <stdio.h>
 #include <sys/utsname.h>
 
 #include "common/bundle.h"
@@ -50,6 +51,32 @@ bool host_fits(struct arena *arena, const struct metadata *metadata, const char 
 			"%s was built for another build of kernel %s (build id %s, not %s); if the kernel was updated, reboot",
 			path, release, wanted, running);
 	return true;
+}
+
+static bool warn_if_off(struct arena *arena, const char *path, const char *mechanism)
+{
+	const char *setting = file_read_text(arena, path);
+
+	if (!setting || setting[0] != '0')
+		return false;
+	fprintf(stderr, "WARNING: %s is 0, so the kernel does not fire probes that use %s\n", path,
+		mechanism);
+	return true;
+}
+
+/* The kernel accepts probes while these are off, and never fires them. */
+bool host_silences_probes(struct arena *arena, const struct metadata *metadata)
+{
+	bool silenced;
+
+	if (!metadata_get(metadata, "kprobes"))
+		return false;
+	silenced = warn_if_off(arena, "/sys/kernel/debug/kprobes/enabled", "kprobes");
+#ifdef __x86_64__
+	/* Here ftrace also delivers a kprobe at a function's entry. */
+	silenced |= warn_if_off(arena, "/proc/sys/kernel/ftrace_enabled", "ftrace");
+#endif
+	return silenced;
 }
 
 bool host_pick_from_bundle(struct arena *arena, const char *path, struct strbuf *image)

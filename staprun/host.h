@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The running kernel, and the module that fits it. These complain when they return false. */
+/* The running kernel, and the module that fits it. Those that check complain of a failure. */
 #ifndef TW_STAPRUN_HOST_H
 #define TW_STAPRUN_HOST_H
 
@@ -7,6 +7,9 @@
 
 bool host_takes_modules(struct arena *arena);
 bool host_fits(struct arena *arena, const struct metadata *metadata, const char *path);
+
+/* Warns of each switch of the kernel's that silences the module's probes; returns whether one does. */
+bool host_silences_probes(struct arena *arena, const struct metadata *metadata);
 
 /* Replaces @image with the bundle's module for this kernel, or lists what the bundle has. */
 bool host_pick_from_bundle(struct arena *arena, const char *path, struct strbuf *image);

@@ -15,6 +15,7 @@
 #include "common/signals.h"
 #include "staprun/daemon.h"
 #include "staprun/flight.h"
+#include "staprun/host.h"
 #include "staprun/supplier.h"
 #include "staprun/input.h"
 #include "staprun/pmu_events.h"
@@ -155,6 +156,8 @@ bool session_run(const struct run_options *options, struct module *module, struc
 	       supplier_start(&supplier, module, options, (pid_t)setup.target) &&
 	       flight_start(relay, &options->output);
 	if (fine) {
+		bool silenced = host_silences_probes(module->arena, &module->metadata);
+
 		if (options->verbosity)
 			complain("%s is running", module->name);
 		fine = input_start(&input, module);
@@ -162,6 +165,8 @@ bool session_run(const struct run_options *options, struct module *module, struc
 		input_stop(&input);
 		if (detaches)
 			return flight_detach(relay, &options->output);
+		if (!silenced)
+			host_silences_probes(module->arena, &module->metadata);
 		fine &= flight_stop_holding(relay) &&
 			module_request(module, TW_IOC_STOP, NULL, "cannot stop the script");
 	}

@@ -2,7 +2,7 @@
 """Function and tracepoint probes with no debug package, on dd's known reads."""
 import re
 
-from harness import expect, quote
+from harness import expect, options, quote
 
 DD = "dd if=/dev/zero of=/dev/null bs=4k count=1000 status=none"
 
@@ -37,3 +37,22 @@ def test_listing(t):
     listed = expect(t.stap("-L", 'kernel.trace("sys_enter")')).stdout
     assert listed == 'kernel.trace("raw_syscalls:sys_enter") $regs:struct pt_regs* $id:long int\n', listed
     expect(t.stap("-l", 'kernel.function("no_such_function*")'), "", 1)
+
+
+@options(x86_only=True)
+def test_the_kernels_own_switches_are_reported(t):
+    ftrace, kprobes = "/proc/sys/kernel/ftrace_enabled", "/sys/kernel/debug/kprobes/enabled"
+    entries = t.module("-e", 'global n probe kernel.function("vfs_read") { n = 1 } probe end { println(n) }')
+    returns = t.module("-e", 'global n probe kernel.function("vfs_read").return { n = 1 } probe end { println(n) }')
+    neither = t.module("-e", "probe oneshot { println(1) }")
+    result = yield f"""
+        exec 2>&1
+        for switch in {ftrace} {kprobes}; do
+            echo 0 >$switch
+            for module in {entries} {returns} {neither}; do staprun $module -c 'cat /dev/null'; done
+            echo 1 >$switch
+        done
+        staprun {entries} -c 'cat /dev/null; echo 0 >{ftrace}'; echo 1 >{ftrace}"""
+    no_ftrace, no_kprobes = (f"WARNING: {path} is 0, so the kernel does not fire probes that use {name}\n"
+                             for path, name in ((ftrace, "ftrace"), (kprobes, "kprobes")))
+    expect(result, f"{no_ftrace}0\n{no_ftrace}0\n1\n" f"{no_kprobes}1\n{no_kprobes}0\n1\n" f"{no_ftrace}1\n")

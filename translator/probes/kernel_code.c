@@ -9,7 +9,8 @@
 
 #define ANCHOR_SYMBOL "schedule" /* as in runtime/sources/address.h */
 
-const struct hook kprobe_hook = { "sources/kprobe.h", "tw_kprobe_source", "struct tw_kprobe_site" };
+const struct hook kprobe_hook = { "sources/kprobe.h", "tw_kprobe_source", "struct tw_kprobe_site",
+				  .uses_kprobes = true };
 
 /* Where the kernel's symbols are, in the addresses that DWARF uses. */
 struct kernel_layout {

@@ -38,6 +38,7 @@ struct hook {
 	bool declares; /* its probes set something up, and need no code */
 	bool answers_requests; /* its handlers are rare, so they get MAXACTION_INTERRUPTIBLE */
 	bool is_scripts_own; /* it fires through tw_fire_unscoped(), for no event that is traced */
+	bool uses_kprobes; /* or ftrace */
 };
 
 /* An initialiser in the hook's site structure. */

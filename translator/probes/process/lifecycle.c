@@ -68,6 +68,8 @@ static struct site *add_event(struct probe_context *context, const struct probe_
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
 		if (streq(events[i], event))
 			site_set_number(context, site, "event", (int64_t)i);
+	if (!starts_with(event, "syscall"))
+		probe_add_metadata(context, "kprobes", "1");
 	if (point_find(point, "syscall"))
 		site->ops = &syscall_ops;
 	return site;

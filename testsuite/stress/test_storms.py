@@ -67,6 +67,18 @@ def test_many_processes(t):
     yield from process_storm(t, 400)
 
 
+def test_processes_with_no_memory_map_exit(t):
+    """Each takes the map's lock a 512th time as it exits, and the runtime keeps that one until the next tick."""
+    children = 30
+    module = t.module("-w", "-DSTP_NO_OVERLOAD", "-e", """
+        global n
+        probe kernel.function("do_exit"), syscall.getppid { if (execname() == "vanish") n <<< strlen(ubacktrace()) }
+        probe end { println(@count(n)) }""")
+    command = quote("taskset", 1, t.compile(DATA / "vanish.c"), children, 511)
+    result = yield f"echo 0 >/proc/sys/debug/exception-trace; {quote('staprun', module, '-c', command)}"
+    expect(result, f"{children}\n{children * 512 + 1}\n")
+
+
 @options(slow=True, timeout=1200)
 def test_sessions_come_and_go_in_a_storm(t):
     storm, module = storm_module(t)

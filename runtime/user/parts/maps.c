@@ -3,6 +3,8 @@
  * Looking at the current memory map from a handler. Its lock can only be tried, and is released
  * from irq_work, since that may wake a task. A uprobe can sleep, so it takes the lock beforehand.
  */
+#include <linux/sched/mm.h>
+
 #include "../private.h"
 #include "../scope.h"
 
@@ -44,11 +46,17 @@ static struct mm_struct *tw_map_lock(void)
 
 	if (!mm || lock->lent == mm || lock->brief.mm == mm || lock->until_tick.mm == mm)
 		return mm;
+	/* Linux 6.1 frees an empty map without waiting for its lock. */
+	if (!READ_ONCE(mm->map_count))
+		return NULL;
 	hold = ++lock->relocks % TW_RELOCKS_MAX || lock->until_tick.mm ? &lock->brief :
 									 &lock->until_tick;
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) || hold->mm || !down_read_trylock(&mm->mmap_lock))
 		return NULL;
 	rwsem_release(&mm->mmap_lock.dep_map, _RET_IP_);
+	/* It was emptied just now. The work could not drop this reference, so it is leaked. */
+	if (unlikely(!mm->map_count))
+		mmgrab(mm);
 	hold->mm = mm;
 	/* Set here, since the kernel does not relocate a module's per-CPU data. */
 	hold->work.func = tw_map_unlock_later;

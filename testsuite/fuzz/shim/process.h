@@ -41,7 +41,7 @@ struct mm_struct {
 		void *vdso;
 	} context;
 	unsigned long exec_vm;
-	int mmap_lock;
+	int map_count, mmap_lock;
 };
 
 struct pt_regs {
@@ -73,7 +73,7 @@ struct task_struct {
 };
 
 static struct file shim_file = { { &(struct super_block){}, .i_mode = S_IFREG } };
-static struct mm_struct shim_mm = { { (void *)(SHIM_CODE_START + PAGE_SIZE) } };
+static struct mm_struct shim_mm = { { (void *)(SHIM_CODE_START + PAGE_SIZE) }, .map_count = 2 };
 static struct vm_area_struct shim_areas[] = {
 	{ SHIM_CODE_START, SHIM_CODE_START + PAGE_SIZE, 0, VM_EXEC, &shim_file, &shim_mm },
 	{ SHIM_CODE_START + PAGE_SIZE, SHIM_CODE_START + 2 * PAGE_SIZE, 0, VM_EXEC, NULL,
@@ -99,6 +99,7 @@ static u64 shim_clock;
 #define find_vpid(pid) (pid)
 #define pid_task(pid, type) ((pid) == SHIM_PID ? current : NULL)
 #define get_task_mm(task) ((task)->mm)
+#define mmgrab NOTHING
 #define mmput NOTHING
 
 #define mmap_read_lock(mm) ((mm)->mmap_lock++)

@@ -19,6 +19,12 @@ int tw_counter_describe(struct tw_counter *counter, const char *name, const char
 int tw_counter_open(struct tw_counter *counter, perf_overflow_handler_t overflow, void *data);
 void tw_counter_close(struct tw_counter *counter);
 
+/* Process context. Whether @event, or NULL, has missed what happened on @cpu, because of hot-plug. */
+static inline bool tw_event_missed_its_cpu(const struct perf_event *event, unsigned int cpu)
+{
+	return event ? READ_ONCE(event->state) == PERF_EVENT_STATE_OFF : cpu_online(cpu);
+}
+
 /* Any context. Ends the session with an error. */
 void tw_counter_lost(const struct tw_counter *counter, unsigned int cpu);
 

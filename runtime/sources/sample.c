@@ -67,7 +67,7 @@ static void tw_sampler_report_gaps(const struct tw_sampler *sampler)
 
 		if (event && READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR)
 			tw_counter_lost(&sampler->counter, cpu);
-		else if (event ? READ_ONCE(event->state) == PERF_EVENT_STATE_OFF : cpu_online(cpu))
+		else if (tw_event_missed_its_cpu(event, cpu))
 			tw_warn("CPU %u went offline or came online, so samples of '%s' are missing there",
 				cpu, sampler->counter.name);
 	}

@@ -5,6 +5,7 @@
 #include <linux/perf_event.h>
 
 #include "../core/source.h"
+#include "counter.h"
 
 static struct perf_event *__percpu **tw_watchpoints;
 static size_t tw_watchpoint_count;
@@ -54,6 +55,13 @@ static int tw_watchpoint_attach(const struct tw_binding *binding)
 
 static void tw_watchpoint_detach(void)
 {
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (tw_watchpoint_count &&
+		    tw_event_missed_its_cpu(*per_cpu_ptr(tw_watchpoints[0], cpu), cpu))
+			tw_warn("CPU %u went offline or came online, so kernel.data probes missed its accesses",
+				cpu);
 	while (tw_watchpoint_count)
 		unregister_wide_hw_breakpoint(tw_watchpoints[--tw_watchpoint_count]);
 }

@@ -3,6 +3,7 @@
 import pathlib
 
 from harness.tools import expect, options, quote
+from harness.modes import PLUG, UNPLUG
 
 DATA = pathlib.Path(__file__).parent / "data"
 
@@ -29,7 +30,9 @@ def test_netfilter(t):
 def test_watchpoint(t):
     module = t.module("-e", 'probe kernel.data("vm_swappiness").write { println("set by ", execname()) }')
     command = "cat /proc/sys/vm/swappiness | tee /proc/sys/vm/swappiness > /dev/null"
-    expect((yield quote("staprun", module, "-c", command)), "set by tee\n")
+    result = yield "; ".join(quote("staprun", module, "-c", each) for each in (command, UNPLUG, PLUG))
+    expect(result, "set by tee\n", 0,
+           r"\A(WARNING: CPU 1 went offline or came online, so kernel.data probes missed its accesses\n){2}\Z")
 
 
 @options(x86_only=True, slow=True, stock_only=True)

@@ -10,7 +10,7 @@ struct site *site_add(struct probe_context *context, struct site_list *sites,
 {
 	struct site *site = arena_new(context->arena, struct site, hook, .point = point);
 
-	if (hook->uses_kprobes)
+	if (hook && hook->uses_kprobes)
 		probe_add_metadata(context, "kprobes", "1");
 	vec_push(context->arena, sites, site);
 	return site;

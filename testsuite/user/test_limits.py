@@ -46,6 +46,15 @@ def test_addresses(t):
     expect((yield quote("staprun", module, "-c", "./excess addresses")), "135001\n", stderr="too many were seen")
 
 
+def test_searches_of_a_large_memory_map_spend_the_budget(t):
+    """Each passes 20,000 areas on its way to the C library, and so counts as 19 statements."""
+    t.compile(DATA / "excess.c")
+    module = t.module("-DSTP_NO_OVERLOAD", "-e", """global rounds
+        probe syscall.getppid { if (pid() == target()) while (umodaddr(uaddr())) rounds++ }
+        probe error { println(rounds > 30 && rounds <= 1000 / 19 + 1) }""")
+    expect((yield quote("staprun", module, "-c", "./excess areas")), "1\n", 1, "MAXACTION exceeded")
+
+
 @options(slow=True)
 def test_tables(t):
     """The C library's tables fit, and the program's 5 MB of names do not."""

@@ -3,6 +3,9 @@
 
 #include "../private.h"
 
+/* Finding an area descends a tree. */
+#define TW_STEPS_PER_AREA 16
+
 static bool tw_area_starts_file(const struct vm_area_struct *area, const char *name, long size)
 {
 	return area->vm_file && !area->vm_pgoff && !(area->vm_flags & VM_SHARED) &&
@@ -13,11 +16,14 @@ static bool tw_area_starts_file(const struct vm_area_struct *area, const char *n
 long tw_user_file_start(struct tw_context *c, const char *name, long size)
 {
 	struct mm_struct *mm = tw_cpu_of(c)->may_sleep ? NULL : tw_map_lock();
+	const struct vm_area_struct *area = mm ? tw_map_find(mm, 0) : NULL;
+	unsigned long passed = 0;
 
-	for (struct vm_area_struct *area = mm ? tw_map_find(mm, 0) : NULL; area;
-	     area = tw_map_find(mm, area->vm_end))
-		if (tw_area_starts_file(area, name, size))
-			return (long)area->vm_start;
+	for (; area && !tw_area_starts_file(area, name, size); passed++)
+		area = tw_map_find(mm, area->vm_end);
+	tw_charge(c, passed * TW_STEPS_PER_AREA);
+	if (area)
+		return (long)area->vm_start;
 	tw_error(c, "%s is not mapped in the current process, or its map is being changed", name);
 	return 0;
 }
@@ -26,13 +32,15 @@ long tw_user_file_start_at(struct tw_context *c, long address)
 {
 	struct mm_struct *mm = tw_cpu_of(c)->may_sleep ? NULL : tw_map_lock();
 	const struct vm_area_struct *inside = mm ? vma_lookup(mm, address) : NULL;
-	unsigned long start = 0;
+	unsigned long start = 0, passed = 0;
 
 	for (struct vm_area_struct *area = inside && inside->vm_file ? tw_map_find(mm, 0) : NULL;
-	     area && area->vm_start <= inside->vm_start; area = tw_map_find(mm, area->vm_end))
+	     area && area->vm_start <= inside->vm_start;
+	     area = tw_map_find(mm, area->vm_end), passed++)
 		if (area->vm_file && !area->vm_pgoff &&
 		    file_inode(area->vm_file) == file_inode(inside->vm_file))
 			start = area->vm_start;
+	tw_charge(c, passed * TW_STEPS_PER_AREA);
 	if (!start)
 		tw_error(c, "no file is known at user address 0x%lx", address);
 	return (long)start;

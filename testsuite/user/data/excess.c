@@ -8,6 +8,7 @@
 
 #define THREADS 100
 #define FILES 4200
+#define AREAS 20000
 #ifdef __aarch64__
 #define CALL "bl"
 #else
@@ -55,6 +56,15 @@ static void map_files(void)
 	marked();
 }
 
+/* Neighbours differ in their protection, so the kernel cannot merge them. */
+static void map_areas(void)
+{
+	for (int i = 0; i < AREAS; i++)
+		sink = mmap(NULL, 1, i % 2 ? PROT_READ : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+			    0) != MAP_FAILED;
+	getppid();
+}
+
 int main(int argc, char **argv)
 {
 	marked();
@@ -62,6 +72,8 @@ int main(int argc, char **argv)
 		make_calls();
 	else if (!strcmp(argv[1], "files"))
 		map_files();
+	else if (!strcmp(argv[1], "areas"))
+		map_areas();
 	else
 		asm volatile(".rept 135000; " CALL " marked; .endr");
 	return 0;

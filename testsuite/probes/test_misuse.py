@@ -13,9 +13,10 @@ def test_wild_reads_and_long_operations(t):
     result = yield f"""
         echo 1 >/proc/sys/kernel/kptr_restrict
         device=$(sed -En '/vp_modern_map|vm_get_shm|virtio_mmio|devm_ioremap|__ioremap/ {{ s/-.*//p; q }}' /proc/vmallocinfo)
-        staprun {module} device=$device"""
+        long=$(printf %100000s)
+        LONG=$long staprun -c "true $long" {module} device=$device"""
     expect(result, "device: read fault\ndevice: kernel string copy fault\nmemory: 1 1\nsize: 0\n" +
-           "".join(f"{what}: MAXACTION exceeded\n" for what in ("calls", "matches")))
+           "".join(f"{what}: MAXACTION exceeded\n" for what in ("calls", "matches", "environment", "arguments")))
 
 
 @options(stock_only=True)

@@ -97,8 +97,9 @@ def test_passes_over_a_large_array_spend_the_budget(t):
 
 
 def test_calls_that_multiply_with_no_loop_spend_the_budget(t):
-    calls = "".join(f"function f{i}() {{ return f{i + 1}() + f{i + 1}() }}\n" for i in range(36))
-    module = t.module("-e", calls + "global n function f36() { return n++ } probe timer.ms(1) { println(f0()) }")
+    """8 to the 12th calls, shallow enough for an interrupt's stack with KASAN's larger frames."""
+    calls = "".join(f"function f{i}() {{ return {' + '.join([f'f{i + 1}()'] * 8)} }}\n" for i in range(12))
+    module = t.module("-e", calls + "global n function f12() { return n++ } probe timer.ms(1) { println(f0()) }")
     expect((yield quote("staprun", module)), "", 1, "MAXACTION exceeded")
 
 

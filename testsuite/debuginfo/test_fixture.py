@@ -173,7 +173,8 @@ def test_last_function_is_harmless(t):
     """The kernel's decoder may read past a module's last function. The harness checks the log."""
     script = 'probe M.function("fixture_stop"), M.function("top") { println(ppfunc()) }'
     result = expect((yield traced(t, script)), "top\n")
-    assert ("is left out" in result.stderr) == (t.kernel != "6.1"), result
+    # With KASAN, a constructor comes last.
+    assert ("is left out" in result.stderr) == (t.kernel != "6.1" and not t.on_debug_kernel), result
 
 
 def with_other_build_id(path, copy):

@@ -2,14 +2,14 @@
 """Netfilter, watchpoints, modules' tracepoints, and the scope options."""
 import pathlib
 
-from harness.tools import expect, options, quote
 from harness.modes import PLUG, UNPLUG
+from harness.tools import expect, options, quote
 
 DATA = pathlib.Path(__file__).parent / "data"
 
 
-@options(stock_only=True)
 def test_netfilter(t):
+    other_families = "probe netfilter.arp.*, netfilter.bridge.* { if (length < 0) println(pf) }"
     module = t.module("-g", "-e", r"""
         probe netfilter.ipv4.local_in {
             if (protocol != ipproto_udp) next
@@ -18,7 +18,7 @@ def test_netfilter(t):
             if (dport == 5002) $verdict = nf_drop
         }
         probe netfilter.ipv6.local_out { if (dport == 5003 || sport == 5003) println(daddr, " ", syn, ack, rst) }
-        probe netfilter.arp.*, netfilter.bridge.* { if (length < 0) println(pf) }""")
+        """ + other_families * (not t.on_debug_kernel))
     result = yield quote("staprun", module, "-c", t.compile(DATA / "packets.c"))
     loopback = "0000:0000:0000:0000:0000:0000:0000:0001"
     expect(result, "ipv4 127.0.0.1:5000 127.0.0.1:5001 lo 31 68690a hi\\n\n"
@@ -90,21 +90,22 @@ def test_bad_hooks(t):
         expect(t.stap("-p2", "-e", f"probe {point} {{}}"), status=1, stderr=message)
 
 
-@options(stock_only=True)
 def test_tracepoint_of_a_module(t):
     """The module comes and goes twice while the first script runs, and is there before the second."""
     built_in = "CONFIG_WATCHDOG_CORE=y" in pathlib.Path(t.kernel_paths()[1], ".config").read_text()
     owner, unload = ("kernel", "rmmod softdog") if built_in else ('module("watchdog")', "rmmod softdog watchdog")
-    module = t.module("-e", "probe " + owner + r""".trace("watchdog:watchdog_st*") {
-            println($$system, ":", $$name, " ", $wdd->timeout)
-        }""")
+    # The debug kernel's modules have no BTF to name the arguments.
+    timeout = '"?"' if t.on_debug_kernel else "$wdd->timeout"
+    module = t.module("-e", f"""probe {owner}.trace("watchdog:watchdog_st*") {{
+            println($$system, ":", $$name, " ", {timeout})
+        }}""")
     load = quote("modprobe", "-d", t.kernel_paths()[2] or "/", "softdog", "soft_noboot=1", "soft_margin=")
     use = "echo V > /dev/watchdog"
     result = yield " && ".join([
         quote("staprun", module, "-c", f"{load}77; {use}; {unload}; {load}78; {use}"),
         quote("staprun", module, "-c", use), unload])
     # softdog has no ping of its own, so the kernel starts it again for a write.
-    expect(result, "".join(f"watchdog:watchdog_{event} {margin}\n"
+    expect(result, "".join(f"watchdog:watchdog_{event} {'?' if t.on_debug_kernel else margin}\n"
                            for margin in (77, 78, 78) for event in ("start", "start", "stop")))
 
 

@@ -73,7 +73,6 @@ struct strings elf_image_imports(struct arena *arena, const void *image, size_t 
 				vec_push(arena, &names, arena_strdup(arena, name));
 		}
 	}
-	strings_sort(&names);
 	return names;
 }
 

@@ -16,7 +16,7 @@ bool elf_image_section(const void *image, size_t size, const char *name, struct 
 /* The bytes that are loaded at @address, and how many follow in their section; or NULL. */
 const void *elf_image_at(const void *image, size_t size, uint64_t address, size_t *available);
 
-/* The names of the symbols that it uses and does not define, sorted. */
+/* The names of the symbols that it uses and does not define, in its symbol table's order. */
 struct strings elf_image_imports(struct arena *arena, const void *image, size_t size);
 
 /* The GNU build id among raw notes, in hexadecimal; or NULL. */

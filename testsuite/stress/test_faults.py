@@ -91,10 +91,7 @@ def test_interrupt_in_any_pass(t):
         assert stap.returncode or (t.folder / "interrupted.ko").exists()
         assert not list((t.folder / "tmp").iterdir()), (passes, delay)
     expect(t.stap(*arguments, env=settings))
-    after_interruptions = (t.folder / "interrupted.ko").read_bytes()
-    # Not the shared cache: there, another script may have set the order of the symbols' versions.
-    expect(t.stap(*arguments, env={**settings, "SYSTEMTAP_DIR": str(t.folder / "undisturbed")}))
-    assert after_interruptions == (t.folder / "interrupted.ko").read_bytes()
+    assert (t.folder / "interrupted.ko").read_bytes() == t.module(*arguments[3:], name="interrupted").read_bytes()
 
 
 def test_full_disk_while_building(t):

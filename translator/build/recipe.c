@@ -68,7 +68,7 @@ bool recipe_load(struct build *build, struct recipe *recipe)
 	return text && parse_recipe(build, arena_strndup(build->arena, text, size), recipe);
 }
 
-/* The glue that modpost writes depends only on which symbols the module imports. */
+/* The glue that modpost writes depends only on which symbols the module imports, and their order. */
 static const char *glue_key(struct build *build, const struct recipe *recipe)
 {
 	struct strings imports;

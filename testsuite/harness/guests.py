@@ -26,9 +26,12 @@ def boot(runs):
     tools = runs[0].tools
     patience = tools.patience * (DEBUG_KERNEL_SLOWNESS if tools.on_debug_kernel else 1)
     limits = [run.options.get("timeout", TIMEOUT) * patience for run in runs]
+    # A guest that counts instructions skips idle time, so minutes pass while it waits briefly for a
+    # host's file. It gets no limit by its own clock; the host's, below, still catches a hang.
+    skips_time = "-i" in runs[0].options.get("guest", ())
     for run, limit in zip(runs, limits):
         (run.tools.folder / ".command").write_text(run.command + "\n")
-        (run.tools.folder / ".timeout").write_text(str(limit))
+        (run.tools.folder / ".timeout").write_text(str(0 if skips_time else limit))
     return tools.run(tools.program("stap-vm"), "-r", tools.kernel, "-s", tools.folder.parent, "-k", "oops=panic",
                      *["-k", "slub_debug=FZP"] * (not tools.on_debug_kernel),
                      *runs[0].options.get("guest", ()), "--", "sh", SOURCE / "testsuite/harness/in-guest",

@@ -5,7 +5,7 @@ import pathlib
 import re
 import shutil
 
-from harness import expect, quote
+from harness import quote
 from machine import run_measured
 from peers import SystemTap, lttng_command, print_table
 

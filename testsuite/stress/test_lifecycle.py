@@ -16,7 +16,8 @@ SETTLED_MEMORY = f"sync; echo 3 >/proc/sys/vm/drop_caches; sleep 2; {KERNEL_MEMO
 
 
 def cycles(t, count):
-    run = session(t, t.module("-e", BUSY), load="taskset 2 cat /proc/self/stat & sleep 0.02; wait") + " >/dev/null || exit"
+    load = "taskset 2 cat /proc/self/stat & sleep 0.02; wait"
+    run = session(t, t.module("-e", BUSY), load=load) + " >/dev/null || exit"
     result = expect((yield f"for i in 1 2 3; do {run}; done; {SETTLED_MEMORY}\n"
                            f"for i in $(seq {count}); do {run}; done; {SETTLED_MEMORY}"))
     before, after = map(int, result.stdout.split())

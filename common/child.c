@@ -3,12 +3,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/file.h"
+
+/* Bounded, since a compiler cache may leave a server behind. */
+#define DESCENDANTS_WAIT_MS 5000
 
 static bool redirect(int target, const char *path, int flags)
 {
@@ -41,12 +45,15 @@ static void become(const struct child *child)
 
 bool child_start(struct child *child)
 {
-	int report[2], error = 0;
+	int report[2] = { -1, -1 }, lifeline[2] = { -1, -1 }, error = 0;
 
-	if (pipe2(report, O_CLOEXEC))
-		return complain("cannot run %s: %s", child->argv[0], strerror(errno));
-	child->pid = fork();
+	if (pipe2(report, O_CLOEXEC) || (child->wait_for_descendants && pipe2(lifeline, O_CLOEXEC)))
+		child->pid = -1;
+	else
+		child->pid = fork();
 	if (child->pid == 0) {
+		if (child->wait_for_descendants)
+			fcntl(lifeline[1], F_SETFD, 0);
 		become(child);
 		error = errno;
 		fd_write_all(report[1], &error, sizeof(error));
@@ -54,10 +61,14 @@ bool child_start(struct child *child)
 	}
 	if (child->pid < 0)
 		error = errno;
-	close(report[1]);
-	if (TEMP_FAILURE_RETRY(read(report[0], &error, sizeof(error))) > 0)
+	close_fd(&report[1]);
+	close_fd(&lifeline[1]);
+	child->lifeline = lifeline[0];
+	if (error)
+		close_fd(&child->lifeline);
+	else if (TEMP_FAILURE_RETRY(read(report[0], &error, sizeof(error))) > 0)
 		child_wait(child);
-	close(report[0]);
+	close_fd(&report[0]);
 	if (!error)
 		return true;
 	child->pid = 0;
@@ -70,8 +81,15 @@ int child_wait(struct child *child)
 	int status;
 
 	child->pid = 0;
-	if (pid <= 0 || TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+	if (pid <= 0)
 		return 127;
+	if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+		status = W_EXITCODE(127, 0);
+	if (child->wait_for_descendants) {
+		if (status)
+			poll(&(struct pollfd){ child->lifeline }, 1, DESCENDANTS_WAIT_MS);
+		close_fd(&child->lifeline);
+	}
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 

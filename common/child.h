@@ -12,10 +12,12 @@ struct child {
 	const char *directory; /* NULL: ours */
 	const char *log; /* a file for its output, which also closes its input; NULL: ours */
 	bool own_group; /* keeps the terminal's signals from it */
+	bool wait_for_descendants; /* if it fails, they get a few seconds to end too */
 	int death_signal; /* what it gets if we die first; 0: SIGKILL */
 	void (*prepare)(void *data); /* runs in the child, before exec */
 	void *data;
 	pid_t pid;
+	int lifeline; /* a pipe that hangs up when the last descendant has gone */
 };
 
 /* Complains and returns false if the program cannot be started. */

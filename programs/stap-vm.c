@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/signals.h"
 #include "launch/guest.h"
 
 static const char usage[] =
@@ -108,6 +109,8 @@ int main(int argc, char **argv)
 	if (optind == argc)
 		return !take_option('?', &guest, &choice);
 	strings_add_all(&arena, &guest.command, (const char *const *)argv + optind);
+	/* From here on there is a folder to remove. */
+	block_ending_signals();
 	guest.directory = make_temporary_directory(&arena);
 	if (!guest.directory)
 		return !complain("cannot make a temporary folder: %s", strerror(errno));

@@ -94,6 +94,28 @@ def test_interrupt_in_any_pass(t):
     assert (t.folder / "interrupted.ko").read_bytes() == t.module(*arguments[3:], name="interrupted").read_bytes()
 
 
+def test_interrupt_while_a_tool_still_writes(t):
+    """make can die of Ctrl-C before the processes that it started do. This one always does."""
+    for folder in "tmp", "bin":
+        (t.folder / folder).mkdir()
+    (t.folder / "bin/make").write_text("""#!/bin/sh
+        for word; do case $word in M=*) folder=${word#M=};; esac; done
+        trap '' INT
+        (sleep 0.5; mkdir -p "$folder/late"; mktemp; touch "$FINISHED") &
+        trap - INT
+        kill -INT 0""")
+    (t.folder / "bin/make").chmod(0o755)
+    finished = t.folder / "finished"
+    for body in "next", 'println(@cast(0, "only_in_headers", "kernel<linux/types.h>")->a)':
+        stap = subprocess.run([t.program("stap"), "-r", t.kernel, "-p4", "--plain-kbuild", "-e",
+                               f"probe begin {{ {body} }}"], start_new_session=True, capture_output=True, text=True,
+                              env={**os.environ, "TMPDIR": str(t.folder / "tmp"), "FINISHED": str(finished),
+                                   "PATH": f"{t.folder}/bin:{os.environ['PATH']}"}, timeout=120)
+        assert stap.returncode and finished.exists() and not list((t.folder / "tmp").iterdir()), (body, stap)
+        assert "could not be built" not in stap.stderr, stap
+        finished.unlink()
+
+
 def test_full_disk_while_building(t):
     (t.folder / "small").mkdir()
     build = quote("stap", "-r", t.kernel, "-p4", "-m", "full", "-e", f"probe oneshot {{ println({os.getpid()}) }}")

@@ -10,6 +10,7 @@
 #include "common/digest.h"
 #include "common/file.h"
 #include "common/module_file.h"
+#include "common/signals.h"
 
 static const char *module_key(const struct build *build, const struct recipe *recipe,
 			      const struct build_units *units)
@@ -32,7 +33,7 @@ static bool compile(struct build *build, struct recipe *recipe, const struct bui
 	enum replay_result result =
 		recipe->key ? recipe_replay(build, recipe, units) : REPLAY_FAILED;
 
-	if (result != REPLAY_FAILED)
+	if (result != REPLAY_FAILED || ending_signal_is_pending())
 		return result == REPLAY_DONE;
 	kbuild_show_progress(build, "compiling the runtime");
 	if (!kbuild_run(build))
@@ -66,7 +67,8 @@ bool build_module(struct build *build, const char *code, struct strbuf *module, 
 		return true;
 	}
 	if (!compile(build, &recipe, &units))
-		return kbuild_report_failure(build);
+		return ending_signal_is_pending() ? complain("the build was interrupted") :
+						    kbuild_report_failure(build);
 	if (!stack_use_is_safe(build))
 		return false;
 	if (!file_read(build_path(build, MODULE_PLACEHOLDER ".ko"), module))

@@ -55,6 +55,7 @@ bool kbuild_run(struct build *build)
 {
 	struct arena *arena = build->arena;
 	struct strings settings = {}, argv;
+	struct child make;
 
 	unlink(build_path(build, "log"));
 	strings_add(arena, &settings, "CONFIG_DEBUG_INFO_BTF_MODULES=", "KCFLAGS=-g0",
@@ -62,8 +63,8 @@ bool kbuild_run(struct build *build)
 	argv = toolchain_make(build->kernel, build->directory, "modules", &settings);
 	if (build->verbosity > 1)
 		fprintf(stderr, "Running %s\n", strings_join(arena, &argv, " "));
-	return child_run(&(struct child){ argv.items, .log = build_path(build, "log"),
-					  .prepare = toolchain_clean_environment }) == 0;
+	make = toolchain_child(build->kernel, build->directory, &argv);
+	return child_run(&make) == 0;
 }
 
 bool kbuild_report_failure(struct build *build)

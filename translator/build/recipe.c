@@ -11,6 +11,7 @@
 #include "common/elf_image.h"
 #include "common/file.h"
 #include "common/module_file.h"
+#include "target/toolchain.h"
 
 #define WORK "@WORK@"
 #define COMMON_OBJECT ".module-common.o"
@@ -124,6 +125,7 @@ static struct child shell(struct build *build, const struct recipe *recipe, cons
 	/* Where kbuild names the module's files in full, it runs in the kernel's tree. */
 	bool in_kernel_tree = strstr(recipe->commands[STEP_FINISH], build->directory);
 	struct strings argv = {};
+	struct child child;
 
 	if (build->verbosity > 2)
 		fprintf(stderr, "Running %s\n", command);
@@ -131,9 +133,9 @@ static struct child shell(struct build *build, const struct recipe *recipe, cons
 	command = arena_printf(build->arena, "export SRCARCH=%s; %s",
 			       build->kernel->arch->kbuild_name, command);
 	strings_add(build->arena, &argv, "/bin/sh", "-ec", command);
-	return (struct child){ argv.items,
-			       in_kernel_tree ? build->kernel->build_directory : build->directory,
-			       build_path(build, "log") };
+	child = toolchain_child(build->kernel, build->directory, &argv);
+	child.directory = in_kernel_tree ? build->kernel->build_directory : build->directory;
+	return child;
 }
 
 static bool run_step(struct build *build, const struct recipe *recipe, enum recipe_step step)

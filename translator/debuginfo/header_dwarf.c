@@ -4,6 +4,7 @@
 
 #include "common/child.h"
 #include "common/file.h"
+#include "common/signals.h"
 #include "debuginfo/dwarf_reader.h"
 #include "debuginfo/kernel_dwarf.h"
 #include "target/toolchain.h"
@@ -43,12 +44,46 @@ static const char *first_error(struct arena *arena, const char *log)
 	return arena_strndup(arena, error, strcspn(error, "\n"));
 }
 
+static struct dwarf_file *compile(struct debuginfo *info, const char *headers, const char *source,
+				  const char **why_not)
+{
+	struct arena *arena = info->kernel->arena;
+	const char *folder = make_temporary_directory(arena);
+	bool for_kernel = starts_with(headers, "kernel");
+	struct dwarf_file *file = NULL;
+	struct child compiler;
+	struct strings argv;
+
+	if (!folder) {
+		*why_not = "cannot make a temporary folder";
+		return NULL;
+	}
+	argv = compile_command(info->kernel, folder, for_kernel);
+	compiler = toolchain_child(info->kernel, folder, &argv);
+	if (file_write_text(path_join(arena, folder, "types.c"), source) &&
+	    file_write_text(
+		    path_join(arena, folder, "Kbuild"),
+		    "obj-m := types.o\nccflags-y := -g -w -femit-struct-debug-detailed=any " ALL_TYPES
+		    "\n") &&
+	    child_run(&compiler) == 0)
+		file = dwarf_file_open_exactly(info, path_join(arena, folder, "types.o"),
+					       !for_kernel, why_not);
+	else
+		*why_not = arena_printf(arena, "%s does not compile: %s", headers,
+					first_error(arena, compiler.log));
+	remove_tree(folder);
+	/* Only one name owns the session. */
+	table_put(arena, &info->dwarf_files, path_join(arena, folder, "types.o"),
+		  arena_alloc(arena, sizeof(*file)));
+	return file;
+}
+
 struct dwarf_file *header_dwarf(struct debuginfo *info, const char *headers, const char **why_not)
 {
 	struct arena *arena = info->kernel->arena;
 	struct dwarf_file *file = table_get(&info->dwarf_files, headers);
 	bool for_kernel = starts_with(headers, "kernel");
-	const char *folder = "", *log;
+	sigset_t blocked;
 	STRBUF(source);
 
 	if (file) {
@@ -60,27 +95,13 @@ struct dwarf_file *header_dwarf(struct debuginfo *info, const char *headers, con
 		*why_not = "headers are named as in \"<a.h><b.h>\" or \"kernel<linux/a.h>\"";
 	else if (for_kernel && !info->kernel->build_directory)
 		*why_not = kernel_missing_headers(info->kernel);
-	else if (!(folder = make_temporary_directory(arena)))
-		*why_not = "cannot make a temporary folder";
 	if (*why_not)
 		return NULL;
-	log = path_join(arena, folder, "log");
-	if (file_write_text(path_join(arena, folder, "types.c"), source.data) &&
-	    file_write_text(
-		    path_join(arena, folder, "Kbuild"),
-		    "obj-m := types.o\nccflags-y := -g -w -femit-struct-debug-detailed=any " ALL_TYPES
-		    "\n") &&
-	    child_run(&(struct child){ compile_command(info->kernel, folder, for_kernel).items,
-				       .log = log, .prepare = toolchain_clean_environment }) == 0)
-		file = dwarf_file_open_exactly(info, path_join(arena, folder, "types.o"),
-					       !for_kernel, why_not);
-	else
-		*why_not = arena_printf(arena, "%s does not compile: %s", headers,
-					first_error(arena, log));
-	remove_tree(folder);
-	/* Only one name owns the session. */
-	table_put(arena, &info->dwarf_files, path_join(arena, folder, "types.o"),
-		  arena_alloc(arena, sizeof(*file)));
+	/* Ctrl-C takes effect once the temporary folder has gone. */
+	sigprocmask(SIG_BLOCK, NULL, &blocked);
+	block_ending_signals();
+	file = compile(info, headers, source.data, why_not);
+	sigprocmask(SIG_SETMASK, &blocked, NULL);
 	table_put(arena, &info->dwarf_files, headers,
 		  file ?: arena_new(arena, struct dwarf_file, .problem = *why_not));
 	return file;

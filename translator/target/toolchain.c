@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "common/file.h"
+
 #define PREFIX_SETTING "CROSS_COMPILE="
 
 static const char *cross_prefix(const struct kernel *kernel)
@@ -34,9 +36,9 @@ struct strings toolchain_make(const struct kernel *kernel, const char *folder, c
 	return argv;
 }
 
-/* The cache's keys do not cover these, and an outer make's would confuse kbuild. */
-void toolchain_clean_environment(void *unused UNUSED)
+static void set_environment(void *folder)
 {
+	/* The cache's keys do not cover these, and an outer make's would confuse kbuild. */
 	static const char *const names[] = {
 		"MAKEFLAGS", "MFLAGS",	  "MAKELEVEL",	   "ARCH",	    "CROSS_COMPILE",
 		"KCFLAGS",   "KCPPFLAGS", "KBUILD_OUTPUT", "KBUILD_EXTMOD", "KBUILD_EXTRA_SYMBOLS",
@@ -45,6 +47,15 @@ void toolchain_clean_environment(void *unused UNUSED)
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		unsetenv(names[i]);
+	setenv("TMPDIR", folder, 1);
+}
+
+struct child toolchain_child(const struct kernel *kernel, const char *folder,
+			     const struct strings *argv)
+{
+	return (struct child){ argv->items, .log = path_join(kernel->arena, folder, "log"),
+			       .wait_for_descendants = true, .prepare = set_environment,
+			       .data = arena_strdup(kernel->arena, folder) };
 }
 
 const char *toolchain_user_compiler(const struct kernel *kernel)

@@ -42,6 +42,8 @@ def test_several_errors(t):
 def test_suggestions(t):
     refuse(t, "probe begin { println(execnmae()) }", "did you mean 'execname'")
     refuse(t, "probe begni { println(1) }", "did you mean 'begin'")
+    refuse(t, 'probe disk.read = kernel.function("absent")? {} probe disk.* { println(1) }',
+           "disk.read fits the wildcard, but has nothing to probe on this kernel")
     refuse(t, "global counts probe begin { count[1]++ }", "did you mean 'counts'")
     refuse(t, "global counts probe begin { delete count }", "did you mean 'counts'")
     refuse(t, "global s probe begin { println(@cuont(s)) }", "did you mean '@count'")

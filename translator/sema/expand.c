@@ -350,6 +350,7 @@ static void report_no_match(struct program *program, const struct probe_point *p
 	const char *text = point_text(program->arena, point);
 	struct strings names = {}, roots = library_alias_roots(program->library);
 	const struct kernel *kernel = program->context->kernel;
+	const char *passed_over = NULL;
 
 	vec_for_each(known, all_forms(program)) {
 		struct probe_point form = {};
@@ -363,9 +364,14 @@ static void report_no_match(struct program *program, const struct probe_point *p
 		}
 		vec_push(program->arena, &names, point_text(program->arena, &form));
 	}
-	vec_for_each(root, &roots)
-		vec_for_each(alias, library_aliases(program->library, root))
+	vec_for_each(root, &roots) {
+		vec_for_each(alias, library_aliases(program->library, root)) {
 			vec_push(program->arena, &names, point_text(program->arena, alias->name));
+			if (!passed_over && !alias->unit->hidden_from_wildcards &&
+			    match_point(program->arena, point, alias->name, NULL))
+				passed_over = vec_last(&names);
+		}
+	}
 	diag_error(program->diag, point->token, "nothing matches the probe point %s", text);
 	if (pattern_matches("{java,python?}", point->components.items[0].name))
 		diag_note(
@@ -373,6 +379,10 @@ static void report_no_match(struct program *program, const struct probe_point *p
 			"Tapwright has no probes for Java or Python; probe the interpreter's markers with process.mark");
 	else if (!kernel->build_directory && has_wildcard(point, point->components.count))
 		diag_note(program->diag, NULL, "%s", kernel_missing_headers(kernel));
+	else if (passed_over && has_wildcard(point, point->components.count))
+		diag_note(program->diag, NULL,
+			  "%s fits the wildcard, but has nothing to probe on this kernel",
+			  passed_over);
 	else if (!strings_contain(&names, text))
 		diag_suggest(program->diag, text, &names);
 }

@@ -9,13 +9,19 @@ static bool is_fragment(const char *symbol)
 	return strstr(symbol, ".cold") || strstr(symbol, ".part.");
 }
 
+/* How much of the pattern comes before its first wildcard. */
+static size_t literal_length(const char *pattern)
+{
+	return strcspn(pattern, "*?[{\\");
+}
+
 /* The name under which @symbol matches, or NULL. A clone matches as its function does. */
 static const char *match_symbol(struct site_search *search, const char *pattern, const char *symbol,
 				bool is_global, const struct table *covered)
 {
 	const char *name = symbol;
 
-	if (strncmp(symbol, pattern, strcspn(pattern, "*?[{\\")) != 0 ||
+	if (strncmp(symbol, pattern, literal_length(pattern)) != 0 ||
 	    starts_with(symbol, "__pfx_") || starts_with(symbol, "__cfi_"))
 		return NULL;
 	if (strchr(symbol, '.') && !streq(symbol, pattern))
@@ -43,12 +49,17 @@ static void add_symbols(struct site_search *search, const char *pattern,
 			const struct table *covered)
 {
 	const struct kernel_image *image = kernel_image(search->context->kernel);
-	size_t count = search->module ? search->module->symbols.count : image->symbol_count;
+	const struct kernel_symbol *first = NULL;
 	struct kernel_address address;
 	const char *name;
+	size_t count;
 
+	if (search->module)
+		count = search->module->symbols.count;
+	else
+		first = image_find_prefix(image, pattern, literal_length(pattern), &count);
 	for (size_t i = 0; i < count && !search->module; i++) {
-		const struct kernel_symbol *symbol = &image->symbols[i];
+		const struct kernel_symbol *symbol = &first[i];
 
 		if (!symbol_is_code(symbol) ||
 		    !(name = match_symbol(search, pattern, symbol_name(image, symbol),

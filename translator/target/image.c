@@ -66,22 +66,29 @@ const struct kernel_image *kernel_image(struct kernel *kernel)
 	return kernel->image;
 }
 
-const struct kernel_symbol *image_find_symbol(const struct kernel_image *image, const char *name,
-					      size_t *count)
+const struct kernel_symbol *image_find_prefix(const struct kernel_image *image, const char *prefix,
+					      size_t length, size_t *count)
 {
 	size_t low = 0, high = image->symbol_count;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
-		if (strcmp(symbol_name(image, &image->symbols[middle]), name) < 0)
+		if (strncmp(symbol_name(image, &image->symbols[middle]), prefix, length) < 0)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	while (high < image->symbol_count && streq(symbol_name(image, &image->symbols[high]), name))
+	while (high < image->symbol_count &&
+	       strncmp(symbol_name(image, &image->symbols[high]), prefix, length) == 0)
 		high++;
 	if (count)
 		*count = high - low;
 	return high > low ? &image->symbols[low] : NULL;
+}
+
+const struct kernel_symbol *image_find_symbol(const struct kernel_image *image, const char *name,
+					      size_t *count)
+{
+	return image_find_prefix(image, name, strlen(name) + 1, count);
 }

@@ -43,4 +43,8 @@ static inline bool symbol_is_code(const struct kernel_symbol *symbol)
 const struct kernel_symbol *image_find_symbol(const struct kernel_image *image, const char *name,
 					      size_t *count);
 
+/* Likewise for the names that start with the first @length bytes of @prefix. */
+const struct kernel_symbol *image_find_prefix(const struct kernel_image *image, const char *prefix,
+					      size_t length, size_t *count);
+
 #endif

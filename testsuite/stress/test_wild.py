@@ -4,6 +4,7 @@ import random
 import re
 
 from harness import expect, options, quote
+from harness.tools import SOURCE
 
 # These end the session, reach outside it, or need guru mode, whatever they are given.
 LEFT_OUT = r"exit|abort|system|_*set_\w+"
@@ -14,11 +15,18 @@ BASES = ["0", "-1", "8", "4096", "1 << 31", "1 << 47", "1 << 55", "1 << 63", "-4
 STRINGS = ['""', '"%s%n%p"', '"/"', '"0x1 -1 0xffffffffffffffff"', '"rip"', 'sprintf("%600s", "x")', '"\\377\\001"']
 
 
+def functions_of(*subsystems):
+    paths = [path for subsystem in subsystems for path in SOURCE.glob(f"tapsets/{subsystem}*.stp")]
+    return {name for path in paths for name in re.findall(r"^function (\w+)", path.read_text(), re.M)}
+
+
 def signatures(t):
     listing = expect(t.stap("-vv", "--dump-functions")).stdout
     found = re.findall(r"^(\w+)(?::(\w+))? \((.*?)\)(?!.*guru)", listing, re.M)
+    # The debug kernel is built without these, so their types are unknown there.
+    absent = functions_of("nfs", "sunrpc", "scsi") if t.on_debug_kernel else ()
     return [(name, gives, re.findall(r":(\w+)", takes)) for name, gives, takes in found
-            if not re.fullmatch(LEFT_OUT, name)]
+            if not re.fullmatch(LEFT_OUT, name) and name not in absent]
 
 
 def wild_script(chance, functions, rounds):

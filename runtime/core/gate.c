@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The gate's slow paths. All but the last three functions run with interrupts off. */
+/* The gate's slow paths. All but the last four functions run with interrupts off. */
 #include "gate.h"
 
 #include <linux/rcupdate.h>
@@ -14,9 +14,15 @@ bool tw_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned
 	return tw_gate_fire(probes, (struct tw_event){ regs, args, saved });
 }
 
+bool tw_fire_early(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args)
+{
+	return tw_gate_fire(probes, (struct tw_event){ regs, args, .is_early = true });
+}
+
 bool tw_fire_unscoped(const struct tw_probe *probes, const unsigned long *args)
 {
-	bool fired = tw_gate_fire(probes, (struct tw_event){ .args = args, .is_unscoped = true });
+	bool fired = tw_gate_fire(
+		probes, (struct tw_event){ .args = args, .is_unscoped = true, .is_early = true });
 
 	if (fired)
 		tw_arming_review();
@@ -35,11 +41,12 @@ void tw_gate_skip(struct tw_cpu *cpu, enum tw_skip reason)
 			tw_limits.max_skipped);
 }
 
-bool tw_gate_admit_slowly(struct tw_cpu *cpu, bool is_unscoped)
+bool tw_gate_admit_slowly(struct tw_cpu *cpu, bool is_unscoped, bool is_early)
 {
+	int barred = is_early ? TW_DETOUR_CLOSED : TW_DETOUR_CLOSED | TW_DETOUR_AJAR;
 	bool admitted = false;
 
-	if (atomic_read_acquire(&tw_state.detour) & TW_DETOUR_CLOSED)
+	if (atomic_read_acquire(&tw_state.detour) & barred)
 		return false;
 	if (cpu->busy) {
 		tw_gate_skip(cpu, TW_SKIP_REENTRANT);
@@ -123,12 +130,18 @@ bool tw_gate_run_in_session(const struct tw_probe *probe)
 	return atomic_long_read(&tw_state.errors) == errors || !atomic_read(&tw_state.failed);
 }
 
-void tw_gate_open(void)
+void tw_gate_set_ajar(void)
 {
+	atomic_or(TW_DETOUR_AJAR, &tw_state.detour);
 	/* Fully ordered: handlers see what the begin probes stored, and no exit() is overlooked. */
 	atomic_fetch_andnot(TW_DETOUR_CLOSED, &tw_state.detour);
 	if (atomic_read(&tw_state.stop_wanted))
 		tw_gate_close();
+}
+
+void tw_gate_open(void)
+{
+	atomic_fetch_andnot(TW_DETOUR_AJAR, &tw_state.detour);
 }
 
 void tw_gate_close(void)

@@ -18,14 +18,16 @@ struct tw_event {
 	const unsigned long *args;
 	void *saved;
 	bool is_unscoped; /* --cpu and --cgroup do not apply */
+	bool is_early; /* it need not wait for the sources' announcements */
 };
 
-bool tw_gate_admit_slowly(struct tw_cpu *cpu, bool is_unscoped);
+bool tw_gate_admit_slowly(struct tw_cpu *cpu, bool is_unscoped, bool is_early);
 void tw_gate_run_timed(struct tw_cpu *cpu, const struct tw_probe *probe);
 void tw_gate_report_error(struct tw_cpu *cpu);
 void tw_gate_skip(struct tw_cpu *cpu, enum tw_skip reason);
 
-/* Process context. */
+/* Process context. While the gate is ajar, it admits only early events. */
+void tw_gate_set_ajar(void);
 void tw_gate_open(void);
 void tw_gate_close(void);
 
@@ -57,7 +59,7 @@ static __always_inline bool tw_gate_fire(const struct tw_probe *probe, struct tw
 	cpu = this_cpu_ptr(&tw_cpus);
 	if (unlikely((cpu->busy | atomic_read(&tw_state.detour) | (task->flags & PF_IDLE)) ||
 		     tw_gate_stack_is_low(task)) &&
-	    !tw_gate_admit_slowly(cpu, event.is_unscoped)) {
+	    !tw_gate_admit_slowly(cpu, event.is_unscoped, event.is_early)) {
 		local_irq_restore(flags);
 		return false;
 	}
@@ -88,6 +90,9 @@ static __always_inline bool tw_gate_fire(const struct tw_probe *probe, struct tw
 /* The same, out of line, for hooks where a few instructions do not matter. */
 bool tw_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args,
 	     void *saved);
+
+/* For the beginning or end of a task, which must not fall between an announcement and the opening. */
+bool tw_fire_early(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args);
 
 /* For an event that belongs to the script, and not to a CPU or a task: a timer, or a request. */
 bool tw_fire_unscoped(const struct tw_probe *probes, const unsigned long *args);

@@ -163,6 +163,10 @@ int tw_session_start(void)
 	if (atomic_read(&tw_state.stop_wanted))
 		return tw_session_leave(0);
 	tw_arming_start();
+	tw_gate_set_ajar();
+	for (size_t i = 0; i < tw_script.binding_count; i++)
+		if (tw_script.bindings[i].source->announce)
+			tw_script.bindings[i].source->announce();
 	tw_gate_open();
 	for (size_t i = 0; i < tw_script.binding_count; i++)
 		if (tw_script.bindings[i].source->start)

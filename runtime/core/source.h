@@ -15,6 +15,9 @@ struct tw_source {
 	/* Returns 0, or tw_refuse()'s error. */
 	int (*attach)(const struct tw_binding *binding);
 
+	/* Optional: fires early events for what already exists, while the gate is ajar. */
+	void (*announce)(void);
+
 	/* Optional: the gate has just opened. */
 	void (*start)(void);
 

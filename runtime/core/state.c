@@ -23,7 +23,7 @@ void tw_wake_staprun(void)
 
 void tw_exit(void)
 {
-	/* The order pairs with tw_gate_open(). */
+	/* The order pairs with tw_gate_set_ajar(). */
 	bool first = !atomic_xchg(&tw_state.stop_wanted, 1);
 
 	atomic_or(TW_DETOUR_CLOSED, &tw_state.detour);

@@ -39,7 +39,7 @@ static inline struct tw_cpu *tw_cpu_of(struct tw_context *c)
 }
 
 /* Reasons for an event to leave the gate's fast path. */
-enum { TW_DETOUR_CLOSED = 1, TW_DETOUR_SCOPE = 1 << 8 };
+enum { TW_DETOUR_CLOSED = 1, TW_DETOUR_AJAR = 2, TW_DETOUR_SCOPE = 1 << 8 };
 
 struct tw_state {
 	atomic_t detour; /* read on every hit, and seldom written */

@@ -48,11 +48,16 @@ static void tw_process_fire(enum tw_process_event event, const unsigned long *ar
 {
 	if (!current->mm || (current->flags & TW_NOT_USER))
 		return;
-	for (struct tw_process_hook *hook = tw_process_hooks; hook < tw_process_hooks_end; hook++)
-		if (hook->site->event == event &&
-		    tw_task_filter_has(&hook->filter, current, current->mm) &&
-		    !tw_is_waiting_command(current))
+	for (struct tw_process_hook *hook = tw_process_hooks; hook < tw_process_hooks_end; hook++) {
+		if (hook->site->event != event ||
+		    !tw_task_filter_has(&hook->filter, current, current->mm) ||
+		    tw_is_waiting_command(current))
+			continue;
+		if (BIT(event) & (TW_BEGINS | TW_ENDS))
+			tw_fire_early(hook->site->site.probes, task_pt_regs(current), args);
+		else
 			tw_fire(hook->site->site.probes, task_pt_regs(current), args, NULL);
+	}
 }
 
 static int tw_process_first_run(struct kprobe *probe, struct pt_regs *regs)
@@ -188,8 +193,8 @@ static void tw_process_announce(struct task_struct *task)
 		if (hook->site->event != event || !tw_task_filter_has(&hook->filter, task, mm))
 			continue;
 		do
-			tw_fire(&stand_in, NULL, (unsigned long[]){ (ulong)task, (ulong)probe },
-				NULL);
+			tw_fire_early(&stand_in, NULL,
+				      (unsigned long[]){ (ulong)task, (ulong)probe });
 		while (!(probe++->flags & TW_PROBE_LAST));
 	}
 	kthread_unuse_mm(mm);
@@ -222,7 +227,7 @@ static void tw_process_announce_all(struct work_struct *work)
 }
 
 /* Processes that are already running begin now. */
-static void tw_process_start(void)
+static void tw_process_announce_running(void)
 {
 	static DECLARE_WORK(work, tw_process_announce_all);
 
@@ -250,5 +255,5 @@ static void tw_process_detach(void)
 }
 
 const struct tw_source tw_process_source = { .attach = tw_process_attach,
-					     .start = tw_process_start,
+					     .announce = tw_process_announce_running,
 					     .detach = tw_process_detach };

@@ -112,6 +112,6 @@ static void tw_watch_detach(void)
 
 const struct tw_source tw_watch_source = {
 	.attach = tw_watch_attach,
-	.start = tw_watch_announce,
+	.announce = tw_watch_announce,
 	.detach = tw_watch_detach,
 };

@@ -114,6 +114,15 @@ def test_bash_and_python(t):
     expect(result, "bash word\nwork 3\npython 1\n")
 
 
+def test_running_processes_begin_before_other_events(t):
+    """The search for them calls get_task_mm(), so there always is an event that could come first."""
+    module = t.module("-e", """global begun, early
+        probe process.begin { begun = 1 }
+        probe kernel.function("get_task_mm"), timer.ms(1) { early += !begun }
+        probe timer.ms(50) { printdln(" ", begun, early); exit() }""")
+    expect((yield quote("staprun", module)), "1 0\n")
+
+
 @options(x86_only=True)
 def test_running_processes_and_containers(t):
     """The container has the program in an overlay, at a path where the host has another file."""

@@ -27,6 +27,12 @@ static inline bool starts_with(const char *text, const char *prefix)
 	return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* How much of a shell pattern comes before its first wildcard, brace or escape. */
+static inline size_t pattern_literal_length(const char *pattern)
+{
+	return strcspn(pattern, "*?[{\\");
+}
+
 static inline bool ends_with(const char *text, const char *suffix)
 {
 	size_t length = strlen(text), tail = strlen(suffix);

@@ -76,7 +76,7 @@ static bool matches(const struct pattern *pattern, const char *name, const char 
 
 static struct dwarf_functions find_copies(struct dwarf_file *file, const struct pattern *pattern)
 {
-	size_t literal = strcspn(pattern->name, "*?[{\\");
+	size_t literal = pattern_literal_length(pattern->name);
 	struct dwarf_index range =
 		dwarf_index_range(file, pattern->name, literal + !pattern->name[literal]);
 	struct dwarf_functions found = {};

@@ -9,20 +9,13 @@ static bool is_fragment(const char *symbol)
 	return strstr(symbol, ".cold") || strstr(symbol, ".part.");
 }
 
-/* How much of the pattern comes before its first wildcard. */
-static size_t literal_length(const char *pattern)
-{
-	return strcspn(pattern, "*?[{\\");
-}
-
 /* The name under which @symbol matches, or NULL. A clone matches as its function does. */
 static const char *match_symbol(struct site_search *search, const char *pattern, const char *symbol,
 				bool is_global, const struct table *covered)
 {
 	const char *name = symbol;
 
-	if (strncmp(symbol, pattern, literal_length(pattern)) != 0 ||
-	    starts_with(symbol, "__pfx_") || starts_with(symbol, "__cfi_"))
+	if (starts_with(symbol, "__pfx_") || starts_with(symbol, "__cfi_"))
 		return NULL;
 	if (strchr(symbol, '.') && !streq(symbol, pattern))
 		name = arena_strndup(search->context->arena, symbol, strcspn(symbol, "."));
@@ -44,22 +37,18 @@ static const char *match_symbol(struct site_search *search, const char *pattern,
 	return name;
 }
 
-/* @covered: the names that DWARF has dealt with. It lacks aliases and assembly code. */
-static void add_symbols(struct site_search *search, const char *pattern,
-			const struct table *covered)
+static void add_image_symbols(struct site_search *search, const char *pattern,
+			      const struct table *covered)
 {
 	const struct kernel_image *image = kernel_image(search->context->kernel);
-	const struct kernel_symbol *first = NULL;
+	size_t count;
+	const struct kernel_symbol *symbols =
+		image_find_prefix(image, pattern, pattern_literal_length(pattern), &count);
 	struct kernel_address address;
 	const char *name;
-	size_t count;
 
-	if (search->module)
-		count = search->module->symbols.count;
-	else
-		first = image_find_prefix(image, pattern, literal_length(pattern), &count);
-	for (size_t i = 0; i < count && !search->module; i++) {
-		const struct kernel_symbol *symbol = &first[i];
+	for (size_t i = 0; i < count; i++) {
+		const struct kernel_symbol *symbol = &symbols[i];
 
 		if (!symbol_is_code(symbol) ||
 		    !(name = match_symbol(search, pattern, symbol_name(image, symbol),
@@ -68,15 +57,34 @@ static void add_symbols(struct site_search *search, const char *pattern,
 		address = address_of_symbol(search->context, symbol);
 		add_symbol_site(search, &address, name);
 	}
-	for (size_t i = 0; i < count && search->module; i++) {
+}
+
+static void add_module_symbols(struct site_search *search, const char *pattern,
+			       const struct table *covered)
+{
+	size_t literal = pattern_literal_length(pattern);
+	struct kernel_address address;
+	const char *name;
+
+	for (size_t i = 0; i < search->module->symbols.count; i++) {
 		const struct module_symbol *symbol = &search->module->symbols.items[i];
 
-		if (symbol->is_code &&
+		if (symbol->is_code && strncmp(symbol->name, pattern, literal) == 0 &&
 		    (name = match_symbol(search, pattern, symbol->name, symbol->is_global,
 					 covered)) &&
 		    address_in_module(search->module, symbol->section, symbol->offset, &address))
 			add_symbol_site(search, &address, name);
 	}
+}
+
+/* @covered: the names that DWARF has dealt with. It lacks aliases and assembly code. */
+static void add_symbols(struct site_search *search, const char *pattern,
+			const struct table *covered)
+{
+	if (search->module)
+		add_module_symbols(search, pattern, covered);
+	else
+		add_image_symbols(search, pattern, covered);
 }
 
 static const char *symbol_at(struct site_search *search, const struct code_point *code)

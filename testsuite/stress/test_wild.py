@@ -7,7 +7,7 @@ from harness import expect, options, quote
 from harness.tools import SOURCE
 
 # These end the session, reach outside it, or need guru mode, whatever they are given.
-LEFT_OUT = r"exit|abort|system|_*set_\w+"
+LEFT_OUT = r"exit|abort|system|switch_file|_*set_\w+"
 BASES = ["0", "-1", "8", "4096", "1 << 31", "1 << 47", "1 << 55", "1 << 63", "-4096", "task_current()",
          '@cast(task_current(), "task_struct")->stack', '@cast(task_current(), "task_struct")->mm',
          '@cast(task_current(), "task_struct")->files', '@cast(task_current(), "task_struct")->mm->arg_start',
@@ -59,7 +59,6 @@ def run(t, seed, count, rounds):
     module = t.module("-w", "--skip-badvars", "-DSTP_NO_OVERLOAD", "-DMAXERRORS=1000000",
                       "-DMAXTRYLOCK=1000000", "wild.stp")
     load = "while :; do [ -e /nothing ]; done"
-    # Not to a file, which switch_file() would leave for another.
     staprun = quote("staprun", "-w", "-b", 16, module, "-c", load)
     expect((yield f"{staprun} 2>/tmp/said | grep -a '^all called'; tail -5 /tmp/said >&2"), "all called: 1\n")
 

@@ -15,7 +15,7 @@ noinst_LIBRARIES = libcommon.a libtranslator.a libstaprun.a
 data_trees = runtime viewer tapsets guest examples
 unitdir = $(prefix)/lib/systemd/system
 dist_unit_DATA = service/tapwright@.service
-EXTRA_DIST = $(data_trees) README.md bootstrap debian doc scripts testsuite .clang-format .clang-tidy
+EXTRA_DIST = $(data_trees) CHANGELOG.md README.md bootstrap debian doc scripts testsuite .clang-format .clang-tidy
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completion/stap completion/staprun
 DISTCLEANFILES = .sources
@@ -31,6 +31,9 @@ check-local: $(check_PROGRAMS)
 
 check-all: all $(check_PROGRAMS)
 	"$(srcdir)/testsuite/run" --build . --slow $(TESTS_WANTED)
+
+check-release: all
+	"$(srcdir)/testsuite/releases/run" .
 
 bench: all
 	"$(srcdir)/testsuite/bench/run" --build . $(BENCH_FLAGS)
@@ -58,7 +61,7 @@ reference:
 check-examples: all
 	"$(srcdir)/scripts/check-peer-examples" --build . $(EXAMPLES_FLAGS)
 
-.PHONY: check-debug-kernel reference check-examples fuzz stress test-programs check-all bench lint
+.PHONY: check-release check-debug-kernel reference check-examples fuzz stress test-programs check-all bench lint
 
 install-data-local:
 	"$(srcdir)/scripts/make-reference" "$(DESTDIR)$(pkgdatadir)/reference"

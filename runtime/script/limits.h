@@ -6,9 +6,8 @@
 #ifndef TW_SCRIPT_LIMITS_H
 #define TW_SCRIPT_LIMITS_H
 
-/* A handler and its calls, as far as they go with no check of the stack. stap refuses more. */
-#define TW_SCRIPT_STACK_MAX 4096L
-#define TW_UNCHECKED_CALLS_MAX 6
+#include "shared/script_stack.h"
+
 /* For the runtime's own calls, and a fault or a breakpoint taken in them. */
 #define TW_RUNTIME_STACK 1024L
 

@@ -4,9 +4,7 @@
 #define TW_SOURCES_ADDRESS_H
 
 #include "../script/context.h"
-
-/* Addresses are given as distances from this exported function, which survive randomisation. */
-#define TW_ANCHOR_SYMBOL "schedule"
+#include "shared/anchor.h"
 
 struct tw_address {
 	const char *symbol;

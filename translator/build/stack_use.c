@@ -8,7 +8,7 @@
 #include "build/kbuild.h"
 #include "build/units.h"
 #include "common/file.h"
-#include "runtime/script/limits.h"
+#include "runtime/shared/script_stack.h"
 
 /* @largest is in falling order. */
 static void keep_if_large(long *largest, size_t count, long size)

@@ -15,6 +15,17 @@ struct closure {
 	struct table features;
 };
 
+/* As the compiler looks: beside the file that names it, then from the top of the runtime. */
+static const char *find_included(const struct build *build, const char *directory, const char *name)
+{
+	struct arena *arena = build->arena;
+
+	if (name[0] == '/')
+		return path_resolve(arena, name);
+	return path_resolve(arena, path_join(arena, directory, name)) ?:
+		       path_resolve(arena, path_join(arena, build->runtime, name));
+}
+
 static void scan(struct closure *closure, const char *directory, const char *text)
 {
 	struct arena *arena = closure->build->arena;
@@ -27,10 +38,7 @@ static void scan(struct closure *closure, const char *directory, const char *tex
 	for (const char *at = text; (at = strstr(at, INCLUDE)); at++) {
 		const char *start = at + strlen(INCLUDE),
 			   *name = arena_strndup(arena, start, strcspn(start, "\"\n"));
-		const char *path = path_resolve(arena, name[0] == '/' ?
-							       name :
-							       path_join(arena, directory, name)),
-			   *included;
+		const char *path = find_included(closure->build, directory, name), *included;
 
 		if (!path || table_get(&closure->files, path) ||
 		    !(included = file_read_text(arena, path)))

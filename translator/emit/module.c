@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The generated file as a whole. */
 #include "emit/emitter.h"
-#include "runtime/script/limits.h"
+#include "runtime/shared/script_stack.h"
 #include "runtime/abi.h"
 
 #define RECURSION_ALLOWANCE 10

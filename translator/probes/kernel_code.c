@@ -6,8 +6,7 @@
 #include "debuginfo/kernel_dwarf.h"
 #include "probes/location.h"
 #include "probes/place.h"
-
-#define ANCHOR_SYMBOL "schedule" /* as in runtime/sources/address.h */
+#include "runtime/shared/anchor.h"
 
 const struct hook kprobe_hook = { "sources/kprobe.h", "tw_kprobe_source", "struct tw_kprobe_site",
 				  .uses_kprobes = true };
@@ -38,7 +37,7 @@ static const struct kernel_layout *kernel_layout(struct probe_context *context,
 		return layout;
 	layout = arena_alloc(context->arena, sizeof(*layout));
 	table_put(context->arena, &context->shared, "kernel layout", layout);
-	dwarf_symbol_address(file->dwarf, ANCHOR_SYMBOL, &layout->anchor);
+	dwarf_symbol_address(file->dwarf, TW_ANCHOR_SYMBOL, &layout->anchor);
 	for (size_t i = 0; i < image->symbol_count; i++)
 		if (symbol_is_code(&image->symbols[i]))
 			vec_push(context->arena, &layout->code, &image->symbols[i]);
@@ -51,7 +50,7 @@ static const struct kernel_layout *kernel_layout(struct probe_context *context,
 static uint64_t image_anchor(struct probe_context *context)
 {
 	const struct kernel_symbol *anchor =
-		image_find_symbol(kernel_image(context->kernel), ANCHOR_SYMBOL, NULL);
+		image_find_symbol(kernel_image(context->kernel), TW_ANCHOR_SYMBOL, NULL);
 
 	return anchor ? anchor->address : 0;
 }

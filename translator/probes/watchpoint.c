@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* kernel.data. */
 #include "probes/provider.h"
-#include "runtime/sources/address.h"
+#include "runtime/shared/anchor.h"
 #include "syntax/printer.h"
 
 #define LENGTH_MAX 8

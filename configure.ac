@@ -1,5 +1,5 @@
 AC_INIT([Tapwright], [0.1.0], [], [tapwright])
-AC_CONFIG_SRCDIR([runtime/abi.h])
+AC_CONFIG_SRCDIR([runtime/shared/abi.h])
 AC_CONFIG_AUX_DIR([build-aux])
 m4_syscmd([scripts/list-sources])dnl
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])

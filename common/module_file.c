@@ -2,7 +2,7 @@
 #include "common/module_file.h"
 
 #include "common/elf_image.h"
-#include "runtime/abi.h"
+#include "runtime/shared/abi.h"
 
 _Static_assert(sizeof(MODULE_PLACEHOLDER) == MODULE_NAME_MAX + 1, "the placeholder fills a name");
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A built module, in memory: its name, and the metadata that runtime/abi.h describes. */
+/* A built module, in memory: its name, and the metadata that runtime/shared/abi.h describes. */
 #ifndef TW_COMMON_MODULE_FILE_H
 #define TW_COMMON_MODULE_FILE_H
 

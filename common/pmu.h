@@ -28,7 +28,7 @@ bool pmu_code_is_raw(const struct pmu_code *code);
 const char *pmu_encode_named(struct arena *arena, const char *event, const char *model,
 			     struct pmu_code *code);
 
-/* As runtime/sources/counter_code.h describes. */
+/* As runtime/shared/counter_code.h describes. */
 const char *pmu_code_text(struct arena *arena, const struct pmu_code *code);
 
 /* The models of CPU that libpfm4 has for this architecture, or those that this machine is. */

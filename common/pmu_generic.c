@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "common/pmu.h"
-#include "runtime/sources/counter_code.h"
+#include "runtime/shared/counter_code.h"
 
 #define HARDWARE(event) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##event
 #define SOFTWARE(event) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##event

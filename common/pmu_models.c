@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "common/pmu.h"
-#include "runtime/sources/counter_code.h"
+#include "runtime/shared/counter_code.h"
 
 static bool start_library(void)
 {

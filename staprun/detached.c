@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "common/file.h"
-#include "runtime/abi.h"
+#include "runtime/shared/abi.h"
 #include "staprun/broker.h"
 #include "staprun/session.h"
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
-#include "runtime/abi.h"
+#include "runtime/shared/abi.h"
 
 #define LINE_MAX_BYTES 65536
 

@@ -10,7 +10,7 @@
 
 #include "common/child.h"
 #include "common/file.h"
-#include "runtime/abi.h"
+#include "runtime/shared/abi.h"
 #include "staprun/host.h"
 #include "staprun/refusal.h"
 

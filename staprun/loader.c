@@ -6,7 +6,7 @@
 
 #include "common/bundle.h"
 #include "common/file.h"
-#include "runtime/abi.h"
+#include "runtime/shared/abi.h"
 #include "staprun/broker.h"
 #include "staprun/host.h"
 #include "staprun/piped.h"

@@ -22,7 +22,7 @@ bool module_load(struct module *module);
 /* Unloads it, if it was loaded. */
 bool module_close(struct module *module);
 
-/* Makes a request of runtime/abi.h. On failure it says why, starting with @what. */
+/* Makes a request of runtime/shared/abi.h. On failure it says why, starting with @what. */
 bool module_request(struct module *module, unsigned long request, void *argument, const char *what);
 
 #endif

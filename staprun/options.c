@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "common/flags.h"
-#include "runtime/abi.h"
+#include "runtime/shared/abi.h"
 
 #define FIELD(name) offsetof(struct run_options, name)
 

@@ -7,7 +7,7 @@
 
 #include "common/file.h"
 #include "common/pmu.h"
-#include "runtime/sources/counter_code.h"
+#include "runtime/shared/counter_code.h"
 
 /* A raw code cannot be encoded again, and neither can a name that says which model it is for. */
 static const char *encode_here(struct arena *arena, const char *event, const char *built_for,

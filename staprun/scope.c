@@ -8,7 +8,7 @@
 #include <sys/vfs.h>
 
 #include "common/file.h"
-#include "runtime/abi.h"
+#include "runtime/shared/abi.h"
 
 /* A folder of cgroup version 2, or a name as /proc/PID/cgroup shows it. */
 static int open_cgroup(struct arena *arena, const char *name)

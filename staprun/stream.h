@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Decodes one ring's records, as runtime/abi.h lays them out. No input makes it read out of bounds. */
+/* Decodes one ring's records, as runtime/shared/abi.h lays them out. No input makes it read out of bounds. */
 #ifndef TW_STAPRUN_STREAM_H
 #define TW_STAPRUN_STREAM_H
 
 #include "common/module_file.h"
-#include "runtime/abi.h"
-#include "runtime/format.h"
+#include "runtime/shared/abi.h"
+#include "runtime/shared/format.h"
 
 enum field_kind {
 	FIELD_NUMBER = 'd',

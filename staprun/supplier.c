@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
-#include "runtime/user/abi.h"
+#include "runtime/shared/user_abi.h"
 #include "staprun/user_tables.h"
 
 /* With no target, the script starts after this long even if files are still to be read. */

@@ -4,7 +4,7 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
-#include "runtime/user/abi.h"
+#include "runtime/shared/user_abi.h"
 
 /* A frame's description, in a file for @machine. */
 struct frame {

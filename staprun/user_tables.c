@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "common/table.h"
-#include "runtime/user/abi.h"
+#include "runtime/shared/user_abi.h"
 #include "staprun/unwind_rules.h"
 
 static unsigned add_name(struct strbuf *names, const char *name)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A user file's unwind rules, symbols and lines, laid out as runtime/user/abi.h says. */
+/* A user file's unwind rules, symbols and lines, laid out as runtime/shared/user_abi.h says. */
 #ifndef TW_STAPRUN_USER_TABLES_H
 #define TW_STAPRUN_USER_TABLES_H
 

@@ -6,7 +6,7 @@
 #ifndef TW_CORE_ARMING_H
 #define TW_CORE_ARMING_H
 
-#include "../script/descriptor.h"
+#include "script/descriptor.h"
 
 /* Process context, under the session's mutex: after the begin probes, and before any detach. */
 void tw_arming_start(void);

@@ -10,8 +10,8 @@
 #include <linux/irqflags.h>
 #include <linux/sched.h>
 
-#include "../transport/output.h"
 #include "state.h"
+#include "transport/output.h"
 
 struct tw_event {
 	struct pt_regs *regs;

@@ -3,7 +3,7 @@
 #ifndef TW_CORE_GATE_SCOPE_H
 #define TW_CORE_GATE_SCOPE_H
 
-#include "../abi.h"
+#include "shared/abi.h"
 
 /* Process context, under the session's mutex, before the gate opens. */
 int tw_gate_scope_set(const struct tw_scope *scope);

@@ -3,7 +3,7 @@
 #ifndef TW_CORE_GLOBALS_H
 #define TW_CORE_GLOBALS_H
 
-#include "../abi.h"
+#include "shared/abi.h"
 
 int tw_globals_allocate(void);
 int tw_globals_assign(const struct tw_assignment *assignment);

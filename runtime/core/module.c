@@ -5,11 +5,11 @@
 #include <linux/poll.h>
 #include <linux/proc_fs.h>
 
-#include "../user/abi.h"
-#include "../user/requests.h"
-#include "custody.h"
+#include "owner.h"
 #include "session.h"
+#include "shared/user_abi.h"
 #include "state.h"
+#include "user/requests.h"
 
 static struct proc_dir_entry *tw_control_entry;
 static atomic_t tw_control_is_open;

@@ -3,8 +3,8 @@
 #ifndef TW_CORE_PHASE_H
 #define TW_CORE_PHASE_H
 
-#include "../script/descriptor.h"
-#include "phase_kind.h"
+#include "script/descriptor.h"
+#include "shared/phase_kind.h"
 
 struct tw_phase_site {
 	struct tw_site site;

@@ -5,11 +5,11 @@
 #include <linux/sched/signal.h>
 #include <linux/tracepoint.h>
 
-#include "../transport/flight.h"
 #include "gate_scope.h"
 #include "globals.h"
 #include "phase.h"
 #include "source.h"
+#include "transport/flight.h"
 
 #define TW_ATTACH_PATIENCE (3 * HZ)
 

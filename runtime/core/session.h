@@ -3,7 +3,7 @@
 #ifndef TW_CORE_SESSION_H
 #define TW_CORE_SESSION_H
 
-#include "../abi.h"
+#include "shared/abi.h"
 
 int tw_session_setup(struct tw_setup *setup);
 int tw_session_assign(const struct tw_assignment *assignment);

@@ -8,9 +8,9 @@
 #include <linux/percpu.h>
 #include <linux/wait.h>
 
-#include "../format.h"
-#include "../script.h"
-#include "../transport/ring.h"
+#include "script.h"
+#include "shared/format.h"
+#include "transport/ring.h"
 
 /* A context with its private part. Only its own CPU touches it while the session runs. */
 struct tw_cpu {

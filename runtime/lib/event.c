@@ -3,7 +3,7 @@
 #include <linux/sched.h>
 #include <linux/timekeeping.h>
 
-#include "../script/event.h"
+#include "script/event.h"
 
 const struct tw_task_layout tw_task_layout = {
 	.pid = offsetof(struct task_struct, pid),

@@ -3,7 +3,7 @@
 #include <linux/cpumask.h>
 #include <linux/kernel.h>
 
-#include "../script/stat.h"
+#include "script/stat.h"
 #include "writer.h"
 
 #define TW_MARGIN_ROWS 2 /* before the first row that has a count, and after the last */

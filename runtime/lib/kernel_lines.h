@@ -3,8 +3,8 @@
 #ifndef TW_LIB_KERNEL_LINES_H
 #define TW_LIB_KERNEL_LINES_H
 
-#include "../script/context.h"
-#include "line_table.h"
+#include "script/context.h"
+#include "shared/line_table.h"
 
 /* The kernel's code, or a section of a module's. */
 struct tw_line_span {

@@ -11,9 +11,9 @@
 #include <asm/unwind.h>
 #endif
 
-#include "../compat/kernel.h"
-#include "../core/state.h"
-#include "../script/memory.h"
+#include "compat/kernel.h"
+#include "core/state.h"
+#include "script/memory.h"
 #include "system.h"
 
 /* What a landing pad and a breakpoint can add to the address of a function's entry. */

@@ -3,7 +3,7 @@
 #ifndef TW_LIB_KERNEL_STACK_H
 #define TW_LIB_KERNEL_STACK_H
 
-#include "../script/context.h"
+#include "script/context.h"
 
 /* Where the probe fired: in a return probe, where the function returns to. 0 if it has no registers. */
 long tw_kernel_pc(struct tw_context *c);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel_write.h"
 
-#include "../script/memory.h"
+#include "script/memory.h"
 
 void tw_set_kernel_text(struct tw_context *c, long address, long limit, const char *text)
 {

@@ -6,8 +6,8 @@
 #ifndef TW_LIB_LOCATION_H
 #define TW_LIB_LOCATION_H
 
-#include "../script/context.h"
 #include "float.h"
+#include "script/context.h"
 
 static inline long tw_location_give_up(struct tw_context *c)
 {

@@ -4,7 +4,7 @@
 #include <linux/log2.h>
 #include <linux/processor.h>
 
-#include "../script/map.h"
+#include "script/map.h"
 
 static struct tw_entry *tw_map_take_free(struct tw_map *map)
 {

@@ -5,7 +5,7 @@
  */
 #include <linux/minmax.h>
 
-#include "../script/map.h"
+#include "script/map.h"
 
 struct tw_heap {
 	struct tw_sorted *items; /* the one that sorts last is on top */

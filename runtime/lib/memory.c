@@ -3,8 +3,8 @@
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
-#include "../compat/memory.h"
-#include "../script.h"
+#include "compat/memory.h"
+#include "script.h"
 
 long tw_read_kernel(struct tw_context *c, long address, long size)
 {

@@ -3,7 +3,7 @@
 #ifndef TW_LIB_MODULE_SYMBOL_H
 #define TW_LIB_MODULE_SYMBOL_H
 
-#include "../script/context.h"
+#include "script/context.h"
 
 struct module;
 

@@ -3,8 +3,8 @@
 #ifndef TW_LIB_PATH_H
 #define TW_LIB_PATH_H
 
-#include "../script/memory.h"
-#include "../script/text.h"
+#include "script/memory.h"
+#include "script/text.h"
 
 /* Offsets, from BTF: no header describes struct mount. Those in a mount count from its vfsmount. */
 struct tw_path_layout {

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* =~ and its groups. Handler context; all state is the run's own (script/recall.h). */
+/* =~ and its groups. Handler context; all state is the run's own (script/run_state.h). */
 #ifndef TW_LIB_REGEX_H
 #define TW_LIB_REGEX_H
 
-#include "../regex_code.h"
-#include "../script/recall.h"
+#include "script/run_state.h"
+#include "shared/regex_code.h"
 
 long tw_regex_match(struct tw_context *c, const struct tw_regex *regex, const char *text);
 

@@ -6,9 +6,9 @@
 #include <linux/ctype.h>
 #include <linux/ptrace.h>
 
-#include "../script.h"
-#include "../script/recall.h"
-#include "../sources/syscall_kind.h"
+#include "script.h"
+#include "script/run_state.h"
+#include "shared/syscall_kind.h"
 #include "writer.h"
 
 #ifdef CONFIG_X86_64

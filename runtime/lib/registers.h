@@ -3,7 +3,7 @@
 #ifndef TW_LIB_REGISTERS_H
 #define TW_LIB_REGISTERS_H
 
-#include "../script/context.h"
+#include "script/context.h"
 
 long tw_register_named(struct tw_context *c, const char *name, _Bool is_signed);
 

@@ -3,8 +3,8 @@
 
 #include <linux/ptrace.h>
 
-#include "../core/state.h"
-#include "../script/descriptor.h"
+#include "core/state.h"
+#include "script/descriptor.h"
 
 /* The session's context runs only while no CPU's own is busy. */
 struct tw_context *tw_running_context(void)

@@ -3,7 +3,7 @@
 #include <linux/cpumask.h>
 #include <linux/string.h>
 
-#include "../script/stat.h"
+#include "script/stat.h"
 
 static void tw_stat_total(const struct tw_stats *stats, long index, struct tw_stat *total)
 {

@@ -5,7 +5,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "../script/recall.h"
+#include "script/run_state.h"
 
 void tw_substring(char *to, const char *text, long start, long length)
 {

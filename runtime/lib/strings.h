@@ -3,7 +3,7 @@
 #ifndef TW_LIB_STRINGS_H
 #define TW_LIB_STRINGS_H
 
-#include "../script/context.h"
+#include "script/context.h"
 
 void tw_substring(char *to, const char *text, long start, long length);
 void tw_string_replace(char *to, const char *text, const char *old, const char *new);

@@ -3,7 +3,7 @@
 #ifndef TW_LIB_SYSCALL_CONSTANTS_H
 #define TW_LIB_SYSCALL_CONSTANTS_H
 
-#include "../sources/syscall_kind.h"
+#include "shared/syscall_kind.h"
 
 /* It applies if the bits in @mask have @value. */
 struct tw_constant {

@@ -6,7 +6,7 @@
 #include <linux/sched/task_stack.h>
 #include <linux/string.h>
 
-#include "../sources/syscall_kind.h"
+#include "shared/syscall_kind.h"
 
 static const struct tw_syscall_row {
 	const char *name;
@@ -17,7 +17,7 @@ static const struct tw_syscall_row {
 #else
 #define TW_SYSCALL(name, x86_64, arm64, i386, ...) { #name, { arm64, -1 } },
 #endif
-#include "../sources/syscall_table.def"
+#include "shared/syscall_table.def"
 };
 
 const char *tw_syscall_name_of(long number)

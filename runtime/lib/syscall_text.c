@@ -8,7 +8,7 @@
 #include <linux/in6.h>
 #include <linux/un.h>
 
-#include "../script/memory.h"
+#include "script/memory.h"
 #include "syscall_constants.h"
 
 #define TW_BUFFER_SHOWN 50

@@ -3,7 +3,7 @@
 #ifndef TW_LIB_SYSCALL_TEXT_H
 #define TW_LIB_SYSCALL_TEXT_H
 
-#include "../sources/syscall.h"
+#include "sources/syscall/syscall.h"
 
 /* Of the current process's long. */
 int tw_user_word_size(void);

@@ -2,7 +2,7 @@
 /* The string operations that are not inline. Any context. */
 #include <linux/string.h>
 
-#include "../script/text.h"
+#include "script/text.h"
 
 long tw_string_compare(const char *a, const char *b)
 {

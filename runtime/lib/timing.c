@@ -9,7 +9,7 @@
 #include <linux/sort.h>
 #include <linux/timex.h>
 
-#include "../core/source.h"
+#include "core/source.h"
 
 struct tw_timing {
 	u64 hits, total, least, most;

@@ -3,7 +3,7 @@
 #ifndef TW_LIB_TIMING_H
 #define TW_LIB_TIMING_H
 
-#include "../script/descriptor.h"
+#include "script/descriptor.h"
 
 typedef void tw_handler(struct tw_context *c);
 

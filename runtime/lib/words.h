@@ -3,7 +3,7 @@
 #ifndef TW_LIB_WORDS_H
 #define TW_LIB_WORDS_H
 
-#include "../script/text.h"
+#include "script/text.h"
 
 static inline long tw_word_length(const char *word)
 {

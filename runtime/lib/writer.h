@@ -3,8 +3,8 @@
 #ifndef TW_LIB_WRITER_H
 #define TW_LIB_WRITER_H
 
-#include "../format.h"
-#include "../script/context.h"
+#include "script/context.h"
+#include "shared/format.h"
 
 struct tw_writer {
 	struct tw_sink sink;

@@ -8,7 +8,7 @@
 #ifndef TW_SCRIPT_MAP_H
 #define TW_SCRIPT_MAP_H
 
-#include "../value.h"
+#include "shared/value.h"
 #include "stat.h"
 #include "text.h"
 

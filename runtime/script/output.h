@@ -3,8 +3,8 @@
 #ifndef TW_SCRIPT_OUTPUT_H
 #define TW_SCRIPT_OUTPUT_H
 
-#include "../abi.h"
-#include "../value.h"
+#include "shared/abi.h"
+#include "shared/value.h"
 #include "text.h"
 
 unsigned char *tw_output_extend(struct tw_context *c, unsigned long size);

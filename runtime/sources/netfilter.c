@@ -4,7 +4,7 @@
 #include <linux/netfilter.h>
 #include <net/net_namespace.h>
 
-#include "../core/source.h"
+#include "core/source.h"
 
 static struct nf_hook_ops *tw_netfilter_hooks;
 static unsigned int tw_netfilter_count;

@@ -3,7 +3,7 @@
 #ifndef TW_SOURCES_NETFILTER_H
 #define TW_SOURCES_NETFILTER_H
 
-#include "../script/descriptor.h"
+#include "script/descriptor.h"
 
 /* A handler's c->args. */
 enum {

@@ -8,7 +8,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "../core/source.h"
+#include "core/source.h"
 
 #define TW_PROCFS_ROOT "systemtap"
 

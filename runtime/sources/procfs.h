@@ -3,7 +3,7 @@
 #ifndef TW_SOURCES_PROCFS_H
 #define TW_SOURCES_PROCFS_H
 
-#include "../script/descriptor.h"
+#include "script/descriptor.h"
 
 struct tw_procfs_site {
 	struct tw_site site;

@@ -4,8 +4,8 @@
 #include <linux/prandom.h>
 #include <linux/random.h>
 
-#include "../compat/kernel.h"
-#include "../core/source.h"
+#include "compat/kernel.h"
+#include "core/source.h"
 
 /* A shorter interval could keep a CPU in its timer interrupt for good. */
 #define TW_TIMER_MIN_NS 100000L

@@ -3,7 +3,7 @@
 #ifndef TW_SOURCES_TIMER_H
 #define TW_SOURCES_TIMER_H
 
-#include "../script/descriptor.h"
+#include "script/descriptor.h"
 
 struct tw_timer_site {
 	struct tw_site site;

@@ -4,8 +4,8 @@
 #include <asm/irq_regs.h>
 #include <linux/cpuhotplug.h>
 
-#include "../compat/kernel.h"
-#include "../core/source.h"
+#include "compat/kernel.h"
+#include "core/source.h"
 
 struct tw_profile_timer {
 	struct hrtimer timer;

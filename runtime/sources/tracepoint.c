@@ -4,8 +4,8 @@
 #include <linux/module.h>
 #include <linux/tracepoint.h>
 
-#include "../compat/kernel.h"
-#include "../core/source.h"
+#include "compat/kernel.h"
+#include "core/source.h"
 
 /* The kernel's tracepoint for each site, while it is attached. A module's changes under the notifier's mutex. */
 static struct tracepoint **tw_tracepoints;

@@ -3,8 +3,8 @@
 #ifndef TW_SOURCES_TRACEPOINT_H
 #define TW_SOURCES_TRACEPOINT_H
 
-#include "../script/descriptor.h"
-#include "../script/text.h"
+#include "script/descriptor.h"
+#include "script/text.h"
 
 #define TW_TRACEPOINT_ARGS_MAX 17
 

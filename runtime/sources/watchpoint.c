@@ -4,8 +4,8 @@
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 
-#include "../core/source.h"
-#include "counter.h"
+#include "core/source.h"
+#include "sources/pmu/counter.h"
 
 static struct perf_event *__percpu **tw_watchpoints;
 static size_t tw_watchpoint_count;

@@ -3,7 +3,7 @@
 #ifndef TW_SOURCES_WATCHPOINT_H
 #define TW_SOURCES_WATCHPOINT_H
 
-#include "../script/descriptor.h"
+#include "script/descriptor.h"
 
 struct tw_watchpoint_site {
 	struct tw_site site;

@@ -3,7 +3,7 @@
 #ifndef TW_TRANSPORT_FLIGHT_H
 #define TW_TRANSPORT_FLIGHT_H
 
-#include "../abi.h"
+#include "shared/abi.h"
 
 /* Keeps the note, and ends each CPU's ring where it now is. */
 int tw_flight_begin(const struct tw_handover *handover);

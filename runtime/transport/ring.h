@@ -8,7 +8,7 @@
 
 #include <linux/mm.h>
 
-#include "../abi.h"
+#include "shared/abi.h"
 
 /* A detached ring gives up its oldest output in steps of this part of its size. */
 #define TW_RING_STEPS 16

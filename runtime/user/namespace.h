@@ -3,7 +3,7 @@
 #ifndef TW_USER_NAMESPACE_H
 #define TW_USER_NAMESPACE_H
 
-#include "../script/context.h"
+#include "script/context.h"
 
 /* For the address of a struct pid; 0 if that namespace cannot see it. */
 long tw_namespace_pid(struct tw_context *c, long pid);

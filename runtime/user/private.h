@@ -5,8 +5,8 @@
 
 #include <linux/mm.h>
 
-#include "../core/gate.h"
-#include "abi.h"
+#include "core/gate.h"
+#include "shared/user_abi.h"
 #include "stack.h"
 
 enum tw_image_state { TW_IMAGE_NEW, TW_IMAGE_WANTED, TW_IMAGE_TAKEN, TW_IMAGE_READY };

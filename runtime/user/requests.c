@@ -5,7 +5,7 @@
 #include <linux/errno.h>
 #include <linux/ioctl.h>
 
-#include "abi.h"
+#include "shared/user_abi.h"
 
 long __weak tw_user_tables_request(unsigned int request, unsigned long argument)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The requests of user/abi.h. Process context, without the session's mutex. */
+/* The requests of shared/user_abi.h. Process context, without the session's mutex. */
 #ifndef TW_USER_REQUESTS_H
 #define TW_USER_REQUESTS_H
 

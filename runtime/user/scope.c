@@ -7,8 +7,8 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
-#include "../compat/files.h"
-#include "../core/source.h"
+#include "compat/files.h"
+#include "core/source.h"
 
 /* Under the session's mutex. */
 static struct tw_open_file *tw_open_files;

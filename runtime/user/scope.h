@@ -6,9 +6,9 @@
 #include <linux/fs.h>
 #include <linux/sched.h>
 
-#include "../compat/uprobes.h"
-#include "../script/descriptor.h"
-#include "site.h"
+#include "compat/uprobes.h"
+#include "script/descriptor.h"
+#include "shared/user_site.h"
 
 struct tw_open_file {
 	struct tw_open_file *next;

@@ -4,17 +4,17 @@
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 /* Each uses only those before it. */
-#include "parts/images.c"
+#include "user/parts/images.c"
 
-#include "parts/maps.c"
+#include "user/parts/maps.c"
 
-#include "parts/address.c"
+#include "user/parts/address.c"
 
-#include "parts/history.c"
+#include "user/parts/history.c"
 
-#include "parts/unwind.c"
+#include "user/parts/unwind.c"
 
-#include "parts/names.c"
+#include "user/parts/names.c"
 
-#include "parts/supply.c"
+#include "user/parts/supply.c"
 // NOLINTEND(bugprone-suspicious-include)

@@ -3,7 +3,7 @@
 #ifndef TW_USER_STACK_H
 #define TW_USER_STACK_H
 
-#include "../script/context.h"
+#include "script/context.h"
 
 /* Where the thread is in user mode; 0 in a kernel thread. */
 long tw_user_pc(struct tw_context *c);

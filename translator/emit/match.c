@@ -12,7 +12,7 @@ void reserve_recall(struct coder *coder)
 
 	if (!coder->body->effects.recalls)
 		return;
-	table_put(coder->arena, &emitter->headers, "script/recall.h", emitter);
+	table_put(coder->arena, &emitter->headers, "script/run_state.h", emitter);
 	coder->own.numbers += RECALL_WORDS + 2 * ((emitter->string_size + 7) / 8) +
 			      emitter->program->regex_steps * TW_REGEX_STEP_ROOM / 8;
 	line(coder, "*tw_recall(c) = (struct tw_recall){};");

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The generated file as a whole. */
 #include "emit/emitter.h"
+#include "runtime/shared/abi.h"
 #include "runtime/shared/script_stack.h"
-#include "runtime/abi.h"
 
 #define RECURSION_ALLOWANCE 10
 /* A chain of calls no longer than this cannot strain the stack. */

@@ -2,7 +2,7 @@
 /* The print family. Output goes to the ring unformatted, as a format's number and its arguments. */
 #include "emit/emitter.h"
 #include "probes/provider.h"
-#include "runtime/format.h"
+#include "runtime/shared/format.h"
 
 /* Gives any print as a printf, with its literal strings moved into the format. */
 static const char *as_format(struct arena *arena, const struct node *print,

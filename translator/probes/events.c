@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "common/pmu.h"
-#include "runtime/sources/counter_code.h"
+#include "runtime/shared/counter_code.h"
 
 #define EVENT_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.:="
 

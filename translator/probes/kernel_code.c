@@ -8,8 +8,8 @@
 #include "probes/place.h"
 #include "runtime/shared/anchor.h"
 
-const struct hook kprobe_hook = { "sources/kprobe.h", "tw_kprobe_source", "struct tw_kprobe_site",
-				  .uses_kprobes = true };
+const struct hook kprobe_hook = { "sources/kernel/kprobe.h", "tw_kprobe_source",
+				  "struct tw_kprobe_site", .uses_kprobes = true };
 
 /* Where the kernel's symbols are, in the addresses that DWARF uses. */
 struct kernel_layout {
@@ -138,7 +138,7 @@ static struct node *data_address(struct probe_context *context, const struct cod
 		return node_number(arena, at, (int64_t)address);
 	if (!module)
 		return runtime_call(
-			context, at, "sources/address.h", "tw_kernel_address", 0,
+			context, at, "sources/kernel/address.h", "tw_kernel_address", 0,
 			nodes(arena, node_number(arena, at,
 						 (int64_t)(address -
 							   kernel_layout(context, file)->anchor))));

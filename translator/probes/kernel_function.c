@@ -3,7 +3,7 @@
 #include "common/file.h"
 #include "probes/kernel_search.h"
 #include "probes/syscall_table.h"
-#include "runtime/sources/callers.h"
+#include "runtime/shared/callers.h"
 
 #define MAX_ACTIVE_MAX 1000000
 

@@ -4,7 +4,7 @@
 #include "common/cache.h"
 #include "debuginfo/dwarf_scope.h"
 #include "probes/kernel_code.h"
-#include "runtime/lib/line_table.h"
+#include "runtime/shared/line_table.h"
 
 #define CACHE_KEY "lines-1-%s"
 

@@ -6,9 +6,9 @@
 #include "probes/convention.h"
 #include "syntax/printer.h"
 
-static const struct hook entry_hook = { "sources/function.h", "tw_function_source",
+static const struct hook entry_hook = { "sources/kernel/function.h", "tw_function_source",
 					"struct tw_function_site", .uses_kprobes = true };
-static const struct hook return_hook = { "sources/function.h", "tw_return_source",
+static const struct hook return_hook = { "sources/kernel/function.h", "tw_return_source",
 					 "struct tw_return_site", .uses_kprobes = true };
 
 void search_reject(struct site_search *search, const char *format, ...)

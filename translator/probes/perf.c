@@ -9,7 +9,7 @@
 #include "common/pmu.h"
 #include "probes/events.h"
 #include "probes/place.h"
-#include "runtime/sources/counter_code.h"
+#include "runtime/shared/counter_code.h"
 #include "syntax/printer.h"
 
 #define PERIOD_DEFAULT 1000000
@@ -19,9 +19,9 @@
 #define THREADS_DEFAULT 4096
 #define THREADS_MAX (1 << 22)
 
-static const struct hook sample_hook = { "sources/sample.h", "tw_sample_source",
+static const struct hook sample_hook = { "sources/pmu/sample.h", "tw_sample_source",
 					 "struct tw_sample_site" };
-static const struct hook watch_hook = { "sources/watch.h", "tw_watch_source",
+static const struct hook watch_hook = { "sources/pmu/watch.h", "tw_watch_source",
 					"struct tw_watch_site", .declares = true };
 
 static bool number_in_range(struct probe_context *context, const struct probe_point *point,

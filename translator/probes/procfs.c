@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* procfs("PATH").read and .write. */
 #include "probes/place.h"
-#include "runtime/abi.h"
+#include "runtime/shared/abi.h"
 #include "syntax/printer.h"
 
 #define READ_SIZE_MAX (64 << 20)

@@ -124,7 +124,7 @@ void site_set_number(struct probe_context *context, struct site *site, const cha
 void site_set_string(struct probe_context *context, struct site *site, const char *field,
 		     const char *string);
 
-/* Tells staprun something, as runtime/abi.h lists. */
+/* Tells staprun something, as runtime/shared/abi.h lists. */
 void probe_add_metadata(struct probe_context *context, const char *key, const char *value);
 
 const struct component *point_find(const struct probe_point *point, const char *name);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* begin, end, error, oneshot and never. */
 #include "probes/provider.h"
-#include "runtime/core/phase_kind.h"
+#include "runtime/shared/phase_kind.h"
 #include "syntax/printer.h"
 
 static const struct hook phase_hook = { "core/phase.h", "tw_phase_source", "struct tw_phase_site",

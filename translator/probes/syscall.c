@@ -3,7 +3,7 @@
 #include "probes/place.h"
 #include "probes/syscall_table.h"
 
-static const struct hook syscall_hook = { "sources/syscall.h", "tw_syscall_source",
+static const struct hook syscall_hook = { "sources/syscall/syscall.h", "tw_syscall_source",
 					  "struct tw_syscall_site" };
 
 static const struct syscall unknown_call = { TW_SYSCALL_UNKNOWN, -1, -1, -1, "", "", "" };

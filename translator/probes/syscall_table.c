@@ -5,7 +5,7 @@
 
 static const struct syscall table[] = {
 #define TW_SYSCALL(name, ...) { #name, __VA_ARGS__ },
-#include "runtime/sources/syscall_table.def"
+#include "runtime/shared/syscall_table.def"
 };
 
 #define KIND_NAME(kind, storage) #kind,

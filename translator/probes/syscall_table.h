@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The system calls, as runtime/sources/syscall_table.def describes them. */
+/* The system calls, as runtime/shared/syscall_table.def describes them. */
 #ifndef TW_PROBES_SYSCALL_TABLE_H
 #define TW_PROBES_SYSCALL_TABLE_H
 
 #include "common/vec.h"
-#include "runtime/sources/syscall_kind.h"
+#include "runtime/shared/syscall_kind.h"
 
 struct syscall {
 	const char *name;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Code that parses, and can never mean anything. As in SystemTap, only code in use is refused. */
-#include "runtime/format.h"
+#include "runtime/shared/format.h"
 #include "sema/passes.h"
 
 #define LINEAR_BUCKETS_MAX 1024

@@ -4,7 +4,7 @@
 #define TW_SEMA_REGEX_H
 
 #include "common/vec.h"
-#include "runtime/regex_code.h"
+#include "runtime/shared/regex_code.h"
 
 #define REGEX_STEPS_MAX 4000
 #define REGEX_DEPTH_MAX 100

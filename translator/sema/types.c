@@ -3,7 +3,7 @@
  * Type inference. Types only ever go from unknown to known, so passes repeat until nothing changes;
  * one more then reports what still disagrees, and another what is still unknown.
  */
-#include "runtime/format.h"
+#include "runtime/shared/format.h"
 #include "sema/passes.h"
 
 #define ROUNDS_MAX 1000

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Values, calls, and what can follow them. */
-#include "runtime/format.h"
+#include "runtime/shared/format.h"
 #include "syntax/parser.h"
 
 #define PRINT_ARGUMENTS_MAX 128

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "../address.h"
+#include "user/address.h"
 
-#include "../private.h"
+#include "user/private.h"
 
 /* Finding an area descends a tree. */
 #define TW_STEPS_PER_AREA 16

@@ -5,7 +5,7 @@
  */
 #include <linux/hash.h>
 
-#include "../private.h"
+#include "user/private.h"
 
 #define TW_HISTORY_SEARCH 16
 #define TW_PLACE_KNOWN BIT_ULL(63)

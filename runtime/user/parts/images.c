@@ -3,9 +3,9 @@
 #include <linux/hash.h>
 #include <linux/irq_work.h>
 
-#include "../../compat/files.h"
-#include "../../compat/vdso.h"
-#include "../private.h"
+#include "compat/files.h"
+#include "compat/vdso.h"
+#include "user/private.h"
 
 #define TW_VDSO_KEY 2
 #define TW_VDSO32_KEY 4

@@ -5,8 +5,8 @@
  */
 #include <linux/sched/mm.h>
 
-#include "../private.h"
-#include "../scope.h"
+#include "user/private.h"
+#include "user/scope.h"
 
 #define TW_COMPLETE_BITS 8
 

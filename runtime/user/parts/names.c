@@ -2,7 +2,7 @@
 /* Names for user addresses. Inside a handler. */
 #include <linux/ctype.h>
 
-#include "../private.h"
+#include "user/private.h"
 
 int __weak tw_user_wants_lines;
 

@@ -6,9 +6,9 @@
 #include <linux/sched/task.h>
 #include <linux/vmalloc.h>
 
-#include "../private.h"
-#include "../requests.h"
-#include "../scope.h"
+#include "user/private.h"
+#include "user/requests.h"
+#include "user/scope.h"
 
 #define TW_LOADERS_MAX 4
 

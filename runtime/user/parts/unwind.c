@@ -3,7 +3,7 @@
 #include <linux/sched/task_stack.h>
 #include <linux/uprobes.h>
 
-#include "../private.h"
+#include "user/private.h"
 
 struct tw_walk {
 	const struct pt_regs *regs; /* of the innermost frame, while the walk is there */

@@ -3,7 +3,7 @@
 #include <assert.h>
 
 #include "../target.h"
-#include "runtime/format.h"
+#include "runtime/shared/format.h"
 #include "runtime/lib/regex.c"
 #include "sema/regex.h"
 

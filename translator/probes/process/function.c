@@ -5,7 +5,7 @@
 #include "probes/process/instruction.h"
 #include "probes/process/returns.h"
 #include "probes/process/search.h"
-#include "runtime/user/site.h"
+#include "runtime/shared/user_site.h"
 
 struct search {
 	struct probe_context *context;

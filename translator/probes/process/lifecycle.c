@@ -7,7 +7,7 @@
 
 #define SYSCALL_ARGUMENTS 6
 
-static const struct hook process_hook = { "sources/process.h", "tw_process_source",
+static const struct hook process_hook = { "sources/user/process.h", "tw_process_source",
 					  "struct tw_process_site" };
 
 /* In the order of enum tw_process_event. */

@@ -12,7 +12,7 @@
 #include "debuginfo/dwarf_split.h"
 #include "probes/process/addresses.h"
 #include "probes/registers.h"
-#include "runtime/user/site.h"
+#include "runtime/shared/user_site.h"
 
 /* The compilation has a hook of its own, since the header depends on what its sites need. */
 static struct hook *uprobe_hook(struct probe_context *context)
@@ -20,7 +20,7 @@ static struct hook *uprobe_hook(struct probe_context *context)
 	struct hook *hook = table_get(&context->shared, "uprobe hook");
 
 	if (!hook) {
-		hook = arena_new(context->arena, struct hook, "sources/uprobe.h",
+		hook = arena_new(context->arena, struct hook, "sources/user/uprobe.h",
 				 "tw_uprobe_source", "struct tw_uprobe_site");
 		table_put(context->arena, &context->shared, "uprobe hook", hook);
 	}
@@ -169,7 +169,7 @@ void program_site_set_callers(struct probe_context *context, struct site *site,
 	if (!count)
 		return;
 	site_set_number(context, site, "caller_count", count);
-	uprobe_hook(context)->header = "sources/uprobe_callees.h";
+	uprobe_hook(context)->header = "sources/user/uprobe_callees.h";
 }
 
 void program_site_make_return(struct probe_context *context, struct site *site, uint64_t prologue)

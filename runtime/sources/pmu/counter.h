@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A perf event that is pinned on every CPU, so that it is never multiplexed or scaled. */
+#ifndef TW_SOURCES_PMU_COUNTER_H
+#define TW_SOURCES_PMU_COUNTER_H
+
+#include <linux/perf_event.h>
+
+#include "shared/counter_code.h"
+
+struct tw_counter {
+	const char *name;
+	struct perf_event_attr attr;
+	struct perf_event **events; /* by CPU; NULL once it is closed */
+	u64 *final; /* by CPU: its count when it was closed */
+};
+
+/* Process context, under the session's mutex. Those that fail return tw_refuse()'s error. */
+int tw_counter_describe(struct tw_counter *counter, const char *name, const char *code);
+int tw_counter_open(struct tw_counter *counter, perf_overflow_handler_t overflow, void *data);
+void tw_counter_close(struct tw_counter *counter);
+
+/* Process context. Whether @event, or NULL, has missed what happened on @cpu, because of hot-plug. */
+static inline bool tw_event_missed_its_cpu(const struct perf_event *event, unsigned int cpu)
+{
+	return event ? READ_ONCE(event->state) == PERF_EVENT_STATE_OFF : cpu_online(cpu);
+}
+
+/* Any context. Ends the session with an error. */
+void tw_counter_lost(const struct tw_counter *counter, unsigned int cpu);
+
+/* Interrupts off, on @cpu. Returns false, and ends the session, if the count cannot be trusted. */
+static inline bool tw_counter_read(const struct tw_counter *counter, unsigned int cpu, u64 *count)
+{
+	struct perf_event *event;
+
+	if (unlikely(!counter->events)) {
+		*count = counter->final[cpu];
+		return true;
+	}
+	event = counter->events[cpu];
+	if (unlikely(!event || READ_ONCE(event->state) < PERF_EVENT_STATE_INACTIVE)) {
+		tw_counter_lost(counter, cpu);
+		*count = 0;
+		return false;
+	}
+	/* It is stopped only while perf rearranges the counters, and is up to date then. */
+	if (likely(READ_ONCE(event->oncpu) == cpu && !(event->hw.state & PERF_HES_STOPPED)))
+		event->pmu->read(event);
+	*count = local64_read(&event->count);
+	return true;
+}
+
+#endif

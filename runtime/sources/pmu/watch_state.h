@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the stopwatch's two halves share: watch.c sets watches up, and handlers call watch_calls.c. */
+#ifndef TW_SOURCES_PMU_WATCH_STATE_H
+#define TW_SOURCES_PMU_WATCH_STATE_H
+
+#include "thread_counts.h"
+#include "user/scope.h"
+#include "watch.h"
+
+/* The two ways into a handler, which cost very different amounts. */
+enum tw_watch_entry { TW_WATCH_BY_CALL, TW_WATCH_BY_TRAP, TW_WATCH_ENTRIES };
+
+enum tw_lap_outcome { TW_LAP_NONE, TW_LAP_MEASURED, TW_LAP_UNSTARTED, TW_LAP_MOVED };
+
+struct tw_lap {
+	u64 cpu;
+	u64 counts[];
+};
+
+/* A thread's part of a watch. Its laps are the last finished one, and then those under way. */
+struct tw_watch_thread {
+	u32 depth;
+	u16 outcome, entry; /* of the last stop */
+	u64 laps[];
+};
+
+/* One CPU's measurements. Others read them with no lock, and may be one measurement behind. */
+struct tw_watch_summary {
+	u64 calls;
+	struct {
+		u64 minimum, total, maximum;
+	} events[TW_WATCH_EVENTS_MAX];
+} ____cacheline_aligned;
+
+struct tw_watch {
+	const struct tw_watch_site *site;
+	unsigned int event_count;
+	const char *events[TW_WATCH_EVENTS_MAX];
+	u8 counters[TW_WATCH_EVENTS_MAX]; /* in tw_thread_counts */
+	size_t offset; /* of its part of a thread's data, in words */
+	struct tw_task_filter filter;
+	struct tw_watch_summary *summaries; /* by CPU */
+	u64 cost[TW_WATCH_ENTRIES][TW_WATCH_EVENTS_MAX];
+	u16 last_entry;
+	atomic_long_t unstarted, moved; /* handler runs that ended for want of a measurement */
+};
+
+extern struct tw_watch *tw_watches;
+extern size_t tw_watch_count;
+
+static inline size_t tw_watch_lap_words(const struct tw_watch *watch)
+{
+	return 1 + watch->event_count;
+}
+
+#endif

@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Reading and writing a system call's arguments, for 64-bit and 32-bit processes alike. It runs in
+ * the calling task with preemption off. Only syscall.c includes this.
+ */
+#ifndef TW_SOURCES_SYSCALL_ARGUMENTS_H
+#define TW_SOURCES_SYSCALL_ARGUMENTS_H
+
+#include <asm/syscall.h>
+#include <linux/compat.h>
+#include <linux/sched/task_stack.h>
+
+#include "core/source.h"
+#include "script/memory.h"
+#include "syscall.h"
+
+/* Numbers in 32-bit processes. */
+#define TW_32_EXIT 1
+#define TW_32_EXECVE 11
+#define TW_32_SOCKETCALL 102
+#define TW_32_SIGRETURN 119
+#define TW_32_RT_SIGRETURN 173
+#define TW_32_EXIT_GROUP (IS_ENABLED(CONFIG_X86) ? 252 : 248)
+#define TW_32_EXECVEAT (IS_ENABLED(CONFIG_X86) ? 358 : 387)
+
+#define TW_X32_BIT 0x40000000
+
+static __always_inline bool tw_is_socketcall(bool is_32_bit, unsigned int number)
+{
+	return IS_ENABLED(CONFIG_X86) && unlikely(is_32_bit) && number == TW_32_SOCKETCALL;
+}
+
+static __always_inline bool tw_call_is_32_bit(void)
+{
+#ifdef CONFIG_X86
+	return in_ia32_syscall();
+#else
+	return is_compat_task();
+#endif
+}
+
+/* Puts a 32-bit process's arguments as a 64-bit one would have passed them. */
+static noinline bool tw_widen_arguments(const struct tw_syscall_site *site, ulong *args,
+					long number)
+{
+	u32 words[TW_SYSCALL_ARGS + 1] = {};
+	int next = 0;
+
+	for (int i = 0; i < TW_SYSCALL_ARGS; i++)
+		words[i] = args[i];
+	/* socketcall() has them in memory. */
+	if (tw_is_socketcall(true, number) && site->socket_call &&
+	    !tw_copy_user(words, words[1], DIV_ROUND_UP(fls64(site->kinds), 8) * sizeof(u32))) {
+		atomic_long_inc(&tw_state.missed);
+		return false;
+	}
+	for (int i = 0; i < TW_SYSCALL_ARGS && next < TW_SYSCALL_ARGS; i++) {
+		enum tw_syscall_kind kind = tw_syscall_kind(site, i);
+
+		if (kind == TW_KIND_wide) {
+			args[i] = words[next] | (u64)words[next + 1] << 32;
+			next += 2;
+		} else if (kind == TW_KIND_padding) {
+			args[i] = 0;
+		} else if (tw_kind_storage(kind) == TW_AS_LONG) {
+			args[i] = (s32)words[next++];
+		} else {
+			args[i] = words[next++];
+		}
+	}
+	return true;
+}
+
+static __always_inline bool tw_clone_is_backwards(const struct tw_syscall_site *site,
+						  bool is_32_bit)
+{
+	return (is_32_bit || IS_ENABLED(CONFIG_CLONE_BACKWARDS)) &&
+	       tw_syscall_kind(site, 3) == TW_KIND_child_tid;
+}
+
+/* Returns false, and counts a miss, if the arguments cannot be read. */
+static __always_inline bool tw_describe_call(ulong *args, const struct tw_syscall_site *site,
+					     struct pt_regs *regs, long number, bool is_32_bit)
+{
+	syscall_get_arguments(current, regs, args);
+	if (unlikely(is_32_bit) && !tw_widen_arguments(site, args, number))
+		return false;
+	if (unlikely(tw_clone_is_backwards(site, is_32_bit)))
+		swap(args[3], args[4]);
+	args[TW_SYSCALL_NUMBER] = number;
+	args[TW_SYSCALL_SITE] = (ulong)site;
+	return true;
+}
+
+long tw_syscall_is_32_bit(struct tw_context *c)
+{
+	return tw_call_is_32_bit();
+}
+
+static ulong *tw_argument_register(struct pt_regs *regs, long position)
+{
+#ifdef CONFIG_X86
+	ulong *const native[] = {
+		&regs->di, &regs->si, &regs->dx, &regs->r10, &regs->r8, &regs->r9
+	};
+	ulong *const compat[] = {
+		&regs->bx, &regs->cx, &regs->dx, &regs->si, &regs->di, &regs->bp
+	};
+
+	return (tw_call_is_32_bit() ? compat : native)[position];
+#else
+	return (ulong *)&regs->regs[position];
+#endif
+}
+
+long tw_syscall_value_set(struct tw_context *c, long position, long value)
+{
+	const struct tw_syscall_site *site = tw_syscall_site(c);
+	struct pt_regs *regs = task_pt_regs(current);
+	bool is_32_bit = tw_call_is_32_bit();
+	long at = position;
+
+	((ulong *)c->args)[position] = value;
+	if (position == TW_SYSCALL_RESULT) {
+		syscall_set_return_value(current, regs, 0, value);
+		return value;
+	}
+	if (tw_is_socketcall(is_32_bit, c->args[TW_SYSCALL_NUMBER]) && site->socket_call)
+		return tw_write_user(c,
+				     (u32)*tw_argument_register(regs, 1) + position * sizeof(u32),
+				     sizeof(u32), value);
+	for (int i = 0; is_32_bit && i < position; i++)
+		at += (tw_syscall_kind(site, i) == TW_KIND_wide) -
+		      (tw_syscall_kind(site, i) == TW_KIND_padding);
+	if (position >= 3 && position <= 4 && tw_clone_is_backwards(site, is_32_bit))
+		at = 7 - position;
+	*tw_argument_register(regs, at) = value;
+	if (is_32_bit && tw_syscall_kind(site, position) == TW_KIND_wide)
+		*tw_argument_register(regs, at + 1) = (ulong)value >> 32;
+#ifdef CONFIG_ARM64
+	if (!at)
+		regs->orig_x0 = value;
+#endif
+	return value;
+}
+
+#endif

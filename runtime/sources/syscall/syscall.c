@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "syscall.h"
+
+#include <linux/hash.h>
+#include <linux/net.h>
+#include <linux/tracepoint.h>
+
+#include "arguments.h"
+#include "core/source.h"
+
+#define TW_NUMBERS 512
+#define TW_NUMBER_OTHER TW_NUMBERS
+
+/* Calls in progress that have @entry values. A task's is within TW_PENDING_REACH of its hash. */
+#define TW_PENDING_BITS 13
+#define TW_PENDING_REACH 32
+#define TW_PENDING_COUNT ((1 << TW_PENDING_BITS) + TW_PENDING_REACH)
+
+struct tw_call {
+	const struct tw_syscall_site *entry, *exit;
+	bool is_remembered; /* its return needs to know about its entry */
+};
+
+/* A task takes one with cmpxchg, and then only that task touches it and its saved values. */
+struct tw_pending {
+	struct task_struct *task;
+	const struct tw_call *call;
+	long number;
+};
+
+/* For 64-bit processes, then for 32-bit ones. Written only before the callbacks are registered. */
+static struct tw_call tw_calls[2][TW_NUMBERS + 1];
+static struct tw_call tw_socket_calls[SYS_SENDMMSG + 1];
+static struct tw_pending *tw_pending;
+static char *tw_pending_values;
+static size_t tw_pending_size;
+
+/* All that follows, up to the hooks, runs in the calling task with preemption off. */
+static __always_inline const struct tw_call *tw_call_of(bool is_32_bit, unsigned int number,
+							const struct pt_regs *regs)
+{
+#ifdef CONFIG_X86
+	if (tw_is_socketcall(is_32_bit, number) && (u32)regs->bx < ARRAY_SIZE(tw_socket_calls))
+		return &tw_socket_calls[(u32)regs->bx];
+#endif
+	/* arm64's 32-bit numbers are not in the table, and x32's are beyond it. */
+	if (unlikely(number >= TW_NUMBERS || (is_32_bit && !IS_ENABLED(CONFIG_X86))))
+		number = TW_NUMBER_OTHER;
+	return &tw_calls[is_32_bit][number];
+}
+
+static __always_inline struct tw_pending *tw_pending_first(void)
+{
+	return &tw_pending[hash_ptr(current, TW_PENDING_BITS)];
+}
+
+static __always_inline void *tw_pending_saved(const struct tw_pending *pending)
+{
+	return tw_pending_values + (pending - tw_pending) * tw_pending_size;
+}
+
+static bool tw_call_ends_task(int number)
+{
+	if (tw_call_is_32_bit())
+		return number == TW_32_EXIT || number == TW_32_EXIT_GROUP;
+	number &= IS_ENABLED(CONFIG_X86) ? ~TW_X32_BIT : ~0;
+	return number == __NR_exit || number == __NR_exit_group;
+}
+
+static noinline void tw_remember_call(const struct tw_call *call, struct pt_regs *regs, long number)
+{
+	struct tw_pending *pending = tw_pending_first(), *end = pending + TW_PENDING_REACH;
+	ulong args[TW_SYSCALL_WORDS];
+
+	if (tw_call_ends_task(number))
+		return;
+	while (READ_ONCE(pending->task) || cmpxchg(&pending->task, NULL, current)) {
+		if (++pending == end) {
+			atomic_long_inc(&tw_state.missed);
+			return;
+		}
+	}
+	pending->call = call;
+	pending->number = number;
+	if (!call->exit || !call->exit->site.entry_probes)
+		return;
+	if (!tw_describe_call(args, call->exit, regs, number, tw_call_is_32_bit()) ||
+	    !tw_fire(call->exit->site.entry_probes, NULL, args, tw_pending_saved(pending)))
+		smp_store_release(&pending->task, NULL);
+}
+
+static void tw_syscall_entered(void *unused, struct pt_regs *regs, long number)
+{
+	bool is_32_bit = tw_call_is_32_bit();
+	const struct tw_call *call = tw_call_of(is_32_bit, number, regs);
+	ulong args[TW_SYSCALL_WORDS];
+
+	if (call->entry && tw_describe_call(args, call->entry, regs, number, is_32_bit))
+		tw_gate_fire(call->entry->site.probes, (struct tw_event){ .args = args });
+	if (unlikely(call->is_remembered))
+		tw_remember_call(call, regs, number);
+}
+
+static __always_inline struct tw_pending *tw_pending_find(void)
+{
+	struct tw_pending *pending = tw_pending_first();
+
+	for (int i = 0; i < TW_PENDING_REACH; i++, pending++)
+		if (READ_ONCE(pending->task) == current)
+			return pending;
+	return NULL;
+}
+
+static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
+{
+	bool is_32_bit = tw_call_is_32_bit();
+	long number = syscall_get_nr(current, regs);
+	struct tw_pending *pending = NULL;
+	const struct tw_syscall_site *site;
+	const struct tw_call *call;
+	ulong args[TW_SYSCALL_WORDS];
+
+	/* A return from a signal handler wipes its number. */
+	if (unlikely(number == -1) && result != -ENOSYS)
+		number = is_32_bit ? TW_32_RT_SIGRETURN : __NR_rt_sigreturn;
+	call = tw_call_of(is_32_bit, number, regs);
+	if (call->is_remembered)
+		pending = tw_pending_find();
+	if (pending && unlikely(pending->call != call)) {
+		call = pending->call;
+		number = pending->number;
+	}
+	site = call->exit;
+	if (site && (pending || !site->site.entry_probes) && (result || !site->forks) &&
+	    tw_describe_call(args, site, regs, number, is_32_bit)) {
+		args[TW_SYSCALL_RESULT] =
+			syscall_get_error(current, regs) ?: syscall_get_return_value(current, regs);
+		tw_gate_fire(
+			site->site.probes,
+			(struct tw_event){ .args = args,
+					   .saved = pending ? tw_pending_saved(pending) : NULL });
+	}
+	if (pending)
+		smp_store_release(&pending->task, NULL);
+}
+
+/* The return's hook is first in and last out, so that no call is remembered for good. */
+static struct tw_syscall_hook {
+	const char *name;
+	void *callback;
+	bool wanted;
+	struct tracepoint *tracepoint;
+} tw_exit_hook = { "sys_exit", tw_syscall_left },
+  tw_entry_hook = { "sys_enter", tw_syscall_entered };
+
+static void tw_syscall_consider(struct tracepoint *tracepoint, void *data)
+{
+	struct tw_syscall_hook *hook = data;
+
+	if (strcmp(tracepoint->name, hook->name) == 0)
+		hook->tracepoint = tracepoint;
+}
+
+static int tw_syscall_hook_register(struct tw_syscall_hook *hook)
+{
+	int error = -ENOENT;
+
+	if (!hook->wanted)
+		return 0;
+	for_each_kernel_tracepoint(tw_syscall_consider, hook);
+	if (hook->tracepoint)
+		error = tracepoint_probe_register(hook->tracepoint, hook->callback, NULL);
+	if (!error)
+		return 0;
+	hook->tracepoint = NULL;
+	return tw_refuse(error, "the kernel refused tracepoint %s (error %d)", hook->name, error);
+}
+
+static void tw_call_set(struct tw_call *call, const struct tw_syscall_site *site)
+{
+	*(site->is_return ? &call->exit : &call->entry) = site;
+	call->is_remembered |= site->site.entry_probes != NULL;
+}
+
+static void tw_calls_add(const struct tw_syscall_site *site)
+{
+	(site->is_return ? &tw_exit_hook : &tw_entry_hook)->wanted = true;
+	tw_pending_size = max(tw_pending_size, site->site.saved_size);
+	if (site->number >= 0)
+		tw_call_set(&tw_calls[0][site->number], site);
+	if (site->number32 >= 0)
+		tw_call_set(&tw_calls[1][site->number32], site);
+	if (site->socket_call)
+		tw_call_set(&tw_socket_calls[site->socket_call], site);
+}
+
+static void tw_calls_fill_gaps(struct tw_call *calls, size_t count,
+			       const struct tw_syscall_site *site)
+{
+	for (struct tw_call *call = calls; call < calls + count; call++)
+		if (site->is_return ? !call->exit : !call->entry)
+			tw_call_set(call, site);
+}
+
+/* The site for unknown calls, and socketcall()'s own, stand in for those that have none. */
+static void tw_calls_add_stand_in(const struct tw_syscall_site *site)
+{
+	if (site->number32 == TW_32_SOCKETCALL)
+		tw_calls_fill_gaps(tw_socket_calls, ARRAY_SIZE(tw_socket_calls), site);
+	if (strcmp(site->name, TW_SYSCALL_UNKNOWN) != 0)
+		return;
+	tw_calls_fill_gaps(tw_calls[0], TW_NUMBERS + 1, site);
+	tw_calls_fill_gaps(tw_calls[1], TW_NUMBERS + 1, site);
+}
+
+/* Each call of such a group can return with another's number. */
+static void tw_calls_confusable(struct tw_call *const *calls, int count)
+{
+	bool probed = false;
+
+	for (int i = 0; i < count; i++)
+		probed |= calls[i]->exit != NULL;
+	for (int i = 0; i < count; i++)
+		calls[i]->is_remembered = probed;
+}
+
+static int tw_syscall_attach(const struct tw_binding *binding)
+{
+	const struct tw_syscall_site *sites = binding->sites;
+	/* x86 renames an exec for its new program; arm64 keeps the old program's number. */
+	struct tw_call *const execs[] = {
+		&tw_calls[0][__NR_execve],     &tw_calls[0][__NR_execveat],
+#ifdef CONFIG_X86
+		&tw_calls[1][TW_32_EXECVE],    &tw_calls[1][TW_32_EXECVEAT],
+		&tw_calls[0][TW_NUMBER_OTHER],
+#else
+		&tw_calls[0][TW_32_EXECVE],    &tw_calls[0][TW_32_EXECVEAT],
+		&tw_calls[1][TW_NUMBER_OTHER],
+#endif
+	};
+	struct tw_call *const sigreturns[] = { &tw_calls[1][TW_32_SIGRETURN],
+					       &tw_calls[1][TW_32_RT_SIGRETURN] };
+	bool remembers = false;
+
+	for (size_t i = 0; i < binding->count; i++)
+		tw_calls_add(&sites[i]);
+	for (size_t i = 0; i < binding->count; i++)
+		tw_calls_add_stand_in(&sites[i]);
+	tw_calls_confusable(execs, ARRAY_SIZE(execs));
+	tw_calls_confusable(sigreturns, ARRAY_SIZE(sigreturns));
+	for (int number = 0; number <= TW_NUMBERS; number++)
+		remembers |= tw_calls[0][number].is_remembered | tw_calls[1][number].is_remembered;
+	for (size_t i = 0; i < ARRAY_SIZE(tw_socket_calls); i++)
+		remembers |= tw_socket_calls[i].is_remembered;
+	if (remembers) {
+		tw_entry_hook.wanted = true;
+		tw_pending = tw_alloc(TW_PENDING_COUNT, sizeof(*tw_pending) + tw_pending_size,
+				      "system calls' @entry values");
+		if (!tw_pending)
+			return -ENOMEM;
+		tw_pending_values = (char *)(tw_pending + TW_PENDING_COUNT);
+	}
+	return tw_syscall_hook_register(&tw_exit_hook) ?: tw_syscall_hook_register(&tw_entry_hook);
+}
+
+static void tw_syscall_detach(void)
+{
+	if (tw_entry_hook.tracepoint)
+		tracepoint_probe_unregister(tw_entry_hook.tracepoint, tw_entry_hook.callback, NULL);
+	if (tw_exit_hook.tracepoint)
+		tracepoint_probe_unregister(tw_exit_hook.tracepoint, tw_exit_hook.callback, NULL);
+	tracepoint_synchronize_unregister();
+}
+
+const struct tw_source tw_syscall_source = { .attach = tw_syscall_attach,
+					     .detach = tw_syscall_detach };

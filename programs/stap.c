@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include "driver/compilation.h"
-#include "probes/events.h"
+#include "probes/pmu/events.h"
 
 /* Trees are walked by recursion, and both their depth and that of calls are limited to fit this. */
 #define STACK_WANTED ((rlim_t)64 << 20)

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "driver/compilation.h"
-#include "probes/lower.h"
+#include "lower/lower.h"
 #include "syntax/printer.h"
 
 static void add_variables(struct compilation *compilation, const struct handler *handler,

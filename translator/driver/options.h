@@ -3,7 +3,7 @@
 #ifndef TW_DRIVER_OPTIONS_H
 #define TW_DRIVER_OPTIONS_H
 
-#include "driver/deploy.h"
+#include "deploy/deploy.h"
 #include "emit/emit.h"
 #include "staprun/output_options.h"
 #include "target/kernel.h"

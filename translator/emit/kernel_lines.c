@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The line tables that runtime/lib/kernel_lines.c reads. */
-#include "probes/kernel_lines.h"
+#include "probes/kernel/lines.h"
 
 #include "emit/emitter.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The print family. Output goes to the ring unformatted, as a format's number and its arguments. */
 #include "emit/emitter.h"
-#include "probes/provider.h"
+#include "lower/provider.h"
 #include "runtime/shared/format.h"
 
 /* Gives any print as a printf, with its literal strings moved into the format. */

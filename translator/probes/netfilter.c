@@ -2,7 +2,7 @@
 /* netfilter.hook("...").pf("..."). */
 #include <limits.h>
 
-#include "probes/place.h"
+#include "lower/place.h"
 #include "syntax/printer.h"
 
 static const struct hook netfilter_hook = { "sources/netfilter.h", "tw_netfilter_source",

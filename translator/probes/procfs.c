@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* procfs("PATH").read and .write. */
-#include "probes/place.h"
+#include "lower/place.h"
 #include "runtime/shared/abi.h"
 #include "syntax/printer.h"
 

@@ -3,7 +3,7 @@
 #ifndef TW_PROBES_REGISTRY_H
 #define TW_PROBES_REGISTRY_H
 
-#include "probes/provider.h"
+#include "lower/provider.h"
 
 /* NULL past the last. */
 const struct probe_family *probe_family_at(size_t index);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* begin, end, error, oneshot and never. */
-#include "probes/provider.h"
+#include "lower/provider.h"
 #include "runtime/shared/phase_kind.h"
 #include "syntax/printer.h"
 

@@ -2,7 +2,7 @@
 /* timer.ms(N) and its kin. */
 #include <stdlib.h>
 
-#include "probes/provider.h"
+#include "lower/provider.h"
 #include "syntax/printer.h"
 
 #define SECOND 1000000000LL

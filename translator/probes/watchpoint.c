@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* kernel.data. */
-#include "probes/provider.h"
+#include "lower/provider.h"
 #include "runtime/shared/anchor.h"
 #include "syntax/printer.h"
 

@@ -3,7 +3,7 @@
  * Lowers $variables. A handler that has any is copied for each of its sites, and so is each function
  * with any that it calls. Pointers' C types follow assignments and returns, in source order.
  */
-#include "probes/lower.h"
+#include "lower/lower.h"
 #include "sema/passes.h"
 
 struct instance {

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
-#include "probes/syscall_aliases.h"
+#include "probes/syscall/aliases.h"
 #include "sema/tapset_index.h"
 
 #define DIRECTORY_DEPTH_MAX 8

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What each name refers to. A tapset never sees the script's globals, so its locals stay its own. */
-#include "probes/record.h"
+#include "lower/record.h"
 #include "sema/passes.h"
 
 struct binder {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The parser takes any @name(...). What is wrong with one is still a syntax error. */
-#include "probes/operators.h"
+#include "lower/operators.h"
 #include "sema/library.h"
 
 static void check_use(struct probe_context *context, struct node *node)

@@ -3,7 +3,7 @@
  * --privilege=stapusr: refuses what could show a script more than its user's own processes.
  * expand.c has its process probes pass over those of other users.
  */
-#include "probes/provider.h"
+#include "lower/provider.h"
 #include "sema/passes.h"
 
 static const char allowed_probes[] =

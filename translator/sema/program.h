@@ -3,7 +3,7 @@
 #ifndef TW_SEMA_PROGRAM_H
 #define TW_SEMA_PROGRAM_H
 
-#include "probes/provider.h"
+#include "lower/provider.h"
 #include "sema/library.h"
 
 /* A site that a handler runs at. */

@@ -3,11 +3,11 @@
  * A byte of settings, then either a marker's operands, or a frame base's length and two DWARF
  * expressions: the frame base and a variable's location. These go through libdw, in a small file.
  */
-#include "probes/location.h"
+#include "lower/location.h"
 
 #include "../target.h"
 #include "debuginfo/dwarf_reader.h"
-#include "probes/place.h"
+#include "lower/place.h"
 #include "probes/process/operand.h"
 #include "syntax/printer.h"
 

@@ -2,8 +2,8 @@
 #include "probes/process/addresses.h"
 
 #include "common/file.h"
-#include "probes/location.h"
-#include "probes/place.h"
+#include "lower/location.h"
+#include "lower/place.h"
 #include "probes/process/instruction.h"
 #include "probes/process/program.h"
 #include "probes/process/relocations.h"

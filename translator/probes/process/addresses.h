@@ -3,7 +3,7 @@
 #ifndef TW_PROBES_PROCESS_ADDRESSES_H
 #define TW_PROBES_PROCESS_ADDRESSES_H
 
-#include "probes/code_site.h"
+#include "lower/code_site.h"
 
 struct node *program_address(struct probe_context *context, const struct code_file *code,
 			     const struct site *site, const struct token *at, uint64_t address);

@@ -3,7 +3,7 @@
 #ifndef TW_PROBES_PROCESS_C_ERRNO_H
 #define TW_PROBES_PROCESS_C_ERRNO_H
 
-#include "probes/lower.h"
+#include "lower/lower.h"
 
 bool locate_errno(struct lowering *lowering, struct node *node, struct place *place);
 

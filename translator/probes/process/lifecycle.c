@@ -2,7 +2,7 @@
 /* process(...).begin, .end, .thread.begin, .thread.end and .syscall. */
 #include <inttypes.h>
 
-#include "probes/place.h"
+#include "lower/place.h"
 #include "probes/process/search.h"
 
 #define SYSCALL_ARGUMENTS 6

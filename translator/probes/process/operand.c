@@ -4,9 +4,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "probes/place.h"
+#include "lower/place.h"
+#include "lower/registers.h"
 #include "probes/process/addresses.h"
-#include "probes/registers.h"
 
 #define X86_INSTRUCTION_POINTER 16
 #define ARM64_STACK_POINTER 31

@@ -10,8 +10,8 @@
 
 #include "common/file.h"
 #include "debuginfo/dwarf_split.h"
+#include "lower/registers.h"
 #include "probes/process/addresses.h"
-#include "probes/registers.h"
 #include "runtime/shared/user_site.h"
 
 /* The compilation has a hook of its own, since the header depends on what its sites need. */

@@ -4,7 +4,7 @@
 #define TW_PROBES_PROCESS_PROGRAM_H
 
 #include "common/user_elf.h"
-#include "probes/code_site.h"
+#include "lower/code_site.h"
 
 struct program_file {
 	struct code_file code; /* its name is the path that probe points show */

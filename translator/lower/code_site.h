@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The $variables of a site in code that DWARF describes, in the kernel or in a program. */
+#ifndef TW_LOWER_CODE_SITE_H
+#define TW_LOWER_CODE_SITE_H
+
+#include "debuginfo/dwarf.h"
+#include "lower/provider.h"
+
+/* An ELF file whose code is probed. */
+struct code_file {
+	const char *name; /* "kernel", a module's name, or a program's path */
+	bool in_user_space;
+	struct dwarf_file *dwarf; /* NULL if there is none, or the kernel's is not yet opened */
+	const char *why_no_dwarf;
+
+	/*
+	 * What computes, in a handler at @site, the address of what was linked at @address; or of
+	 * the thread's own copy of what is at @offset in the TLS segment. NULL after an error.
+	 * @site may be NULL or in another file. thread_address may be NULL.
+	 */
+	struct node *(*address)(struct probe_context *context, const struct code_file *file,
+				const struct site *site, const struct token *at, uint64_t address);
+	struct node *(*thread_address)(struct probe_context *context, const struct code_file *file,
+				       const struct site *site, const struct token *at,
+				       uint64_t offset);
+	void *data; /* the family's own */
+
+	/* Optional: the register at @offset in pt_regs, as the function was entered; or NULL. */
+	struct node *(*entry_register)(struct probe_context *context, const struct site *site,
+				       const struct token *at, unsigned offset);
+};
+
+/* The data of a site with the operations below. Its hook passes the code's registers as c->regs. */
+struct code_site {
+	const struct code_file *file;
+	struct code_point point;
+	uint64_t address; /* where the hook is: the point's address, or its body_address */
+};
+
+/* Parameters, locals and globals. They also work at a function's very first instruction. */
+extern const struct site_ops code_site_ops;
+
+/* $return and globals, and the parameters from site->entry, which has code_site_ops. */
+extern const struct site_ops code_return_ops;
+
+/* The data of a site with either; else NULL. */
+const struct code_site *site_code(const struct site *site);
+
+/* Has @cast and @var look in @file, at every site with @site's point. Any site may have one. */
+void site_set_file(struct probe_context *context, const struct site *site,
+		   const struct code_file *file);
+const struct code_file *site_file(struct probe_context *context, const struct site *site);
+
+/*
+ * The program or library that the last argument of @cast or @var names; NULL if there is none.
+ * The process family defines it.
+ */
+const struct code_file *process_code_file(struct probe_context *context, const char *path);
+
+#endif

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/kernel/code.h"
+
+#include <stdlib.h>
+
+#include "debuginfo/kernel_dwarf.h"
+#include "lower/location.h"
+#include "lower/place.h"
+#include "runtime/shared/anchor.h"
+
+const struct hook kprobe_hook = { "sources/kernel/kprobe.h", "tw_kprobe_source",
+				  "struct tw_kprobe_site", .uses_kprobes = true };
+
+/* Where the kernel's symbols are, in the addresses that DWARF uses. */
+struct kernel_layout {
+	uint64_t anchor;
+	struct VEC_OF(const struct kernel_symbol *) code; /* by address */
+};
+
+static int compare_addresses(const void *left, const void *right)
+{
+	const struct kernel_symbol *a = *(const struct kernel_symbol *const *)left,
+				   *b = *(const struct kernel_symbol *const *)right;
+
+	return a->address == b->address ? a->traceable - b->traceable :
+	       a->address < b->address	? -1 :
+					  1;
+}
+
+static const struct kernel_layout *kernel_layout(struct probe_context *context,
+						 const struct code_file *file)
+{
+	struct kernel_layout *layout = table_get(&context->shared, "kernel layout");
+	const struct kernel_image *image = kernel_image(context->kernel);
+
+	if (layout)
+		return layout;
+	layout = arena_alloc(context->arena, sizeof(*layout));
+	table_put(context->arena, &context->shared, "kernel layout", layout);
+	dwarf_symbol_address(file->dwarf, TW_ANCHOR_SYMBOL, &layout->anchor);
+	for (size_t i = 0; i < image->symbol_count; i++)
+		if (symbol_is_code(&image->symbols[i]))
+			vec_push(context->arena, &layout->code, &image->symbols[i]);
+	if (layout->code.count)
+		qsort(layout->code.items, layout->code.count, sizeof(const struct kernel_symbol *),
+		      compare_addresses);
+	return layout;
+}
+
+static uint64_t image_anchor(struct probe_context *context)
+{
+	const struct kernel_symbol *anchor =
+		image_find_symbol(kernel_image(context->kernel), TW_ANCHOR_SYMBOL, NULL);
+
+	return anchor ? anchor->address : 0;
+}
+
+struct kernel_address address_of_symbol(struct probe_context *context,
+					const struct kernel_symbol *symbol)
+{
+	return (struct kernel_address){
+		symbol_name(kernel_image(context->kernel), symbol), 0, symbol->traceable,
+		.from_anchor = (int64_t)(symbol->address - image_anchor(context))
+	};
+}
+
+bool address_in_module(const struct kernel_module *module, const char *section, uint64_t offset,
+		       struct kernel_address *found)
+{
+	const struct module_symbol *holder = NULL, *anchor = NULL;
+
+	for (const struct module_symbol *symbol = module->symbols.items;
+	     symbol < module->symbols.items + module->symbols.count; symbol++) {
+		bool holds = offset - symbol->offset < symbol->size;
+
+		if ((!holds && anchor) || !streq(symbol->section, section))
+			continue;
+		holder = holds && !holder ? symbol : holder;
+		if (symbol->namesakes == 1 && (!anchor || symbol == holder))
+			anchor = symbol;
+	}
+	holder = holder ?: anchor;
+	if (anchor)
+		*found = (struct kernel_address){ holder->name, (int64_t)(offset - holder->offset),
+						  true, anchor->name,
+						  (int64_t)(holder->offset - anchor->offset) };
+	return anchor;
+}
+
+bool address_in_dwarf(struct probe_context *context, const struct code_file *file, uint64_t address,
+		      struct kernel_address *found)
+{
+	const struct kernel_layout *layout;
+	const char *section;
+	size_t low = 0, high;
+
+	if (file->data) {
+		section = dwarf_section_offset(file->dwarf, &address);
+		return section && address_in_module(file->data, section, address, found);
+	}
+	layout = kernel_layout(context, file);
+	address += image_anchor(context) - layout->anchor;
+	for (high = layout->code.count; low < high;) {
+		size_t middle = (low + high) / 2;
+
+		if (layout->code.items[middle]->address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low || low == layout->code.count)
+		return false;
+	*found = address_of_symbol(context, layout->code.items[low - 1]);
+	found->offset = (int64_t)(address - layout->code.items[low - 1]->address);
+	return true;
+}
+
+static struct node *runtime_call(struct probe_context *context, const struct token *at,
+				 const char *header, const char *name, unsigned flags,
+				 struct node_list arguments)
+{
+	struct node *call = intrinsic(context->arena, at, name, flags, arguments);
+
+	call->header = header;
+	return call;
+}
+
+static struct node *data_address(struct probe_context *context, const struct code_file *file,
+				 const struct site *site UNUSED, const struct token *at,
+				 uint64_t address)
+{
+	const struct kernel_module *module = file->data;
+	struct arena *arena = context->arena;
+	struct kernel_address found;
+
+	/* x86 links per-CPU variables at 0, and never moves them: they are offsets. */
+	if (!module && (int64_t)address >= 0)
+		return node_number(arena, at, (int64_t)address);
+	if (!module)
+		return runtime_call(
+			context, at, "sources/kernel/address.h", "tw_kernel_address", 0,
+			nodes(arena, node_number(arena, at,
+						 (int64_t)(address -
+							   kernel_layout(context, file)->anchor))));
+	if (!address_in_dwarf(context, file, address, &found))
+		return NULL;
+	return add_offset(arena,
+			  runtime_call(context, at, "lib/module_symbol.h", "tw_module_address",
+				       INTRINSIC_MAY_FAIL,
+				       nodes(arena, node_string(arena, at, module->name),
+					     node_string(arena, at, module->build_id),
+					     node_string(arena, at, found.anchor))),
+			  found.from_anchor + found.offset);
+}
+
+/* Has the site's hook save the argument registers when its function is entered. */
+static struct node *entry_register(struct probe_context *context, const struct site *site,
+				   const struct token *at, unsigned offset)
+{
+	const struct code_site *code = site_code(site);
+	const struct arch *arch = context->kernel->arch;
+	struct arena *arena = context->arena;
+	struct kernel_address here, entry;
+	struct dwarf_expression frame;
+	unsigned position = 0;
+	struct place place;
+	bool asked = false;
+
+	while (position < arch->argument_register_count &&
+	       arch->argument_registers[position] != offset)
+		position++;
+	if (!code || site->hook != &kprobe_hook || position == arch->argument_register_count)
+		return NULL;
+	frame = dwarf_frame_address(code->file->dwarf, code->address);
+	if (locate_expression(&(struct locator){ context, code->file, site, at }, &frame,
+			      ctype_long(arena), &place) ||
+	    !address_in_dwarf(context, code->file, code->address, &here) ||
+	    !address_in_dwarf(context, code->file, dwarf_outer_entry(code->point.function),
+			      &entry) ||
+	    !streq(here.symbol, entry.symbol))
+		return NULL;
+	vec_for_each(field, &site->fields)
+		asked |= streq(field.name, "saves_arguments");
+	if (!asked)
+		site_set_number(context, (struct site *)site, "saves_arguments", 1);
+	return runtime_call(
+		context, at, kprobe_hook.header, "tw_entry_argument", INTRINSIC_MAY_FAIL,
+		nodes(arena, add_offset(arena, place.node, -(int64_t)arch->stack_arguments_offset),
+		      node_number(arena, at, position)));
+}
+
+struct module_list *kernel_code_modules(struct probe_context *context)
+{
+	struct module_list *modules = table_get(&context->shared, "modules");
+
+	if (!modules) {
+		modules = arena_alloc(context->arena, sizeof(*modules));
+		table_put(context->arena, &context->shared, "modules", modules);
+	}
+	return modules;
+}
+
+const struct code_file *kernel_code_file_unopened(struct probe_context *context,
+						  struct kernel_module *module)
+{
+	const char *key =
+		module ? arena_printf(context->arena, "code of %s", module->path) : "kernel code";
+	struct code_file *file = table_get(&context->shared, key);
+
+	if (!file) {
+		file = arena_new(context->arena, struct code_file, module ? module->name : "kernel",
+				 .address = data_address, .data = module,
+				 .entry_register = entry_register);
+		table_put(context->arena, &context->shared, key, file);
+		if (module)
+			vec_push(context->arena, kernel_code_modules(context), module);
+	}
+	return file;
+}
+
+const struct code_file *kernel_code_file(struct probe_context *context,
+					 struct kernel_module *module, bool needs_dwarf)
+{
+	struct code_file *file = (struct code_file *)kernel_code_file_unopened(context, module);
+
+	if (!file->dwarf)
+		file->dwarf =
+			kernel_dwarf(context->debuginfo, module, needs_dwarf, &file->why_no_dwarf);
+	return file;
+}

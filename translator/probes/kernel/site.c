@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/kernel/site.h"
+
+#include "debuginfo/dwarf_scope.h"
+#include "lower/convention.h"
+#include "probes/kernel/blocklist.h"
+#include "syntax/printer.h"
+
+static const struct hook entry_hook = { "sources/kernel/function.h", "tw_function_source",
+					"struct tw_function_site", .uses_kprobes = true };
+static const struct hook return_hook = { "sources/kernel/function.h", "tw_return_source",
+					 "struct tw_return_site", .uses_kprobes = true };
+
+void search_reject(struct site_search *search, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	search->why_none = search->why_none ?: arena_vprintf(search->context->arena, format, args);
+	va_end(args);
+}
+
+/* The point with what its wildcards matched. */
+static const char *describe(const struct site_search *search, const char *place,
+			    const struct code_point *code)
+{
+	struct arena *arena = search->context->arena;
+	struct probe_point filled = { search->point->token };
+
+	vec_for_each(component, &search->point->components) {
+		const char *name = component.name, *text = NULL;
+		bool is_number = component.argument && component.argument->kind == NODE_NUMBER;
+
+		if (streq(name, "module") && is_pattern(component.argument->text))
+			text = search->module->name;
+		else if (streq(name, "function") || (streq(name, "statement") && !is_number))
+			text = place;
+		else if (streq(name, "label"))
+			text = code->label;
+		else if (starts_with(name, "callee"))
+			text = code_point_text(arena, code);
+		if (starts_with(name, "callee"))
+			component.name = "callee";
+		if (text)
+			component.argument = node_string(arena, filled.token, text);
+		vec_push(arena, &filled.components, component);
+	}
+	return point_text(arena, &filled);
+}
+
+static struct site *add_site(struct site_search *search, const struct kernel_address *address,
+			     bool has_callers, const char *point)
+{
+	struct probe_context *context = search->context;
+	bool is_plain = !search->module && !address->offset && !has_callers;
+	struct site *site = site_add(context, search->sites,
+				     !is_plain	       ? &kprobe_hook :
+				     search->is_return ? &return_hook :
+							 &entry_hook,
+				     point);
+
+	site_set_string(context, site, "address.symbol", address->symbol);
+	site_set_number(context, site, "address.from_anchor", address->from_anchor);
+	if (address->offset)
+		site_set_number(context, site, "offset", address->offset);
+	if (search->module) {
+		site_set_string(context, site, "module", search->module->name);
+		site_set_string(context, site, "build_id", search->module->build_id);
+		site_set_string(context, site, "anchor", address->anchor);
+	}
+	return site;
+}
+
+static void make_return(struct site_search *search, struct site *site, const struct site_ops *ops)
+{
+	struct probe_context *context = search->context;
+
+	site->entry = arena_copy(context->arena, site, sizeof(*site));
+	site->ops = ops;
+	site_set_number(context, site, "max_active", point_number(search->point, "maxactive", 0));
+	if (site->hook == &kprobe_hook)
+		site_set_number(context, site, "is_return", 1);
+}
+
+/* Whether the point gives one function's name, or an address. */
+static bool is_named(const struct site_search *search)
+{
+	const struct probe_point *point = search->point;
+	const char *name = point_string(point, "callee")	    ?:
+				   point_string(point, "function")  ?:
+				   point_string(point, "statement") ?:
+								      "";
+
+	return !point_find(point, "callees") &&
+	       !is_pattern(arena_strndup(search->context->arena, name, strcspn(name, "@")));
+}
+
+static bool is_allowed(struct site_search *search, const struct kernel_address *function)
+{
+	const char *reason = search->module ?
+				     NULL :
+				     blocklist_reason(search->context, function, search->is_return);
+
+	/* A kprobe may work there, but tracing itself may run through it. */
+	if (!reason && !function->traceable && !(search->context->guru && is_named(search))) {
+		reason =
+			"the kernel marks it as not traceable; probe one of its callers, or name it in guru mode (-g)";
+		if (is_named(search))
+			vec_push(search->context->arena, &search->untraceable, function->symbol);
+	}
+	if (reason && !search->why_unsafe)
+		search->why_unsafe =
+			arena_printf(search->context->arena, "'%s' cannot be probed: %s",
+				     function->symbol, reason);
+	return !reason;
+}
+
+void add_symbol_site(struct site_search *search, const struct kernel_address *address,
+		     const char *function)
+{
+	struct site *site;
+
+	if (!is_allowed(search, address))
+		return;
+	site = add_site(search, address, false, describe(search, function, NULL));
+	site->function = function;
+	site->data = arena_new(search->context->arena, struct called_function, address->symbol,
+			       search->module);
+	site->ops = &function_entry_ops;
+	site_set_file(search->context, site, search->file);
+	if (search->is_return)
+		make_return(search, site, &function_return_ops);
+}
+
+/* As the runtime takes them: see struct tw_kprobe_site. NULL if one cannot be found at run time. */
+static const char *list_callers(struct site_search *search, const struct code_point *code)
+{
+	struct kernel_address call;
+	STRBUF(text);
+
+	for (; code->caller; code = code->caller) {
+		if (!code->return_address)
+			continue;
+		/* A call may be its function's last instruction. */
+		if (!address_in_dwarf(search->context, search->file, code->return_address - 1,
+				      &call))
+			return NULL;
+		strbuf_printf(&text, "%s %ld ", call.anchor ?: "-",
+			      call.from_anchor + call.offset + 1);
+	}
+	return strbuf_finish(&text, search->context->arena);
+}
+
+static bool is_new_callee(struct site_search *search, const struct code_point *code)
+{
+	const char *key = arena_printf(search->context->arena, "%p", code->function);
+
+	if (table_get(&search->callees, key))
+		return false;
+	table_put(search->context->arena, &search->callees, key, search);
+	return true;
+}
+
+void add_dwarf_site(struct site_search *search, const struct code_point *code)
+{
+	struct probe_context *context = search->context;
+	struct kernel_address address, outer;
+	const char *callers = context->matches_any_caller ? "" : list_callers(search, code);
+	const struct code_point *named = code;
+	struct site *site;
+
+	if (!callers || !address_in_dwarf(context, search->file, code->address, &address) ||
+	    !address_in_dwarf(context, search->file, dwarf_outer_entry(code->function), &outer) ||
+	    outer.offset) {
+		search_reject(search, "'%s' has no symbol, so its code cannot be found at run time",
+			      code->name);
+		return;
+	}
+	if (!is_allowed(search, &outer) ||
+	    (code->caller && context->matches_any_caller && !is_new_callee(search, code)))
+		return;
+	while (named->caller)
+		named = named->caller;
+	site = add_site(search, &address, *callers,
+			describe(search, code_point_text(context->arena, named), code));
+	if (*callers)
+		site_set_string(context, site, "callers", callers);
+	site->function = code->name;
+	site->data =
+		arena_new(context->arena, struct code_site, search->file, *code, code->address);
+	site->ops = &code_site_ops;
+	if (search->is_return)
+		make_return(search, site, &code_return_ops);
+}

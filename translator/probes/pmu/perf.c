@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* perf.type().config(), pmc.sample() and pmc.watch(). */
+#include "probes/pmu/perf.h"
+
+#include <inttypes.h>
+
+#include "common/child.h"
+#include "common/file.h"
+#include "common/pmu.h"
+#include "lower/place.h"
+#include "probes/pmu/events.h"
+#include "runtime/shared/counter_code.h"
+#include "syntax/printer.h"
+
+#define PERIOD_DEFAULT 1000000
+#define FREQUENCY_MAX 100000
+#define DEPTH_DEFAULT 16
+#define DEPTH_MAX 1024
+#define THREADS_DEFAULT 4096
+#define THREADS_MAX (1 << 22)
+
+static const struct hook sample_hook = { "sources/pmu/sample.h", "tw_sample_source",
+					 "struct tw_sample_site" };
+static const struct hook watch_hook = { "sources/pmu/watch.h", "tw_watch_source",
+					"struct tw_watch_site", .declares = true };
+
+static bool number_in_range(struct probe_context *context, const struct probe_point *point,
+			    const char *name, int64_t most)
+{
+	int64_t number = point_number(point, name, 1);
+
+	return (number >= 1 && number <= most) ||
+	       diag_error(context->diag, point->token, ".%s() takes a number from 1 to %" PRId64,
+			  name, most);
+}
+
+/* A bare .process means the target. */
+static bool set_process(struct probe_context *context, const struct probe_point *point,
+			struct site *site)
+{
+	const char *name = point_string(point, "process"), *path;
+	struct strings words = strings_split(context->arena, context->command ?: "", " \t\n");
+
+	if (!point_find(point, "process"))
+		return true;
+	if (!name && context->target_pid) {
+		site_set_number(context, site, "scope.pid", context->target_pid);
+		return true;
+	}
+	if (!name && !words.count)
+		return diag_error(context->diag, point->token,
+				  ".process needs a program's name, or -c or -x");
+	name = name ?: words.items[0];
+	/* An absolute path may exist only on the target. */
+	path = name[0] == '/' ? name : find_program(context->arena, name);
+	if (path && path[0] != '/')
+		path = path_resolve(context->arena, path);
+	if (!path)
+		return diag_error(context->diag, point->token, "cannot find the program '%s'",
+				  name);
+	site_set_string(context, site, "scope.program", path);
+	return true;
+}
+
+static void add_sampler(struct probe_context *context, const struct probe_point *point,
+			struct site_list *sites, const char *event, const char *code)
+{
+	struct site *site;
+
+	if (!code || !number_in_range(context, point, "hz", FREQUENCY_MAX) ||
+	    !number_in_range(context, point, "sample", INT64_MAX) ||
+	    !number_in_range(context, point, "period", INT64_MAX))
+		return;
+	site = site_add(context, sites, &sample_hook, point_text(context->arena, point));
+	site_set_string(context, site, "event", event);
+	site_set_string(context, site, "code", code);
+	if (point_find(point, "hz"))
+		site_set_number(context, site, "frequency", point_number(point, "hz", 0));
+	else
+		site_set_number(context, site, "period",
+				point_number(point, "period",
+					     point_number(point, "sample", PERIOD_DEFAULT)));
+	if (!set_process(context, point, site))
+		sites->count--;
+}
+
+/* @kind is the component that names it. */
+static void add_watch(struct probe_context *context, const struct probe_point *point,
+		      struct site_list *sites, const char *kind, const char *events,
+		      const char *codes)
+{
+	struct arena *arena = context->arena;
+	const char *name = point_string(point, kind), *text = point_text(arena, point);
+	const char *key = arena_printf(arena, "%s %s", kind, name),
+		   *earlier = table_get(&context->shared, key);
+	struct site *site;
+
+	if (earlier && !streq(earlier, text) && !context->listing) {
+		diag_error(context->diag, point->token, "the %s '%s' is already declared, as %s",
+			   kind, name, earlier);
+		return;
+	}
+	table_put(arena, &context->shared, key, text);
+	site = site_add(context, sites, &watch_hook, text);
+	site_set_string(context, site, "name", name);
+	site_set_string(context, site, "events", events);
+	site_set_string(context, site, "codes", codes);
+	site_set_number(context, site, "depth",
+			streq(kind, "watch") ? point_number(point, "depth", DEPTH_DEFAULT) : 0);
+	site_set_number(context, site, "threads", point_number(point, "threads", THREADS_DEFAULT));
+	site_set_number(context, site, "per_cpu", !!point_find(point, "percpu"));
+	if (!set_process(context, point, site))
+		sites->count--;
+}
+
+static void resolve_perf(struct probe_context *context, const struct probe_point *point,
+			 struct site_list *sites)
+{
+	int64_t type = point_number(point, "type", 0), config = point_number(point, "config", 0);
+	const char *event = arena_printf(
+		context->arena, "perf.type(%" PRId64 ").config(%" PRId64 ")", type, config);
+	const char *code =
+		pmu_code_text(context->arena, &(struct pmu_code){ (uint32_t)type, config });
+
+	if (type < 0 || type > UINT32_MAX)
+		diag_error(context->diag, point->token, ".type() takes a number from 0 to %u",
+			   UINT32_MAX);
+	else if (point_find(point, "counter"))
+		add_watch(context, point, sites, "counter", event, code);
+	else
+		add_sampler(context, point, sites, event, code);
+}
+
+static void resolve_sample(struct probe_context *context, const struct probe_point *point,
+			   struct site_list *sites)
+{
+	const char *event = point_string(point, "sample");
+
+	add_sampler(context, point, sites, event, event_code(context, point->token, event));
+}
+
+static void resolve_watch(struct probe_context *context, const struct probe_point *point,
+			  struct site_list *sites)
+{
+	struct arena *arena = context->arena;
+	struct strings events = strings_split(arena, point_string(point, "events"), ", \t\n"),
+		       codes = {};
+
+	if (!events.count || events.count > TW_WATCH_EVENTS_MAX) {
+		diag_error(context->diag, point->token, "a watch counts from 1 to %d events",
+			   TW_WATCH_EVENTS_MAX);
+		return;
+	}
+	vec_for_each(event, &events) {
+		const char *code = event_code(context, point->token, event);
+
+		if (code)
+			vec_push(arena, &codes, code);
+	}
+	if (codes.count == events.count && number_in_range(context, point, "depth", DEPTH_MAX) &&
+	    number_in_range(context, point, "threads", THREADS_MAX))
+		add_watch(context, point, sites, "watch", strings_join(arena, &events, ","),
+			  strings_join(arena, &codes, ","));
+}
+
+struct node *evaluate_perf(struct lowering *lowering, struct node *node)
+{
+	struct probe_context *context = lowering->context;
+	struct node *name = node->list.items[0], *read;
+
+	if (!table_get(&context->shared, arena_printf(context->arena, "counter %s", name->text))) {
+		diag_error(context->diag, name->token, "no perf probe has .counter(\"%s\")",
+			   name->text);
+		return NULL;
+	}
+	read = intrinsic(context->arena, node->token, "tw_watch_perf",
+			 INTRINSIC_MAY_FAIL | INTRINSIC_HAS_EFFECT, nodes(context->arena, name));
+	read->header = watch_hook.header;
+	return read;
+}
+
+#define PROCESS "{,.process,.process(string)}"
+
+const struct probe_family perf_families[] = {
+	{ "perf.type(number).config(number){,.sample(number),.hz(number)}" PROCESS
+	  "{,.counter(string)}",
+	  resolve_perf },
+	{ "perf.type(number).config(number).{process,process(string)}.{sample,hz}(number)",
+	  resolve_perf },
+	{ "pmc.sample(string){,.period(number),.hz(number)}" PROCESS, resolve_sample },
+	{ "pmc.watch(string).events(string){,.percpu}{,.depth(number)}{,.threads(number)}",
+	  resolve_watch },
+	{ "pmc.watch(string).percpu.events(string){,.depth(number)}{,.threads(number)}",
+	  resolve_watch },
+	{},
+};

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* kernel.syscall, on which the syscall.* aliases stand. */
+#include "lower/place.h"
+#include "probes/syscall/table.h"
+
+static const struct hook syscall_hook = { "sources/syscall/syscall.h", "tw_syscall_source",
+					  "struct tw_syscall_site" };
+
+static const struct syscall unknown_call = { TW_SYSCALL_UNKNOWN, -1, -1, -1, "", "", "" };
+
+static struct ctype *type_of(enum tw_syscall_kind kind)
+{
+	static struct ctype nothing = { CTYPE_VOID, "void", .in_user_space = true };
+	static struct ctype character = { CTYPE_INTEGER, "char", 1, true, true, true };
+	static struct ctype string = { CTYPE_POINTER, "char const*", 8, .in_user_space = true,
+				       .target = &character };
+	static struct ctype types[] = {
+		[TW_AS_INT] = { CTYPE_INTEGER, "int", 4, true },
+		[TW_AS_UINT] = { CTYPE_INTEGER, "unsigned int", 4 },
+		[TW_AS_SHORT] = { CTYPE_INTEGER, "short int", 2, true },
+		[TW_AS_LONG] = { CTYPE_INTEGER, "long int", 8, true },
+		[TW_AS_ULONG] = { CTYPE_INTEGER, "long unsigned int", 8 },
+		[TW_AS_POINTER] = { CTYPE_POINTER, "void*", 8, .in_user_space = true,
+				    .target = &nothing },
+	};
+
+	return kind == TW_KIND_string || kind == TW_KIND_buffer ? &string :
+								  &types[tw_kind_storage(kind)];
+}
+
+static const char *list_variables(struct probe_context *context, const struct site *site,
+				  struct site_variables *variables)
+{
+	const struct syscall_arguments *arguments = site->data;
+
+	if (site->entry)
+		vec_push(context->arena, variables,
+			 (struct site_variable){ "return", type_of(TW_KIND_long), ROLE_RETURN });
+	vec_for_each(argument, arguments)
+		vec_push(context->arena, variables,
+			 (struct site_variable){ argument.parameter, type_of(argument.kind),
+						 ROLE_PARAMETER, site->entry,
+						 &arguments->items[argument_at] });
+	return NULL;
+}
+
+static struct node *event_word(struct arena *arena, const struct token *at, int64_t position)
+{
+	return intrinsic(arena, at, "tw_syscall_value",
+			 position == TW_SYSCALL_NUMBER ? 0 : INTRINSIC_WRITABLE,
+			 nodes(arena, node_number(arena, at, position)));
+}
+
+static bool locate_variable(struct probe_context *context, const struct site *site,
+			    const struct site_variable *variable, const struct token *at,
+			    struct place *place)
+{
+	const struct syscall_arguments *arguments = site->data;
+	const struct syscall_argument *argument = variable->data;
+	int64_t position = argument ? argument - arguments->items : TW_SYSCALL_RESULT;
+
+	*place = place_of_raw_value(context->arena, variable->type,
+				    event_word(context->arena, at, position));
+	return true;
+}
+
+static const struct special {
+	const char *name, *function, *header;
+	enum type type;
+	unsigned argument_count;
+} specials[] = {
+	{ "$name", "tw_syscall_name", NULL, TYPE_STRING },
+	{ "@syscall_is_32_bit", "tw_syscall_is_32_bit", NULL, TYPE_LONG },
+	{ "$argstr", "tw_syscall_argstr", "lib/syscall_text.h", TYPE_STRING },
+	{ "@syscall_text", "tw_syscall_text", "lib/syscall_text.h", TYPE_STRING, 1 },
+	{ "@syscall_unquoted", "tw_syscall_unquoted", "lib/syscall_text.h", TYPE_STRING, 1 },
+
+	{ "@syscall_word", "tw_syscall_word", "lib/syscall_text.h", TYPE_LONG, 3 },
+};
+
+/* Names what the script has a .compat probe for. */
+static const char *compat_key(struct probe_context *context, const struct site *site)
+{
+	return arena_printf(context->arena, "compat %s%s", site->function,
+			    site->entry ? " return" : "");
+}
+
+static struct node *lower_special(struct probe_context *context, const struct site *site,
+				  struct node *node)
+{
+	const char *name = node->text;
+
+	if (node->kind == NODE_CONTEXT && streq(name, "$number"))
+		return event_word(context->arena, node->token, TW_SYSCALL_NUMBER);
+	/* The operators check nothing, so they are only for our own aliases. */
+	if (node->kind != NODE_CONTEXT &&
+	    (node->kind != NODE_OPERATOR || node->token->source->kind != SOURCE_STANDARD))
+		return NULL;
+	if (streq(name, "@syscall_left_to_compat")) {
+		if (!table_get(&context->shared, compat_key(context, site)))
+			return node_number(context->arena, node->token, 0);
+		name = "@syscall_is_32_bit";
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(specials); i++)
+		if (streq(specials[i].name, name) && node->list.count == specials[i].argument_count)
+			return node_new(context->arena, NODE_INTRINSIC, node->token,
+					.type = specials[i].type, .text = specials[i].function,
+					.header = specials[i].header, .list = node->list);
+	return NULL;
+}
+
+static const struct site_ops syscall_ops = { list_variables, locate_variable, lower_special };
+
+static void add_call(struct probe_context *context, const struct probe_point *point,
+		     const struct syscall *call, struct site_list *sites)
+{
+	struct arena *arena = context->arena;
+	const char *arch = context->kernel->arch->name;
+	struct syscall_arguments arguments = syscall_arguments(arena, call);
+	struct site *site = site_add(context, sites, &syscall_hook,
+				     point_text_with(arena, point, "syscall", call->name));
+	int64_t kinds = 0;
+
+	vec_for_each(argument, &arguments)
+		kinds |= (int64_t)argument.kind << 8 * argument_at;
+	site->function = arena_printf(arena, "sys_%s", call->name);
+	site->ops = &syscall_ops;
+	site->data = arena_copy(arena, &arguments, sizeof(arguments));
+	site_set_string(context, site, "name", call->name);
+	site_set_number(context, site, "number", syscall_number(call, arch));
+	site_set_number(context, site, "number32", syscall_number32(call, arch));
+	site_set_number(context, site, "socket_call", syscall_socket_call(call, arch));
+	site_set_number(context, site, "kinds", kinds);
+	if (point_find(point, "return")) {
+		site->entry = arena_copy(arena, site, sizeof(*site));
+		site_set_number(context, site, "is_return", true);
+		if (ends_with(call->name, "fork") || starts_with(call->name, "clone"))
+			site_set_number(context, site, "forks", true);
+	}
+	if (point_find(point, "compat"))
+		table_put(arena, &context->shared, compat_key(context, site), site);
+}
+
+static void resolve_syscall(struct probe_context *context, const struct probe_point *point,
+			    struct site_list *sites)
+{
+	const char *pattern = point_string(point, "syscall");
+	bool is_wild = is_pattern(pattern);
+	const struct syscall *call;
+
+	for (size_t i = 0; (call = syscall_at(i)); i++)
+		if ((is_wild ? pattern_matches(pattern, call->name) : streq(pattern, call->name)) &&
+		    syscall_exists(call, context->kernel->arch->name) &&
+		    (syscall_returns(call) || !is_wild || !point_find(point, "return")))
+			add_call(context, point, call, sites);
+	/* It fills the gaps in the runtime's table, which are the unknown calls only if all others are there. */
+	if (streq(pattern, "*"))
+		add_call(context, point, &unknown_call, sites);
+}
+
+const struct probe_family syscall_families[] = {
+	/* .compat is for the aliases of that name, which do the filtering. */
+	{ "kernel.syscall(string){,.compat}{,.call,.return,.return.maxactive(number)}",
+	  resolve_syscall },
+	{},
+};

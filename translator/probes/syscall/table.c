@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/syscall/table.h"
+
+#include <assert.h>
+
+static const struct syscall table[] = {
+#define TW_SYSCALL(name, ...) { #name, __VA_ARGS__ },
+#include "runtime/shared/syscall_table.def"
+};
+
+#define KIND_NAME(kind, storage) #kind,
+
+static enum tw_syscall_kind kind_named(const char *name)
+{
+	static const char *const names[] = { "", TW_SYSCALL_KINDS(KIND_NAME) };
+	enum tw_syscall_kind kind = TW_KIND_int;
+
+	while (kind < TW_KIND_COUNT && !streq(names[kind], name))
+		kind++;
+	assert(kind < TW_KIND_COUNT);
+	return kind;
+}
+
+const struct syscall *syscall_at(size_t index)
+{
+	return index < ARRAY_SIZE(table) ? &table[index] : NULL;
+}
+
+const struct syscall *syscall_of_function(const char *name, const char *arch)
+{
+	if (!starts_with(name, "sys_") && !starts_with(name, "SyS_"))
+		return NULL;
+	for (const struct syscall *call = table; call < table + ARRAY_SIZE(table); call++)
+		if (streq(call->name, name + strlen("sys_")) && syscall_exists(call, arch))
+			return call;
+	return NULL;
+}
+
+struct syscall_arguments syscall_arguments(struct arena *arena, const struct syscall *call)
+{
+	struct strings words = strings_split(arena, call->arguments, " ");
+	struct syscall_arguments arguments = {};
+
+	vec_for_each(word, &words) {
+		const char *parameter = strchr(word, '='), *kind = strchr(word, ':');
+
+		parameter = parameter ? parameter + 1 : word;
+		vec_push(arena, &arguments,
+			 (struct syscall_argument){
+				 arena_strndup(arena, word, strcspn(word, "=:")),
+				 arena_strndup(arena, parameter, strcspn(parameter, ":")),
+				 kind ? kind_named(kind + 1) : TW_KIND_int });
+	}
+	return arguments;
+}
+
+int syscall_number(const struct syscall *call, const char *arch)
+{
+	return streq(arch, "x86_64") ? call->x86_64 : call->arm64;
+}
+
+int syscall_number32(const struct syscall *call, const char *arch)
+{
+	return streq(arch, "x86_64") ? call->i386 : -1;
+}
+
+int syscall_socket_call(const struct syscall *call, const char *arch)
+{
+	static const char *const names[] = {
+		"socket",      "bind",	      "connect",    "listen",	  "accept",
+		"getsockname", "getpeername", "socketpair", "send",	  "recv",
+		"sendto",      "recvfrom",    "shutdown",   "setsockopt", "getsockopt",
+		"sendmsg",     "recvmsg",     "accept4",    "recvmmsg",	  "sendmmsg",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names) && streq(arch, "x86_64"); i++)
+		if (streq(names[i], call->name))
+			return (int)i + 1;
+	return 0;
+}

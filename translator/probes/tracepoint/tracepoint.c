@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* kernel.trace. */
+#include "lower/place.h"
+#include "probes/tracepoint/modules.h"
+
+#define ARGUMENTS_MAX 17 /* as in runtime/sources/tracepoint.h */
+
+static const struct hook tracepoint_hook = { "sources/tracepoint.h", "tw_tracepoint_source",
+					     "struct tw_tracepoint_site" };
+
+struct tracepoint {
+	const char *name, *system;
+	struct kernel_module *module; /* NULL: the kernel itself */
+	struct cmember_list arguments;
+	bool described;
+	bool from_wildcard;
+};
+
+/* A module's BTF is read only if a handler wants it. */
+static void describe(struct probe_context *context, struct tracepoint *tracepoint)
+{
+	const char *why_not;
+	struct ctype *iterator;
+
+	if (tracepoint->described || !tracepoint->module)
+		return;
+	iterator = debuginfo_module_prototype(
+		context->debuginfo, tracepoint->module,
+		arena_printf(context->arena, "__traceiter_%s", tracepoint->name), &why_not);
+	tracepoint->described = iterator && ctype_members(iterator)->count;
+	/* The first is the callback's own data. */
+	if (tracepoint->described)
+		tracepoint->arguments = (struct cmember_list){ ctype_members(iterator)->items + 1,
+							       ctype_members(iterator)->count - 1 };
+}
+
+static const char *list_arguments(struct probe_context *context, const struct site *site,
+				  struct site_variables *variables)
+{
+	struct tracepoint *tracepoint = (struct tracepoint *)site->data;
+
+	describe(context, tracepoint);
+	if (!tracepoint->described)
+		return debuginfo_problem(context->debuginfo) ?:
+			       "BTF does not describe this tracepoint";
+	vec_for_each(argument, &tracepoint->arguments)
+		vec_push(context->arena, variables,
+			 (struct site_variable){
+				 argument.name, argument.type, ROLE_PARAMETER,
+				 .data = &tracepoint->arguments.items[argument_at] });
+	return NULL;
+}
+
+static bool locate_argument(struct probe_context *context, const struct site *site,
+			    const struct site_variable *variable, const struct token *at,
+			    struct place *place)
+{
+	const struct tracepoint *tracepoint = site->data;
+	int64_t position = (const struct cmember *)variable->data - tracepoint->arguments.items;
+	struct arena *arena = context->arena;
+
+	for (int64_t i = 0; i <= position; i++)
+		if (tracepoint->arguments.items[i].type->size > 8 || i == ARGUMENTS_MAX)
+			return diag_error(
+				context->diag, at,
+				"$%s cannot be read: it is not among the first %d word-sized arguments",
+				variable->name, ARGUMENTS_MAX);
+	*place = place_of_raw_value(arena, variable->type,
+				    intrinsic(arena, at, "tw_event_argument", 0,
+					      nodes(arena, node_number(arena, at, position))));
+	return true;
+}
+
+static struct node *lower_special(struct probe_context *context, const struct site *site,
+				  struct node *node)
+{
+	const struct tracepoint *tracepoint = site->data;
+	bool is_name = node->kind == NODE_CONTEXT && streq(node->text, "$name");
+
+	if (!is_name && (node->kind != NODE_CONTEXT || !streq(node->text, "$system")))
+		return NULL;
+	/* A literal would give each of a wildcard's sites a handler of its own to compile. */
+	if (tracepoint->from_wildcard)
+		return node_new(context->arena, NODE_INTRINSIC, node->token, .type = TYPE_STRING,
+				.text = "tw_tracepoint_title",
+				.list = nodes(context->arena,
+					      node_number(context->arena, node->token, is_name)));
+	return node_string(context->arena, node->token,
+			   is_name ? tracepoint->name : tracepoint->system);
+}
+
+static const struct site_ops tracepoint_ops = { list_arguments, locate_argument, lower_special };
+
+struct search {
+	struct probe_context *context;
+	const struct probe_point *point;
+	const char *pattern;
+	struct site_list *sites;
+	struct strings names; /* all that were tried */
+};
+
+static void consider(struct search *search, const char *full_name, const char *module)
+{
+	struct probe_context *context = search->context;
+	const char *name = strchr(full_name, ':') + 1;
+	struct tracepoint *tracepoint;
+	struct site *site;
+
+	vec_push(context->arena, &search->names, strchr(search->pattern, ':') ? full_name : name);
+	if (!pattern_matches(search->pattern, vec_last(&search->names)))
+		return;
+	tracepoint = arena_new(context->arena, struct tracepoint, name,
+			       arena_strndup(context->arena, full_name, name - 1 - full_name));
+	site = site_add(context, search->sites, &tracepoint_hook,
+			point_text_with(context->arena, search->point, "trace",
+					*tracepoint->system ? full_name : name));
+	tracepoint->from_wildcard = is_pattern(search->pattern);
+	site->data = tracepoint;
+	site->ops = &tracepoint_ops;
+	site_set_string(context, site, "name", name);
+	if (module) {
+		tracepoint->module = kernel_module_find(context->debuginfo, module);
+		site_set_string(context, site, "module", module);
+	} else {
+		tracepoint->described =
+			debuginfo_tracepoint(context->debuginfo, name, &tracepoint->arguments);
+	}
+	site_set_number(context, site, "arg_count",
+			module ? ARGUMENTS_MAX : tracepoint->arguments.count);
+}
+
+static void consider_modules(struct search *search, struct strings lines)
+{
+	vec_for_each(line, &lines) {
+		const char *space = strchr(line, ' ');
+
+		if (space && strchr(space, ':'))
+			consider(search, space + 1,
+				 arena_strndup(search->context->arena, line, space - line));
+	}
+}
+
+static void report_no_match(const struct search *search, const char *owner)
+{
+	if (search->sites->count || is_pattern(search->pattern))
+		return;
+	diag_error(search->context->diag, search->point->token, "%s has no tracepoint '%s'", owner,
+		   search->pattern);
+	diag_suggest(search->context->diag, search->pattern, &search->names);
+}
+
+static void resolve_tracepoint(struct probe_context *context, const struct probe_point *point,
+			       struct site_list *sites)
+{
+	const struct kernel_image *image = kernel_image(context->kernel);
+	struct search search = { context, point, point_string(point, "trace"), sites };
+
+	if (image->problem) {
+		diag_error(context->diag, point->token, "%s", image->problem);
+		return;
+	}
+	vec_for_each(full_name, &image->tracepoints)
+		consider(&search, full_name, NULL);
+	/* A name or a system that the kernel itself has is not looked for in modules. */
+	if (!sites->count ||
+	    is_pattern(arena_strndup(context->arena, search.pattern, strcspn(search.pattern, ":"))))
+		consider_modules(&search, installed_module_tracepoints(context->debuginfo));
+	report_no_match(&search, "the kernel");
+}
+
+static void resolve_in_module(struct probe_context *context, const struct probe_point *point,
+			      struct site_list *sites)
+{
+	const char *name = point_string(point, "module");
+	const struct kernel_module *module = kernel_module_find(context->debuginfo, name);
+	struct search search = { context, point, point_string(point, "trace"), sites };
+
+	if (!module) {
+		diag_error(
+			context->diag, point->token,
+			"cannot find module '%s'; give its name or its .ko file, or use kernel.trace",
+			name);
+		return;
+	}
+	consider_modules(&search, module_tracepoints(context->debuginfo, module));
+	report_no_match(&search, module->name);
+}
+
+const struct probe_family tracepoint_families[] = {
+	{ "kernel.trace(string)", resolve_tracepoint },
+	{ "module(string).trace(string)", resolve_in_module },
+	{},
+};

@@ -6,13 +6,13 @@ AM_CPPFLAGS = -D_GNU_SOURCE -iquote $(srcdir) -iquote $(srcdir)/translator \
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wno-missing-field-initializers $(WERROR)
 ARFLAGS = cr
 AM_LDFLAGS = -Wl,--as-needed
-LDADD = libtranslator.a libstaprun.a libcommon.a $(BPF_LIBS) $(COMMON_LIBS) $(SQLITE_LIBS) $(ARCHIVE_LIBS) $(DW_LIBS) $(NSS_LIBS) \
+LDADD = libtranslator.a libstaprun.a librecording.a libcommon.a $(BPF_LIBS) $(COMMON_LIBS) $(SQLITE_LIBS) $(ARCHIVE_LIBS) $(DW_LIBS) $(NSS_LIBS) \
 	$(JANSSON_LIBS) $(HTTPD_LIBS) $(PFM_LIBS) -l:libstdc++.so.6
 
-noinst_LIBRARIES = libcommon.a libtranslator.a libstaprun.a
+noinst_LIBRARIES = libcommon.a librecording.a libtranslator.a libstaprun.a
 
 # These are installed whole.
-data_trees = runtime viewer tapsets guest examples
+data_trees = runtime recording/viewer tapsets guest examples
 unitdir = $(prefix)/lib/systemd/system
 dist_unit_DATA = service/tapwright@.service
 EXTRA_DIST = $(data_trees) CHANGELOG.md README.md bootstrap debian doc scripts testsuite .clang-format .clang-tidy
@@ -65,12 +65,12 @@ check-examples: all
 
 install-data-local:
 	"$(srcdir)/scripts/make-reference" "$(DESTDIR)$(pkgdatadir)/reference"
-	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)"
+	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/recording"
 	for tree in $(data_trees); do \
 		rm -rf "$(DESTDIR)$(pkgdatadir)/$$tree" && \
-		cp -R "$(srcdir)/$$tree" "$(DESTDIR)$(pkgdatadir)/" && \
+		cp -R "$(srcdir)/$$tree" "$(DESTDIR)$(pkgdatadir)/$$tree" && \
 		chmod -R u+w,go=rX "$(DESTDIR)$(pkgdatadir)/$$tree" || exit; \
 	done
 
 uninstall-local:
-	for tree in $(data_trees) reference; do rm -rf "$(DESTDIR)$(pkgdatadir)/$$tree"; done
+	for tree in $(data_trees) recording reference; do rm -rf "$(DESTDIR)$(pkgdatadir)/$$tree"; done

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "common/flags.h"
-#include "staprun/convert/formats.h"
+#include "recording/convert/formats.h"
 
 struct convert_options {
 	struct conversion conversion;

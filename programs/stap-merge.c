@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "common/flags.h"
-#include "staprun/convert/conversion.h"
+#include "recording/convert/conversion.h"
 
 struct merge_options {
 	const char *output_path;

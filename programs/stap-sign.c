@@ -8,9 +8,9 @@
 #include "common/bundle.h"
 #include "common/file.h"
 #include "common/flags.h"
-#include "common/key_admin.h"
+#include "common/keys/admin.h"
+#include "common/keys/signature.h"
 #include "common/module_file.h"
-#include "common/signature.h"
 
 struct request {
 	struct arena *arena;

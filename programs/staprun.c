@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <stdio.h>
 
-#include "staprun/broker.h"
 #include "staprun/daemon.h"
 #include "staprun/detached.h"
-#include "staprun/host.h"
-#include "staprun/info.h"
-#include "staprun/kernel_calls.h"
+#include "staprun/load/broker.h"
+#include "staprun/load/host.h"
+#include "staprun/load/info.h"
+#include "staprun/load/kernel_calls.h"
 #include "staprun/metrics.h"
 #include "staprun/session.h"
 

@@ -5,7 +5,7 @@
 
 #include "common/file.h"
 #include "runtime/shared/abi.h"
-#include "staprun/broker.h"
+#include "staprun/load/broker.h"
 #include "staprun/session.h"
 
 /* -1 if no module of ours has this name. */

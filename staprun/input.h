@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <termios.h>
 
-#include "staprun/loader.h"
+#include "staprun/load/loader.h"
 
 struct input {
 	int characters, lines, stop; /* or -1 */

@@ -3,7 +3,7 @@
 #ifndef TW_STAPRUN_METRICS_H
 #define TW_STAPRUN_METRICS_H
 
-#include "staprun/loader.h"
+#include "staprun/load/loader.h"
 
 struct metrics {
 	int listener;

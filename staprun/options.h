@@ -3,7 +3,7 @@
 #ifndef TW_STAPRUN_OPTIONS_H
 #define TW_STAPRUN_OPTIONS_H
 
-#include "staprun/output_options.h"
+#include "common/output_options.h"
 
 struct run_options {
 	const char *module_path;

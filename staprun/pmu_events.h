@@ -3,7 +3,7 @@
 #ifndef TW_STAPRUN_PMU_EVENTS_H
 #define TW_STAPRUN_PMU_EVENTS_H
 
-#include "staprun/loader.h"
+#include "staprun/load/loader.h"
 
 /* After loading, and before the start. Says why, if an event cannot be counted here. */
 bool pmu_events_supply(const struct module *module);

@@ -3,7 +3,7 @@
 #ifndef TW_STAPRUN_SCOPE_H
 #define TW_STAPRUN_SCOPE_H
 
-#include "staprun/loader.h"
+#include "staprun/load/loader.h"
 #include "staprun/options.h"
 
 /* Tells a module that is set up, and has not started, which events to leave out. */

@@ -14,12 +14,12 @@
 #include "common/file.h"
 #include "common/signals.h"
 #include "staprun/daemon.h"
-#include "staprun/flight.h"
-#include "staprun/host.h"
-#include "staprun/supplier.h"
 #include "staprun/input.h"
+#include "staprun/load/host.h"
+#include "staprun/output/flight.h"
 #include "staprun/pmu_events.h"
 #include "staprun/scope.h"
+#include "staprun/user/table_loader.h"
 
 static bool assign_global(struct module *module, const char *text)
 {

@@ -4,7 +4,7 @@
 #define TW_STAPRUN_SESSION_H
 
 #include "staprun/command.h"
-#include "staprun/loader.h"
+#include "staprun/load/loader.h"
 #include "staprun/options.h"
 
 /* The module is loaded, and the ending signals are blocked. Returns whether all went well. */

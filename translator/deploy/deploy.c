@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "common/file.h"
-#include "common/key_database.h"
-#include "common/signature.h"
+#include "common/keys/database.h"
+#include "common/keys/signature.h"
 #include "driver/compilation.h"
 #include "launch/remote.h"
 

@@ -5,9 +5,9 @@
 
 #include <sys/types.h>
 
+#include "common/output_options.h"
 #include "common/strbuf.h"
 #include "common/vec.h"
-#include "staprun/output_options.h"
 
 struct options;
 

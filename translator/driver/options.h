@@ -3,9 +3,9 @@
 #ifndef TW_DRIVER_OPTIONS_H
 #define TW_DRIVER_OPTIONS_H
 
+#include "common/output_options.h"
 #include "deploy/deploy.h"
 #include "emit/emit.h"
-#include "staprun/output_options.h"
 #include "target/kernel.h"
 
 /* The version of SystemTap whose language this is. */

@@ -3,9 +3,9 @@
 #ifndef TW_DRIVER_OUTPUT_MODES_H
 #define TW_DRIVER_OUTPUT_MODES_H
 
+#include "common/output_file.h"
 #include "driver/options.h"
 #include "launch/guest.h"
-#include "staprun/output_file.h"
 
 bool output_modes_check(struct options *options);
 void output_modes_add_arguments(struct arena *arena, const struct output_options *output,

@@ -6,9 +6,9 @@
 #include "../target.h"
 #include "common/elf_image.h"
 #include "common/file.h"
-#include "common/key_admin.h"
-#include "common/signature.h"
-#include "staprun/stream.h"
+#include "common/keys/admin.h"
+#include "common/keys/signature.h"
+#include "recording/stream.h"
 
 #define KEYS "fuzz-keys"
 #define CONTENTS "the module's bytes"

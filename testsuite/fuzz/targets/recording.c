@@ -5,7 +5,7 @@
 
 #include "../target.h"
 #include "common/file.h"
-#include "staprun/convert/formats.h"
+#include "recording/convert/formats.h"
 
 #define OUTPUT "fuzz-output"
 

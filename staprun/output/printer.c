@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "staprun/output/printer.h"
+
+#include <stdio.h>
+#include <sys/wait.h>
+
+#include "common/child.h"
+
+#include "common/strbuf.h"
+
+#define WARNINGS_REMEMBERED 1000
+
+static void write_out(struct printer *printer, const char *end)
+{
+	size_t left = printer->sink.at - end;
+
+	output_file_write_lines(printer->file, printer->buffer, end - printer->buffer);
+	memmove(printer->buffer, end, left);
+	printer->sink.at = printer->buffer + left;
+}
+
+/* An unfinished line stays, so that it can start the next file whole. */
+static void drain(struct tw_sink *sink)
+{
+	struct printer *printer = container_of(sink, struct printer, sink);
+	const char *newline = memrchr(printer->buffer, '\n', sink->at - printer->buffer);
+
+	write_out(printer, newline ? newline + 1 : sink->at);
+}
+
+void printer_init(struct printer *printer, struct output_file *file, bool hide_warnings)
+{
+	*printer = (struct printer){ { printer->buffer, printer->buffer + sizeof(printer->buffer),
+				       drain },
+				     file,
+				     hide_warnings };
+}
+
+/* __WNOTHREAD leaves the -c command, which is the main thread's child, alone. */
+static void reap_commands(struct printer *printer, int flags)
+{
+	while (printer->running_commands && waitpid(-1, NULL, flags | __WNOTHREAD) > 0)
+		printer->running_commands--;
+}
+
+void printer_flush(struct printer *printer)
+{
+	write_out(printer, printer->sink.at);
+	reap_commands(printer, WNOHANG);
+}
+
+void printer_finish(struct printer *printer)
+{
+	write_out(printer, printer->sink.at);
+	reap_commands(printer, 0);
+	if (printer->repeated_warnings)
+		complain("%lu repeated warning(s) were not shown; -v here, or stap -vv, shows them",
+			 printer->repeated_warnings);
+	printer->repeated_warnings = 0;
+	printer->warnings = (struct table){};
+	arena_deinit(&printer->arena);
+}
+
+static void run_command(struct printer *printer, const struct record *record)
+{
+	STRBUF(command);
+
+	strbuf_add(&command, record->bytes, record->size);
+	printer->running_commands += child_start(
+		&(struct child){ (const char *[]){ "/bin/sh", "-c", command.data, NULL } });
+}
+
+/* The commonest formats need none of tw_format()'s parsing and padding. */
+static void print_plain(struct tw_sink *sink, const char *format, const union tw_value *value)
+{
+	char digits[24], *end = digits + sizeof(digits), *first;
+
+	for (; *format; format++) {
+		if (*format != '%') {
+			tw_sink_put(sink, *format);
+		} else if (*++format == 's') {
+			tw_sink_write(sink, value->string, (long)strlen(value->string));
+			value++;
+		} else {
+			unsigned long number = (value++)->number;
+
+			if ((long)number < 0)
+				tw_sink_put(sink, '-');
+			first = tw_format_digits(end, (long)number < 0 ? -number : number, 'd');
+			tw_sink_write(sink, first, end - first);
+		}
+	}
+}
+
+static bool should_warn(struct printer *printer, const struct record *record)
+{
+	STRBUF(text);
+
+	if (printer->hide_warnings || printer->repeats_warnings)
+		return !printer->hide_warnings;
+	strbuf_printf(&text, "%.*s", (int)record->size, record->bytes);
+	if (table_get(&printer->warnings, strbuf_text(&text))) {
+		printer->repeated_warnings++;
+		return false;
+	}
+	if (printer->warnings.count < WARNINGS_REMEMBERED)
+		table_put(&printer->arena, &printer->warnings,
+			  strbuf_finish(&text, &printer->arena), printer);
+	return true;
+}
+
+void printer_take(struct printer *printer, const struct record *record)
+{
+	int length;
+
+	if (record->code >= TW_RECORD_FORMAT && record->format->is_plain) {
+		print_plain(&printer->sink, record->format->text, record->arguments);
+		return;
+	}
+	if (record->code >= TW_RECORD_FORMAT) {
+		tw_format(&printer->sink, record->format->text, record->arguments);
+		return;
+	}
+	if (record->code == TW_RECORD_TEXT) {
+		tw_sink_write(&printer->sink, record->bytes, (long)record->size);
+		return;
+	}
+	if (record->code == TW_RECORD_LOST)
+		return;
+	printer_flush(printer);
+	length = (int)record->size - (record->size && record->bytes[record->size - 1] == '\n');
+	if (record->code == TW_RECORD_COMMAND)
+		run_command(printer, record);
+	else if (record->code == TW_RECORD_ERROR ||
+		 (record->code == TW_RECORD_WARNING && should_warn(printer, record)))
+		fprintf(stderr, printer->coloured ? "\033[1;31m%s:\033[0m %.*s\n" : "%s: %.*s\n",
+			record->code == TW_RECORD_ERROR ? "ERROR" : "WARNING", length,
+			record->bytes);
+}

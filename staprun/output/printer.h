@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Turns records into text, messages and commands. Only the relay's thread uses it. */
+#ifndef TW_STAPRUN_OUTPUT_PRINTER_H
+#define TW_STAPRUN_OUTPUT_PRINTER_H
+
+#include "common/output_file.h"
+#include "common/table.h"
+#include "recording/stream.h"
+
+struct printer {
+	struct tw_sink sink;
+	struct output_file *file;
+	bool hide_warnings;
+	bool coloured;
+	bool repeats_warnings;
+	struct arena arena;
+	struct table warnings; /* those shown */
+	unsigned long repeated_warnings;
+	unsigned running_commands;
+	char buffer[65536];
+};
+
+void printer_init(struct printer *printer, struct output_file *file, bool hide_warnings);
+void printer_take(struct printer *printer, const struct record *record);
+void printer_flush(struct printer *printer);
+
+/* Flushes, and waits for the commands that system() started. */
+void printer_finish(struct printer *printer);
+
+#endif

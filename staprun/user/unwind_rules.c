@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "staprun/user/unwind_rules.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+
+#include "runtime/shared/user_abi.h"
+
+/* A frame's description, in a file for @machine. */
+struct frame {
+	Dwarf_Frame *dwarf;
+	unsigned machine;
+};
+
+/* The x86-64 registers that hold eax, ecx, edx, ebx, esp, ebp, esi, edi and eip. */
+static const unsigned char widened[] = { 0, 2, 1, 3, 7, 6, 4, 5, 16 };
+
+static int own_number(const struct frame *frame, int number)
+{
+	for (int i = 0; frame->machine == EM_386 && i < (int)ARRAY_SIZE(widened); i++)
+		if (widened[i] == number)
+			return i;
+	return number;
+}
+
+static bool is_based(const struct frame *frame, const Dwarf_Op *op, unsigned *base, int64_t *offset)
+{
+	if (op->atom != DW_OP_bregx && (op->atom < DW_OP_breg0 || op->atom > DW_OP_breg31))
+		return false;
+	*base = op->atom == DW_OP_bregx ? op->number : op->atom - (unsigned)DW_OP_breg0;
+	*offset = (int64_t)(op->atom == DW_OP_bregx ? op->number2 : op->number);
+	if (frame->machine == EM_386 && *base < ARRAY_SIZE(widened))
+		*base = widened[*base];
+	return true;
+}
+
+static bool read_frame_address(const struct frame *frame, struct tw_user_rule *rule)
+{
+	unsigned base;
+	int64_t offset;
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (dwarf_frame_cfa(frame->dwarf, &ops, &count) || !count ||
+	    !is_based(frame, ops, &base, &offset) || base > UINT8_MAX || offset != (int)offset)
+		return false;
+	rule->base = base;
+	rule->offset = (int)offset;
+	if (count == 2 && ops[1].atom == DW_OP_deref)
+		rule->flags |= TW_RULE_INDIRECT;
+	else if (count == 9 && ops[2].atom == DW_OP_lit15 && ops[4].atom == DW_OP_lit11)
+		rule->flags |= TW_RULE_PLT;
+	else if (count != 1)
+		return false;
+	return true;
+}
+
+/* Returns false if the register is somewhere that a rule cannot say. */
+static bool read_saved(const struct frame *frame, int index, struct tw_user_rule *rule)
+{
+	static const int numbers[] = TW_DWARF_SAVED;
+	Dwarf_Op room[3], *ops;
+	int64_t offset = 0;
+	unsigned base;
+	size_t count;
+
+	if (dwarf_frame_register(frame->dwarf, own_number(frame, numbers[index]), room, &ops,
+				 &count))
+		return false;
+	if (!count) {
+		/* Undefined, as opposed to unchanged. */
+		if (ops && index == TW_SAVED_RETURN)
+			rule->flags |= TW_RULE_OUTERMOST;
+		return true;
+	}
+	if (ops->atom == DW_OP_call_frame_cfa) {
+		ops++;
+		count--;
+	}
+	if (count != 1)
+		return false;
+	if (ops->atom == DW_OP_plus_uconst)
+		offset = (int64_t)ops->number;
+	else if (is_based(frame, ops, &base, &offset) && base == rule->base)
+		rule->flags |= TW_RULE_FROM_BASE << index;
+	else
+		return false;
+	rule->saved[index] = (short)offset;
+	return offset == (short)offset;
+}
+
+static struct tw_user_rule rule_of(const struct frame *frame, bool is_signal)
+{
+	struct tw_user_rule rule = { .flags = TW_RULE_KNOWN | (is_signal ? TW_RULE_SIGNAL : 0) };
+
+	/* A stack that ends early is better than one that is wrong. */
+	if (!read_frame_address(frame, &rule) || !read_saved(frame, TW_SAVED_RETURN, &rule))
+		rule.flags |= TW_RULE_OUTERMOST;
+	read_saved(frame, TW_SAVED_FRAME, &rule);
+	read_saved(frame, TW_SAVED_SPARE, &rule);
+	return rule;
+}
+
+struct frame_source {
+	Dwarf_CFI *cfi;
+	Dwarf_Addr bias;
+	unsigned machine;
+};
+
+/* Moves *address past the stretch that the rule is for. */
+static struct tw_user_rule rule_at(const struct frame_source sources[2], uint64_t *address)
+{
+	for (const struct frame_source *source = sources; source < sources + 2; source++) {
+		struct tw_user_rule rule;
+		Dwarf_Frame *frame;
+		Dwarf_Addr end = 0;
+		bool is_signal;
+
+		if (!source->cfi ||
+		    dwarf_cfi_addrframe(source->cfi, *address - source->bias, &frame))
+			continue;
+		dwarf_frame_info(frame, NULL, &end, &is_signal);
+		rule = rule_of(&(struct frame){ frame, source->machine }, is_signal);
+		free(frame);
+		*address = MAX(end + source->bias, *address + 1);
+		return rule;
+	}
+	++*address;
+	return (struct tw_user_rule){};
+}
+
+static void find_sources(struct user_elf *file, struct frame_source sources[2])
+{
+	GElf_Shdr header;
+
+	sources[0].machine = sources[1].machine = file->header.e_machine;
+	sources[0].cfi = dwfl_module_eh_cfi(file->module, &sources[0].bias);
+	sources[0].bias -= file->bias;
+	/* Opening DWARF can take long, and .eh_frame nearly always has it all. */
+	if (!sources[0].cfi || user_elf_section(file, ".debug_frame", &header) ||
+	    user_elf_section(file, ".zdebug_frame", &header))
+		sources[1].cfi = dwfl_module_dwarf_cfi(file->module, &sources[1].bias);
+	sources[1].bias -= file->bias;
+}
+
+unsigned unwind_rules_add(struct user_elf *file, struct strbuf *out)
+{
+	struct frame_source sources[2] = {};
+	struct tw_user_rule last = {};
+	unsigned count = 0;
+
+	find_sources(file, sources);
+	vec_for_each(segment, &file->segments) {
+		uint64_t address = segment.p_vaddr;
+
+		if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X) ||
+		    segment.p_offset + segment.p_filesz > UINT32_MAX ||
+		    (!sources[0].cfi && !sources[1].cfi))
+			continue;
+		while (address - segment.p_vaddr < segment.p_filesz) {
+			unsigned start = address - segment.p_vaddr + segment.p_offset;
+			struct tw_user_rule rule = rule_at(sources, &address);
+
+			if (memcmp(&rule, &last, sizeof(rule)) == 0)
+				continue;
+			last = rule;
+			rule.start = start;
+			strbuf_add(out, &rule, sizeof(rule));
+			count++;
+		}
+	}
+	return count;
+}

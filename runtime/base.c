@@ -3,9 +3,9 @@
  * What every module links, as one unit: the kernel's headers take longer to compile than all of
  * this does. Any other X.c is compiled, once, when something includes its X.h.
  */
-#include "core/alloc.c"
+#include "state/alloc.c"
 #include "core/arming.c"
-#include "core/error.c"
+#include "state/error.c"
 #include "core/gate.c"
 #include "core/gate_scope.c"
 #include "core/globals.c"
@@ -14,7 +14,7 @@
 #include "core/owner.c"
 #include "core/phase.c"
 #include "core/session.c"
-#include "core/state.c"
+#include "state/state.c"
 #include "lib/event.c"
 #include "lib/histogram.c"
 #include "lib/map.c"
@@ -23,7 +23,7 @@
 #include "lib/stat.c"
 #include "lib/text.c"
 #include "lib/writer.c"
-#include "sources/kernel/address.c"
+#include "lib/kernel_address.c"
 #include "sources/kernel/function.c"
 #include "sources/kernel/function_ftrace.c"
 #include "sources/kernel/function_return.c"
@@ -32,4 +32,4 @@
 #include "transport/flight.c"
 #include "transport/output.c"
 #include "transport/ring.c"
-#include "user/requests.c"
+#include "core/user_requests.c"

@@ -25,7 +25,7 @@
 #include <linux/vmalloc.h>
 
 #include "lib/running.h"
-#include "script.h"
+#include "script/script.h"
 
 /* Scripts take sizeof(CONTEXT->error_buffer), so it must be an array. */
 struct tw_error_buffer {

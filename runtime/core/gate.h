@@ -10,7 +10,7 @@
 #include <linux/irqflags.h>
 #include <linux/sched.h>
 
-#include "state.h"
+#include "state/state.h"
 #include "transport/output.h"
 
 struct tw_event {

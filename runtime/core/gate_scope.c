@@ -3,8 +3,8 @@
 
 #include <linux/cgroup.h>
 
-#include "alloc.h"
-#include "state.h"
+#include "state/alloc.h"
+#include "state/state.h"
 
 #define TW_CPU_LIST_MAX 65536
 

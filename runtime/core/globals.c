@@ -4,8 +4,8 @@
 #include <linux/log2.h>
 #include <linux/uaccess.h>
 
-#include "alloc.h"
-#include "state.h"
+#include "state/alloc.h"
+#include "state/state.h"
 
 #define TW_MAP_CAPACITY_MAX (1L << 30)
 

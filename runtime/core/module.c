@@ -8,8 +8,8 @@
 #include "owner.h"
 #include "session.h"
 #include "shared/user_abi.h"
-#include "state.h"
-#include "user/requests.h"
+#include "state/state.h"
+#include "user_requests.h"
 
 static struct proc_dir_entry *tw_control_entry;
 static atomic_t tw_control_is_open;

@@ -7,7 +7,7 @@
 #ifndef TW_CORE_SOURCE_H
 #define TW_CORE_SOURCE_H
 
-#include "alloc.h"
+#include "state/alloc.h"
 #include "arming.h"
 #include "gate.h"
 

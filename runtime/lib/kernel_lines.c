@@ -4,7 +4,7 @@
 #include <linux/module.h>
 
 #include "module_symbol.h"
-#include "sources/kernel/address.h"
+#include "kernel_address.h"
 
 /* Preemption off. 0 unless that build of the span's module is loaded. */
 static unsigned long tw_span_start(const struct tw_line_span *span)

@@ -12,7 +12,7 @@
 #endif
 
 #include "compat/kernel.h"
-#include "core/state.h"
+#include "state/state.h"
 #include "script/memory.h"
 #include "system.h"
 

@@ -4,7 +4,7 @@
 #include <linux/uaccess.h>
 
 #include "compat/memory.h"
-#include "script.h"
+#include "script/script.h"
 
 long tw_read_kernel(struct tw_context *c, long address, long size)
 {

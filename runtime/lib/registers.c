@@ -6,7 +6,7 @@
 #include <linux/ctype.h>
 #include <linux/ptrace.h>
 
-#include "script.h"
+#include "script/script.h"
 #include "script/run_state.h"
 #include "shared/syscall_kind.h"
 #include "writer.h"

@@ -3,7 +3,7 @@
 
 #include <linux/ptrace.h>
 
-#include "core/state.h"
+#include "state/state.h"
 #include "script/descriptor.h"
 
 /* The session's context runs only while no CPU's own is busy. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "writer.h"
 
-#include "core/state.h"
+#include "state/state.h"
 
 static void tw_writer_drain(struct tw_sink *sink)
 {

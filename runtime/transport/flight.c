@@ -6,7 +6,7 @@
 #include <linux/smp.h>
 #include <linux/uaccess.h>
 
-#include "core/state.h"
+#include "state/state.h"
 
 #define TW_FLIGHT_NOTE_MAX (256U << 20)
 

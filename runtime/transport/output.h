@@ -3,7 +3,7 @@
 #ifndef TW_TRANSPORT_OUTPUT_H
 #define TW_TRANSPORT_OUTPUT_H
 
-#include "core/state.h"
+#include "state/state.h"
 
 /* Publishes the open unit; c->out must be set. */
 void tw_output_commit(struct tw_cpu *cpu);

@@ -3,8 +3,8 @@
 
 #include <linux/vmalloc.h>
 
-#include "core/alloc.h"
-#include "core/state.h"
+#include "state/alloc.h"
+#include "state/state.h"
 
 #define TW_RING_PURPOSE "the output buffers"
 

@@ -6,8 +6,8 @@
 #include <linux/sched/task.h>
 #include <linux/user_namespace.h>
 
-#include "requests.h"
-#include "script.h"
+#include "core/user_requests.h"
+#include "script/script.h"
 
 /* Set once, before any handler runs. They keep the namespaces alive. */
 static struct pid *tw_namespace_member;

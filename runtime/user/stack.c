@@ -16,5 +16,5 @@
 
 #include "user/parts/names.c"
 
-#include "user/parts/supply.c"
+#include "user/parts/table_requests.c"
 // NOLINTEND(bugprone-suspicious-include)

@@ -132,7 +132,7 @@ static bool emit_settings(struct emitter *emitter, struct strbuf *out)
 	if (emitter->settings->suppress_time_limits)
 		strbuf_puts(out, "#undef STP_NO_OVERLOAD\n#define STP_NO_OVERLOAD\n");
 	strbuf_printf(out, "#include \"%s\"\n",
-		      needs_kernel_headers(emitter->program) ? "guru.h" : "script.h");
+		      needs_kernel_headers(emitter->program) ? "guru.h" : "script/script.h");
 	return true;
 }
 

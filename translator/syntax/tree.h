@@ -137,7 +137,8 @@ struct node {
 		struct variable *variable;
 		const struct regex *regex; /* of a match, once it is checked */
 		struct function_list *overloads; /* in the order that they are tried */
-		const char *header; /* of the runtime, that declares an intrinsic; NULL: script.h */
+		const char *
+			header; /* of the runtime, that declares an intrinsic; NULL: script/script.h */
 	};
 	struct ctype *ctype; /* the C type of a pointer that it gives, if known */
 };

@@ -5,7 +5,7 @@
 
 #include "common/cache.h"
 #include "common/table.h"
-#include "target/arch.h"
+#include "arch/arch.h"
 
 struct kernel {
 	struct arena *arena;

@@ -3,7 +3,7 @@
 #ifndef TW_SOURCES_KERNEL_FUNCTION_H
 #define TW_SOURCES_KERNEL_FUNCTION_H
 
-#include "address.h"
+#include "lib/kernel_address.h"
 #include "script/descriptor.h"
 
 struct tw_function_site {

@@ -3,7 +3,7 @@
 #ifndef TW_SOURCES_KERNEL_KPROBE_H
 #define TW_SOURCES_KERNEL_KPROBE_H
 
-#include "address.h"
+#include "lib/kernel_address.h"
 #include "lib/module_symbol.h"
 #include "script/descriptor.h"
 

@@ -3,7 +3,7 @@
 #ifndef TW_SOURCES_USER_UPROBE_H
 #define TW_SOURCES_USER_UPROBE_H
 
-#include "script.h"
+#include "script/script.h"
 #include "shared/user_site.h"
 
 /* c->args[0] is the file's load bias: what to add to an address that it was linked at. */

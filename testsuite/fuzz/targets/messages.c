@@ -6,15 +6,15 @@
 #include "../shim/process.h"
 
 // clang-format off
-#include "runtime/core/alloc.c"
-#include "runtime/core/error.c"
+#include "runtime/state/alloc.c"
+#include "runtime/state/error.c"
 #include "runtime/core/gate.c"
 #include "runtime/core/gate_scope.c"
 #include "runtime/core/globals.c"
 #include "runtime/core/module.c"
 #include "runtime/core/phase.c"
 #include "runtime/core/session.c"
-#include "runtime/core/state.c"
+#include "runtime/state/state.c"
 #include "runtime/lib/text.c"
 #include "runtime/transport/flight.c"
 #include "runtime/transport/output.c"
@@ -25,7 +25,7 @@
 #include "runtime/user/parts/history.c"
 #include "runtime/user/parts/unwind.c"
 #include "runtime/user/parts/names.c"
-#include "runtime/user/parts/supply.c"
+#include "runtime/user/parts/table_requests.c"
 // clang-format on
 
 #define STRING_SIZE 64

@@ -138,7 +138,7 @@ static struct node *data_address(struct probe_context *context, const struct cod
 		return node_number(arena, at, (int64_t)address);
 	if (!module)
 		return runtime_call(
-			context, at, "sources/kernel/address.h", "tw_kernel_address", 0,
+			context, at, "lib/kernel_address.h", "tw_kernel_address", 0,
 			nodes(arena, node_number(arena, at,
 						 (int64_t)(address -
 							   kernel_layout(context, file)->anchor))));

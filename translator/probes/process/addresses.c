@@ -6,7 +6,7 @@
 #include "lower/place.h"
 #include "probes/process/instruction.h"
 #include "probes/process/program.h"
-#include "probes/process/relocations.h"
+#include "common/relocations.h"
 
 #define ARM64_THREAD_HEADER 16
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* process(...).plt: calls that a file makes to other files, through its procedure linkage table. */
-#include "probes/process/relocations.h"
+#include "common/relocations.h"
 #include "probes/process/returns.h"
 #include "probes/process/search.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/process/returns.h"
 
-#include "probes/process/relocations.h"
+#include "common/relocations.h"
 
 /* C has such a table too, for cancelling threads. */
 static bool has_cplusplus_handlers(struct program_file *file)

@@ -71,11 +71,11 @@ static const struct special {
 } specials[] = {
 	{ "$name", "tw_syscall_name", NULL, TYPE_STRING },
 	{ "@syscall_is_32_bit", "tw_syscall_is_32_bit", NULL, TYPE_LONG },
-	{ "$argstr", "tw_syscall_argstr", "lib/syscall_text.h", TYPE_STRING },
-	{ "@syscall_text", "tw_syscall_text", "lib/syscall_text.h", TYPE_STRING, 1 },
-	{ "@syscall_unquoted", "tw_syscall_unquoted", "lib/syscall_text.h", TYPE_STRING, 1 },
+	{ "$argstr", "tw_syscall_argstr", "sources/syscall/text.h", TYPE_STRING },
+	{ "@syscall_text", "tw_syscall_text", "sources/syscall/text.h", TYPE_STRING, 1 },
+	{ "@syscall_unquoted", "tw_syscall_unquoted", "sources/syscall/text.h", TYPE_STRING, 1 },
 
-	{ "@syscall_word", "tw_syscall_word", "lib/syscall_text.h", TYPE_LONG, 3 },
+	{ "@syscall_word", "tw_syscall_word", "sources/syscall/text.h", TYPE_LONG, 3 },
 };
 
 /* Names what the script has a .compat probe for. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The slots that the dynamic loader fills in a 64-bit file. */
-#ifndef TW_PROBES_PROCESS_RELOCATIONS_H
-#define TW_PROBES_PROCESS_RELOCATIONS_H
+#ifndef TW_COMMON_RELOCATIONS_H
+#define TW_COMMON_RELOCATIONS_H
 
 #include "common/user_elf.h"
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "address.h"
+#include "kernel_address.h"
 
 #include <linux/kallsyms.h>
 #include <linux/sched.h>
 
-#include "core/state.h"
+#include "state/state.h"
 
 int tw_address_resolve(const struct tw_address *place, unsigned long *address)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What a module does whose script uses neither user stacks nor namespaces. */
-#include "requests.h"
+#include "user_requests.h"
 
 #include <linux/errno.h>
 #include <linux/ioctl.h>

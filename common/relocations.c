@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "probes/process/relocations.h"
+#include "common/relocations.h"
 
 void read_relocations(const struct user_elf *file, const char *section, struct relocations *found)
 {

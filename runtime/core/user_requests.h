@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The requests of shared/user_abi.h. Process context, without the session's mutex. */
-#ifndef TW_USER_REQUESTS_H
-#define TW_USER_REQUESTS_H
+#ifndef TW_CORE_USER_REQUESTS_H
+#define TW_CORE_USER_REQUESTS_H
 
 long tw_user_request(unsigned int request, unsigned long argument);
 

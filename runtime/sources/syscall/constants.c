@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "syscall_constants.h"
+#include "constants.h"
 
 #include <linux/eventfd.h>
 #include <linux/fadvise.h>

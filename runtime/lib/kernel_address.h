@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A place in the kernel's code. */
-#ifndef TW_SOURCES_KERNEL_ADDRESS_H
-#define TW_SOURCES_KERNEL_ADDRESS_H
+#ifndef TW_LIB_KERNEL_ADDRESS_H
+#define TW_LIB_KERNEL_ADDRESS_H
 
 #include "script/context.h"
 #include "shared/anchor.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* All the session's memory. Process context only, under the session's mutex. */
-#ifndef TW_CORE_ALLOC_H
-#define TW_CORE_ALLOC_H
+#ifndef TW_STATE_ALLOC_H
+#define TW_STATE_ALLOC_H
 
 #include <linux/types.h>
 

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The state that the runtime's parts share. */
-#ifndef TW_CORE_STATE_H
-#define TW_CORE_STATE_H
+#ifndef TW_STATE_STATE_H
+#define TW_STATE_STATE_H
 
 #include <linux/atomic.h>
 #include <linux/irq_work.h>
 #include <linux/percpu.h>
 #include <linux/wait.h>
 
-#include "script.h"
+#include "script/script.h"
 #include "shared/format.h"
 #include "transport/ring.h"
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A system call's arguments as text, in its probes. Memory that cannot be read shows as its address. */
-#ifndef TW_LIB_SYSCALL_TEXT_H
-#define TW_LIB_SYSCALL_TEXT_H
+#ifndef TW_SOURCES_SYSCALL_TEXT_H
+#define TW_SOURCES_SYSCALL_TEXT_H
 
-#include "sources/syscall/syscall.h"
+#include "syscall.h"
 
 /* Of the current process's long. */
 int tw_user_word_size(void);

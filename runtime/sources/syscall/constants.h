@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The names of the flags and commands that system calls take. */
-#ifndef TW_LIB_SYSCALL_CONSTANTS_H
-#define TW_LIB_SYSCALL_CONSTANTS_H
+#ifndef TW_SOURCES_SYSCALL_CONSTANTS_H
+#define TW_SOURCES_SYSCALL_CONSTANTS_H
 
 #include "shared/syscall_kind.h"
 

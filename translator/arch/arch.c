@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "target/arch.h"
+#include "arch/arch.h"
 
 #include <sys/utsname.h>
 

@@ -7,7 +7,7 @@
 #include <linux/vmalloc.h>
 
 #include "user/private.h"
-#include "user/requests.h"
+#include "core/user_requests.h"
 #include "user/scope.h"
 
 #define TW_LOADERS_MAX 4

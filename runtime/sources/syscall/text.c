@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Handler context, in the calling task. */
-#include "syscall_text.h"
+#include "text.h"
 
 #include <linux/compat.h>
 #include <linux/fcntl.h>
@@ -9,7 +9,7 @@
 #include <linux/un.h>
 
 #include "script/memory.h"
-#include "syscall_constants.h"
+#include "constants.h"
 
 #define TW_BUFFER_SHOWN 50
 #define TW_STRINGS_COUNTED 4096

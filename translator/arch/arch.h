@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the translator knows about each processor architecture. */
-#ifndef TW_TARGET_ARCH_H
-#define TW_TARGET_ARCH_H
+#ifndef TW_ARCH_ARCH_H
+#define TW_ARCH_ARCH_H
 
 #include "common/util.h"
 

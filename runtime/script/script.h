@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Everything that generated C sees. Nothing here includes a kernel header, which is why a script
+ * compiles so quickly. Unless a comment says otherwise, all of it runs inside a handler: with
+ * interrupts off, perhaps in an NMI, and never re-entered on one CPU.
+ */
+#ifndef TW_SCRIPT_SCRIPT_H
+#define TW_SCRIPT_SCRIPT_H
+
+#include "arithmetic.h"
+#include "context.h"
+#include "descriptor.h"
+#include "embedded.h"
+#include "event.h"
+#include "limits.h"
+#include "lock.h"
+#include "map.h"
+#include "memory.h"
+#include "output.h"
+#include "stat.h"
+#include "text.h"
+
+#endif

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
+#include "deploy/deploy.h"
 #include "driver/compilation.h"
 #include "probes/pmu/events.h"
 

@@ -7,31 +7,31 @@
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <wordexp.h>
 
-#include "common/arena.h"
+#include "common/command_line.h"
 #include "common/file.h"
 
 /* A simple command is run with no shell, so that target() is the program itself. */
 static _Noreturn void become_command(const char *text, int gate)
 {
-	char *shell[] = { "sh", "-c", (char *)text, NULL }, **argv = shell, go;
-	const char *program = "/bin/sh";
 	struct arena arena = {};
-	wordexp_t words;
+	struct strings argv = command_words(&arena, text);
+	const char *program = argv.count ? find_program(&arena, argv.items[0]) : NULL;
 	sigset_t none;
+	char go;
 
-	if (wordexp(text, &words, WRDE_NOCMD) == 0 && words.we_wordc &&
-	    find_program(&arena, words.we_wordv[0])) {
-		argv = words.we_wordv;
-		program = find_program(&arena, argv[0]);
+	if (!program) {
+		program = "/bin/sh";
+		argv = (struct strings){};
+		strings_add(&arena, &argv, "sh", "-c", text);
 	}
+	vec_push(&arena, &argv, NULL);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	signal(SIGPIPE, SIG_DFL);
 	if (read(gate, &go, 1) != 1)
 		_exit(0);
-	execvp(program, argv);
+	execvp(program, (char *const *)argv.items);
 	complain("cannot run %s: %s", program, strerror(errno));
 	_exit(127);
 }

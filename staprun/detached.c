@@ -9,16 +9,15 @@
 #include "staprun/session.h"
 
 /* -1 if no module of ours has this name. */
-static long custody_of(struct arena *arena, const char *name)
+static long ownership_of(struct arena *arena, const char *name)
 {
 	const char *text = file_read_text(
-		arena,
-		arena_printf(arena, "/sys/module/%s/parameters/" TW_CUSTODY_PARAMETER, name));
+		arena, arena_printf(arena, "/sys/module/%s/parameters/" TW_OWNER_PARAMETER, name));
 
 	return text ? strtol(text, NULL, 10) : -1;
 }
 
-static struct strings modules_in(struct arena *arena, enum tw_custody custody)
+static struct strings modules_in(struct arena *arena, enum tw_ownership ownership)
 {
 	struct strings lines =
 		strings_split(arena, file_read_text(arena, "/proc/modules") ?: "", "\n");
@@ -28,7 +27,7 @@ static struct strings modules_in(struct arena *arena, enum tw_custody custody)
 		const char *name = arena_strndup(arena, line, strcspn(line, " "));
 
 		/* Each of ours is out of tree, and so has taints in brackets. */
-		if (strchr(line, '(') && custody_of(arena, name) == custody &&
+		if (strchr(line, '(') && ownership_of(arena, name) == ownership &&
 		    !is_another_users(arena, name))
 			vec_push(arena, &found, name);
 	}
@@ -37,7 +36,7 @@ static struct strings modules_in(struct arena *arena, enum tw_custody custody)
 
 void detached_clear_orphans(struct arena *arena)
 {
-	struct strings orphans = modules_in(arena, TW_CUSTODY_ORPHANED);
+	struct strings orphans = modules_in(arena, TW_ORPHANED);
 
 	vec_for_each(name, &orphans)
 		if (broker_try_unload(name))
@@ -47,12 +46,12 @@ void detached_clear_orphans(struct arena *arena)
 static bool attach(const struct run_options *options, struct arena *arena, const char *name)
 {
 	struct module module = { .arena = arena, .path = name, .control = -1 };
-	long custody = custody_of(arena, name);
+	long ownership = ownership_of(arena, name);
 	bool fine;
 
-	if (custody < 0)
+	if (ownership < 0)
 		return complain("no Tapwright module named %s is loaded", name);
-	if (custody != TW_CUSTODY_DETACHED && options->output.discard)
+	if (ownership != TW_DETACHED && options->output.discard)
 		return broker_unload(name);
 	module.control = broker_open_control(arena, name);
 	if (module.control < 0)
@@ -73,7 +72,7 @@ bool detached_run(const struct run_options *options, struct arena *arena)
 		name = arena_strndup(arena, name, strlen(name) - 3);
 	if (!options->output.discard || !streq(name, "*"))
 		return attach(options, arena, name);
-	all = modules_in(arena, TW_CUSTODY_DETACHED);
+	all = modules_in(arena, TW_DETACHED);
 	vec_for_each(each, &all)
 		fine &= attach(options, arena, each);
 	return fine;

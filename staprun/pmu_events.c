@@ -26,7 +26,7 @@ static const char *encode_here(struct arena *arena, const char *event, const cha
 	return problem;
 }
 
-bool pmu_events_supply(const struct module *module)
+bool pmu_events_encode(const struct module *module)
 {
 	struct arena *arena = module->arena;
 	struct strings events = metadata_get_all(arena, &module->metadata, TW_COUNTER_METADATA);

@@ -6,6 +6,6 @@
 #include "staprun/load/loader.h"
 
 /* After loading, and before the start. Says why, if an event cannot be counted here. */
-bool pmu_events_supply(const struct module *module);
+bool pmu_events_encode(const struct module *module);
 
 #endif

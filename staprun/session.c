@@ -58,7 +58,7 @@ static bool set_up(const struct run_options *options, struct module *module, pid
 	strncpy(setup->timezone_name, local.tm_zone, sizeof(setup->timezone_name) - 1);
 	while (setup->ring_size < options->buffer_mb << 20)
 		setup->ring_size *= 2;
-	if (!pmu_events_supply(module) ||
+	if (!pmu_events_encode(module) ||
 	    !module_request(module, TW_IOC_SETUP, setup, "cannot start the script"))
 		return false;
 	vec_for_each(assignment, &options->assignments)
@@ -144,17 +144,22 @@ static bool report_status(struct module *module)
 bool session_run(const struct run_options *options, struct module *module, struct command *command)
 {
 	struct relay *relay = arena_alloc(module->arena, sizeof(*relay));
-	struct supplier supplier CLEANUP(supplier_finish) = {};
+	struct table_loader tables CLEANUP(table_loader_finish) = {
+		.module = module,
+		.command = options->command,
+		.namespace_pid = options->namespace_pid,
+		.hide_warnings = options->hide_warnings,
+	};
 	struct tw_setup setup;
 	struct input input;
 	bool fine, detaches;
 
-	if (options->output.attach ? !flight_recall(module, &setup) :
+	if (options->output.attach ? !flight_read_handover(module, &setup) :
 				     !set_up(options, module, command->pid, &setup))
 		return false;
+	tables.target = (pid_t)setup.target;
 	fine = relay_open(relay, module, &setup, &options->output, options->hide_warnings) &&
-	       supplier_start(&supplier, module, options, (pid_t)setup.target) &&
-	       flight_start(relay, &options->output);
+	       table_loader_start(&tables) && flight_start(relay, &options->output);
 	if (fine) {
 		bool silenced = host_silences_probes(module->arena, &module->metadata);
 

@@ -43,10 +43,10 @@ void tw_gate_skip(struct tw_cpu *cpu, enum tw_skip reason)
 
 bool tw_gate_admit_slowly(struct tw_cpu *cpu, bool is_unscoped, bool is_early)
 {
-	int barred = is_early ? TW_DETOUR_CLOSED : TW_DETOUR_CLOSED | TW_DETOUR_AJAR;
+	int barred = is_early ? TW_GATE_CLOSED : TW_GATE_CLOSED | TW_GATE_EARLY_ONLY;
 	bool admitted = false;
 
-	if (atomic_read_acquire(&tw_state.detour) & barred)
+	if (atomic_read_acquire(&tw_state.gate) & barred)
 		return false;
 	if (cpu->busy) {
 		tw_gate_skip(cpu, TW_SKIP_REENTRANT);
@@ -130,21 +130,21 @@ bool tw_gate_run_in_session(const struct tw_probe *probe)
 	return atomic_long_read(&tw_state.errors) == errors || !atomic_read(&tw_state.failed);
 }
 
-void tw_gate_set_ajar(void)
+void tw_gate_open_for_early_events(void)
 {
-	atomic_or(TW_DETOUR_AJAR, &tw_state.detour);
+	atomic_or(TW_GATE_EARLY_ONLY, &tw_state.gate);
 	/* Fully ordered: handlers see what the begin probes stored, and no exit() is overlooked. */
-	atomic_fetch_andnot(TW_DETOUR_CLOSED, &tw_state.detour);
+	atomic_fetch_andnot(TW_GATE_CLOSED, &tw_state.gate);
 	if (atomic_read(&tw_state.stop_wanted))
 		tw_gate_close();
 }
 
 void tw_gate_open(void)
 {
-	atomic_fetch_andnot(TW_DETOUR_AJAR, &tw_state.detour);
+	atomic_fetch_andnot(TW_GATE_EARLY_ONLY, &tw_state.gate);
 }
 
 void tw_gate_close(void)
 {
-	atomic_fetch_or(TW_DETOUR_CLOSED, &tw_state.detour);
+	atomic_fetch_or(TW_GATE_CLOSED, &tw_state.gate);
 }

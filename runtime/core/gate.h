@@ -26,8 +26,8 @@ void tw_gate_run_timed(struct tw_cpu *cpu, const struct tw_probe *probe);
 void tw_gate_report_error(struct tw_cpu *cpu);
 void tw_gate_skip(struct tw_cpu *cpu, enum tw_skip reason);
 
-/* Process context. While the gate is ajar, it admits only early events. */
-void tw_gate_set_ajar(void);
+/* Process context. */
+void tw_gate_open_for_early_events(void);
 void tw_gate_open(void);
 void tw_gate_close(void);
 
@@ -57,7 +57,7 @@ static __always_inline bool tw_gate_fire(const struct tw_probe *probe, struct tw
 
 	local_irq_save(flags);
 	cpu = this_cpu_ptr(&tw_cpus);
-	if (unlikely((cpu->busy | atomic_read(&tw_state.detour) | (task->flags & PF_IDLE)) ||
+	if (unlikely((cpu->busy | atomic_read(&tw_state.gate) | (task->flags & PF_IDLE)) ||
 		     tw_gate_stack_is_low(task)) &&
 	    !tw_gate_admit_slowly(cpu, event.is_unscoped, event.is_early)) {
 		local_irq_restore(flags);

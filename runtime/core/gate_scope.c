@@ -51,7 +51,7 @@ int tw_gate_scope_set(const struct tw_scope *scope)
 	if (!error && scope->cgroup >= 0)
 		error = tw_scope_set_cgroup(scope->cgroup);
 	if (!error)
-		atomic_or(TW_DETOUR_SCOPE, &tw_state.detour);
+		atomic_or(TW_GATE_SCOPED, &tw_state.gate);
 	return error;
 }
 

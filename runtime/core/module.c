@@ -9,6 +9,7 @@
 #include "session.h"
 #include "shared/user_abi.h"
 #include "state/state.h"
+#include "transport/ring.h"
 #include "user_requests.h"
 
 static struct proc_dir_entry *tw_control_entry;
@@ -25,7 +26,7 @@ static int tw_control_open(struct inode *inode, struct file *file)
 		atomic_set(&tw_control_is_open, 0);
 		return -ENODEV;
 	}
-	tw_custody_take();
+	tw_owner_take();
 	return 0;
 }
 
@@ -33,7 +34,7 @@ static int tw_control_open(struct inode *inode, struct file *file)
 static int tw_control_release(struct inode *inode, struct file *file)
 {
 	tw_user_request(TW_IOC_USER_FINISH, 0);
-	tw_custody_set_detached(tw_session_abandon());
+	tw_owner_set_detached(tw_session_abandon());
 	atomic_set(&tw_control_is_open, 0);
 	module_put(THIS_MODULE);
 	return 0;
@@ -74,7 +75,7 @@ static long tw_control_flight(unsigned int request, struct tw_handover __user *a
 		return -EFAULT;
 	if (request == TW_IOC_DETACH)
 		return tw_session_hand_over(&handover);
-	error = tw_session_recall(&handover);
+	error = tw_session_read_handover(&handover);
 	return error ?: copy_to_user(argument, &handover, sizeof(handover)) ? -EFAULT : 0;
 }
 
@@ -129,10 +130,10 @@ static long tw_control_ioctl(struct file *file, unsigned int request, unsigned l
 	case TW_IOC_WAKE:
 		return tw_control_hand_over(0);
 	case TW_IOC_DETACH:
-	case TW_IOC_RECALL:
+	case TW_IOC_READ_HANDOVER:
 		return tw_control_flight(request, argument);
 	case TW_IOC_ATTACH:
-		tw_custody_set_detached(false);
+		tw_owner_set_detached(false);
 		return tw_session_take_over();
 	default:
 		return tw_user_request(request, number);
@@ -169,10 +170,10 @@ static int __init tw_module_init(void)
 	char name[sizeof(TW_CONTROL_PREFIX) + MODULE_NAME_LEN];
 
 	snprintf(name, sizeof(name), TW_CONTROL_PREFIX "%s", THIS_MODULE->name);
-	tw_custody_take();
+	tw_owner_take();
 	tw_control_entry = proc_create(name, 0600, NULL, &tw_control_operations);
 	if (!tw_control_entry)
-		tw_custody_release();
+		tw_owner_release();
 	return tw_control_entry ? 0 : -ENOMEM;
 }
 
@@ -181,7 +182,7 @@ static void __exit tw_module_exit(void)
 	proc_remove(tw_control_entry);
 	tw_session_destroy();
 	tw_user_release();
-	tw_custody_release();
+	tw_owner_release();
 }
 
 module_init(tw_module_init);

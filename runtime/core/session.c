@@ -163,7 +163,7 @@ int tw_session_start(void)
 	if (atomic_read(&tw_state.stop_wanted))
 		return tw_session_leave(0);
 	tw_arming_start();
-	tw_gate_set_ajar();
+	tw_gate_open_for_early_events();
 	for (size_t i = 0; i < tw_script.binding_count; i++)
 		if (tw_script.bindings[i].source->announce)
 			tw_script.bindings[i].source->announce();
@@ -224,9 +224,10 @@ int tw_session_hand_over(const struct tw_handover *handover)
 	return tw_session_leave(error ?: tw_flight_begin(handover));
 }
 
-int tw_session_recall(struct tw_handover *handover)
+int tw_session_read_handover(struct tw_handover *handover)
 {
-	return tw_session_leave(tw_session_enter(TW_STAGE_RUNNING) ?: tw_flight_recall(handover));
+	return tw_session_leave(tw_session_enter(TW_STAGE_RUNNING) ?:
+					tw_flight_read_handover(handover));
 }
 
 int tw_session_take_over(void)

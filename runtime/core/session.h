@@ -17,7 +17,7 @@ struct tw_ring *tw_session_ring(unsigned long number);
 
 /* The flight recorder's requests. */
 int tw_session_hand_over(const struct tw_handover *handover);
-int tw_session_recall(struct tw_handover *handover);
+int tw_session_read_handover(struct tw_handover *handover);
 int tw_session_take_over(void);
 
 /*

@@ -15,7 +15,7 @@ struct tw_source {
 	/* Returns 0, or tw_refuse()'s error. */
 	int (*attach)(const struct tw_binding *binding);
 
-	/* Optional: fires early events for what already exists, while the gate is ajar. */
+	/* Optional: fires early events for what already exists, before the gate admits others. */
 	void (*announce)(void);
 
 	/* Optional: the gate has just opened. */

@@ -85,7 +85,7 @@ static bool tw_takes(const struct tw_regex *regex, const struct tw_regex_step *s
 static bool tw_search(struct tw_context *c, const struct tw_regex *regex, const char *text,
 		      int group, struct tw_thread *best)
 {
-	struct tw_thread *room = tw_recall_room(c), *emptied;
+	struct tw_thread *room = tw_run_state_room(c), *emptied;
 	long steps = regex->step_count;
 	struct tw_matcher m = {
 		regex, (const unsigned char *)text, group, room, room + steps, room + 2 * steps, 0,
@@ -126,16 +126,16 @@ long tw_regex_match(struct tw_context *c, const struct tw_regex *regex, const ch
 	struct tw_thread unused = {};
 	bool found = tw_search(c, regex, text, TW_NO_GROUP, &unused);
 
-	tw_recall(c)->matched = found ? regex : NULL;
+	tw_run_state(c)->matched = found ? regex : NULL;
 	if (found)
-		tw_string_copy(tw_recall_subject(c), text);
+		tw_string_copy(tw_run_state_subject(c), text);
 	return found;
 }
 
 long tw_regex_group_count(struct tw_context *c)
 {
-	if (tw_recall(c)->matched)
-		return tw_recall(c)->matched->group_count;
+	if (tw_run_state(c)->matched)
+		return tw_run_state(c)->matched->group_count;
 	tw_error(c, "there are no groups: the last =~ did not match, or there was none");
 	return 0;
 }
@@ -149,7 +149,7 @@ void tw_regex_group(struct tw_context *c, char *to, long group)
 		tw_error(c, "there is no group %ld: the last match has %ld, from 0", group, count);
 		return;
 	}
-	tw_search(c, tw_recall(c)->matched, tw_recall_subject(c), (int)group, &best);
-	memcpy(to, tw_recall_subject(c) + best.from, best.to - best.from);
+	tw_search(c, tw_run_state(c)->matched, tw_run_state_subject(c), (int)group, &best);
+	memcpy(to, tw_run_state_subject(c) + best.from, best.to - best.from);
 	to[best.to - best.from] = '\0';
 }

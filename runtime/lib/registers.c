@@ -141,13 +141,13 @@ void tw_regparm_set(struct tw_context *c, long count)
 	else if (count < 0 || count > (tw_code_is_32_bit(c->regs) ? 3 : 6))
 		tw_error(c, "this code cannot take %ld arguments in registers", count);
 	else
-		tw_recall(c)->regparm = count + 1;
+		tw_run_state(c)->regparm = count + 1;
 }
 
 static long tw_arguments_in_registers(struct tw_context *c)
 {
-	if (tw_recall(c)->regparm)
-		return tw_recall(c)->regparm - 1;
+	if (tw_run_state(c)->regparm)
+		return tw_run_state(c)->regparm - 1;
 	return tw_code_is_32_bit(c->regs) ? 0 : ARRAY_SIZE(tw_argument_offsets);
 }
 

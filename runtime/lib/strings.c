@@ -142,18 +142,18 @@ void tw_string_escape(char *to, const char *text, long limit, bool quoted)
 
 void tw_tokenize(struct tw_context *c, char *to, const char *input, const char *delimiters)
 {
-	struct tw_recall *recall = tw_recall(c);
+	struct tw_run_state *state = tw_run_state(c);
 	const char *start;
 	size_t length;
 
 	if (*input) {
-		tw_string_copy(tw_recall_tokens(c), input);
-		recall->next_token = tw_recall_tokens(c);
+		tw_string_copy(tw_run_state_tokens(c), input);
+		state->next_token = tw_run_state_tokens(c);
 	}
-	start = recall->next_token ?: "";
+	start = state->next_token ?: "";
 	start += strspn(start, delimiters);
 	length = strcspn(start, delimiters);
 	memcpy(to, start, length);
 	to[length] = '\0';
-	recall->next_token = start + length + !!start[length];
+	state->next_token = start + length + !!start[length];
 }

@@ -20,6 +20,7 @@
  *   input    each procfs file to which staprun copies its standard input
  *   pmu_event  each performance event that staprun checks or encodes
  *   kprobes  present if a probe is delivered by kprobes or ftrace
+ *   waits_for_tables  present if every probe can wait for user files' tables, so none is preloaded
  *   needs    each kernel module that must be loaded first
  */
 #define TW_METADATA_SECTION ".tapwright"
@@ -95,12 +96,12 @@ struct tw_handover {
 
 /* Sets each ring's end. Once the file is closed, probes stay and the oldest output gives way. */
 #define TW_IOC_DETACH _IOW('t', 0xb1, struct tw_handover)
-#define TW_IOC_RECALL _IOWR('t', 0xb2, struct tw_handover) /* changes nothing */
+#define TW_IOC_READ_HANDOVER _IOWR('t', 0xb2, struct tw_handover) /* changes nothing */
 #define TW_IOC_ATTACH _IO('t', 0xb3) /* undoes a detach */
 
-/* A module's parameter of this name says who looks after it. */
-#define TW_CUSTODY_PARAMETER "tw_custody"
-enum tw_custody { TW_CUSTODY_STAPRUN, TW_CUSTODY_DETACHED, TW_CUSTODY_ORPHANED };
+/* A module's parameter of this name holds an enum tw_ownership. */
+#define TW_OWNER_PARAMETER "tw_custody"
+enum tw_ownership { TW_OWNED_BY_STAPRUN, TW_DETACHED, TW_ORPHANED };
 
 /*
  * Ring N is mapped at offset N * (page + 2 * ring_size): a page with this header, then the data

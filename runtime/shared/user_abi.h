@@ -40,7 +40,7 @@ struct tw_user_wanted {
 	char path[TW_USER_PATH_SIZE]; /* as that process knows it */
 };
 
-struct tw_user_supply {
+struct tw_user_load {
 	long long number;
 	unsigned long long tables,
 		size; /* the address of a struct tw_user_tables; or 0, for none */
@@ -50,7 +50,7 @@ struct tw_user_supply {
 #define TW_IOC_USER_SCAN _IOW('t', 0xd1, struct tw_user_scan)
 #define TW_IOC_USER_LOADER _IOW('t', 0xd2, struct tw_user_loader)
 #define TW_IOC_USER_NEXT _IOWR('t', 0xd3, struct tw_user_wanted)
-#define TW_IOC_USER_SUPPLY _IOW('t', 0xd4, struct tw_user_supply)
+#define TW_IOC_USER_LOAD _IOW('t', 0xd4, struct tw_user_load)
 #define TW_IOC_USER_FINISH _IO('t', 0xd5) /* no more tables will come */
 #define TW_IOC_USER_NAMESPACES _IO('t', 0xd6) /* takes the process whose namespaces ns_* use */
 

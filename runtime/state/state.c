@@ -11,7 +11,7 @@ static void tw_wake_now(struct irq_work *work)
 }
 
 struct tw_state tw_state = {
-	.detour = ATOMIC_INIT(TW_DETOUR_CLOSED),
+	.gate = ATOMIC_INIT(TW_GATE_CLOSED),
 	.wake_work = IRQ_WORK_INIT(tw_wake_now),
 	.wake_queue = __WAIT_QUEUE_HEAD_INITIALIZER(tw_state.wake_queue),
 };
@@ -23,10 +23,10 @@ void tw_wake_staprun(void)
 
 void tw_exit(void)
 {
-	/* The order pairs with tw_gate_set_ajar(). */
+	/* The order pairs with tw_gate_open_for_early_events(). */
 	bool first = !atomic_xchg(&tw_state.stop_wanted, 1);
 
-	atomic_or(TW_DETOUR_CLOSED, &tw_state.detour);
+	atomic_or(TW_GATE_CLOSED, &tw_state.gate);
 	if (first)
 		tw_wake_staprun();
 }

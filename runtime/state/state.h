@@ -5,12 +5,13 @@
 
 #include <linux/atomic.h>
 #include <linux/irq_work.h>
+#include <linux/mm.h>
 #include <linux/percpu.h>
 #include <linux/wait.h>
 
+#include "ring_state.h"
 #include "script/script.h"
 #include "shared/format.h"
-#include "transport/ring.h"
 
 /* A context with its private part. Only its own CPU touches it while the session runs. */
 struct tw_cpu {
@@ -39,10 +40,10 @@ static inline struct tw_cpu *tw_cpu_of(struct tw_context *c)
 }
 
 /* Reasons for an event to leave the gate's fast path. */
-enum { TW_DETOUR_CLOSED = 1, TW_DETOUR_AJAR = 2, TW_DETOUR_SCOPE = 1 << 8 };
+enum { TW_GATE_CLOSED = 1, TW_GATE_EARLY_ONLY = 2, TW_GATE_SCOPED = 1 << 8 };
 
 struct tw_state {
-	atomic_t detour; /* read on every hit, and seldom written */
+	atomic_t gate; /* read on every hit, and seldom written */
 
 	atomic_t stop_wanted ____cacheline_aligned;
 	atomic_t failed; /* whoever sets it writes the failure */

@@ -6,6 +6,7 @@
 #include <linux/smp.h>
 #include <linux/uaccess.h>
 
+#include "ring.h"
 #include "state/state.h"
 
 #define TW_FLIGHT_NOTE_MAX (256U << 20)
@@ -69,7 +70,7 @@ bool tw_flight_take_off(void)
 	return true;
 }
 
-int tw_flight_recall(struct tw_handover *handover)
+int tw_flight_read_handover(struct tw_handover *handover)
 {
 	bool has_room = handover->size >= tw_flight_note_size;
 

@@ -11,7 +11,7 @@ int tw_flight_begin(const struct tw_handover *handover);
 /* staprun has gone. Returns whether it left a note; if so, old output now gives way to new. */
 bool tw_flight_take_off(void);
 
-int tw_flight_recall(struct tw_handover *handover);
+int tw_flight_read_handover(struct tw_handover *handover);
 
 /* Back to rings that only staprun empties. Does nothing if they already are. */
 void tw_flight_end(void);

@@ -3,6 +3,7 @@
 #ifndef TW_TRANSPORT_OUTPUT_H
 #define TW_TRANSPORT_OUTPUT_H
 
+#include "ring.h"
 #include "state/state.h"
 
 /* Publishes the open unit; c->out must be set. */

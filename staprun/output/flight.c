@@ -17,17 +17,17 @@ static bool hand_over(struct module *module)
 	return module_request(module, TW_IOC_DETACH, &handover, "cannot detach");
 }
 
-bool flight_recall(struct module *module, struct tw_setup *setup)
+bool flight_read_handover(struct module *module, struct tw_setup *setup)
 {
 	struct tw_handover handover = {};
 	const char *problem;
 	char *note;
 
-	if (!module_request(module, TW_IOC_RECALL, &handover, "cannot attach"))
+	if (!module_request(module, TW_IOC_READ_HANDOVER, &handover, "cannot attach"))
 		return false;
 	note = arena_alloc(module->arena, handover.size);
 	handover.address = (uintptr_t)note;
-	if (!module_request(module, TW_IOC_RECALL, &handover, "cannot attach"))
+	if (!module_request(module, TW_IOC_READ_HANDOVER, &handover, "cannot attach"))
 		return false;
 	*setup = (struct tw_setup){ handover.ring_size, handover.ring_count };
 	problem = metadata_parse(module->arena, note, handover.size, &module->metadata);

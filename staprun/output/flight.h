@@ -6,7 +6,7 @@
 #include "staprun/output/relay.h"
 
 /* Gets a detached module's metadata and rings' sizes, and leaves it detached. */
-bool flight_recall(struct module *module, struct tw_setup *setup);
+bool flight_read_handover(struct module *module, struct tw_setup *setup);
 
 /* Starts the relay, and starts the script or takes it over. */
 bool flight_start(struct relay *relay, const struct output_options *options);

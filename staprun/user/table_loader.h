@@ -7,20 +7,23 @@
 #include <stdatomic.h>
 
 #include "staprun/load/loader.h"
-#include "staprun/options.h"
 
-struct supplier {
+struct table_loader {
 	struct module *module;
-	bool with_lines, hide_warnings, running;
+	pid_t target; /* target(), or 0 */
+	const char *command; /* -c, or NULL */
+	int64_t namespace_pid;
+	bool hide_warnings;
+
+	bool with_lines, running;
 	atomic_bool finishing;
 	pthread_t thread;
 };
 
-/* Before the script starts; @target is target(). */
-bool supplier_start(struct supplier *supplier, struct module *module,
-		    const struct run_options *options, pid_t target);
+/* Before the script starts, with the first group of members set. */
+bool table_loader_start(struct table_loader *loader);
 
 /* After the end probes. Reports what was cut short. */
-void supplier_finish(struct supplier *supplier);
+void table_loader_finish(struct table_loader *loader);
 
 #endif

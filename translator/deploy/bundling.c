@@ -7,7 +7,7 @@
 #include "common/digest.h"
 #include "common/file.h"
 #include "common/module_file.h"
-#include "driver/options.h"
+#include "deploy/deploy.h"
 
 static const char *source_digest(const struct options *options)
 {

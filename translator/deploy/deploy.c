@@ -5,37 +5,8 @@
 #include <unistd.h>
 
 #include "common/file.h"
-#include "common/keys/database.h"
-#include "common/keys/signature.h"
 #include "driver/compilation.h"
 #include "launch/remote.h"
-
-bool deploy_note_release(void *settings, const char *release)
-{
-	struct options *options = settings;
-
-	vec_push(options->arena, &options->deploy.releases, release);
-	return true;
-}
-
-/* A signed module cannot be renamed later, and must not share a cached file with an unsigned one. */
-const char *deploy_default_name(const struct options *options, const char *key)
-{
-	if (!options->deploy.signing_database)
-		return arena_printf(options->arena, "stap_%s", key);
-	return options->last_pass == PASS_RUN ?
-		       arena_printf(options->arena, "stap_%s_%d", key, getpid()) :
-		       arena_printf(options->arena, "stap_%s_signed", key);
-}
-
-bool deploy_sign(const struct options *options, struct strbuf *module)
-{
-	const char *database = options->deploy.signing_database;
-
-	return !database ||
-	       signature_add(options->arena, module,
-			     *database ? database : key_database_default(options->arena));
-}
 
 static bool list_hosts(struct arena *arena, struct deploy_options *deploy)
 {

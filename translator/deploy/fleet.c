@@ -11,7 +11,8 @@
 #include "common/file.h"
 #include "common/remote_protocol.h"
 #include "common/signals.h"
-#include "driver/options.h"
+#include "deploy/deploy.h"
+#include "driver/compilation.h"
 #include "launch/remote.h"
 
 #define SIGNALS_BEFORE_GIVING_UP 3
@@ -47,7 +48,7 @@ static struct kernel_build *build_for(struct fleet *fleet, const struct remote *
 	return added;
 }
 
-static void supply_module(struct fleet *fleet, struct remote *host)
+static void send_module(struct fleet *fleet, struct remote *host)
 {
 	struct side_build *build = &build_for(fleet, host)->build;
 
@@ -118,7 +119,7 @@ static bool serve_once(struct fleet *fleet, struct pollfd *watched)
 	watched[0] = (struct pollfd){ fleet->signals, POLLIN };
 	vec_for_each(host, &fleet->live) {
 		if (host->state == REMOTE_WAITING)
-			supply_module(fleet, host);
+			send_module(fleet, host);
 		next[WATCH_OUTPUT] = (struct pollfd){ host->output.from, POLLIN };
 		next[WATCH_ERRORS] = (struct pollfd){ host->errors.from, POLLIN };
 		next[WATCH_INPUT] =

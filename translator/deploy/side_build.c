@@ -9,6 +9,7 @@
 
 #include "common/file.h"
 #include "common/module_file.h"
+#include "deploy/deploy.h"
 #include "driver/compilation.h"
 
 void side_build_start(struct side_build *build, const struct options *options, const char *arch,

@@ -46,4 +46,7 @@ int run_interactively(const struct options *options);
 /* run.c */
 bool run_module(struct compilation *compilation);
 
+/* staprun's options that follow from stap's, up to the module. */
+struct strings staprun_options(const struct options *options, const struct output_options *output);
+
 #endif

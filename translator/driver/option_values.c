@@ -263,3 +263,11 @@ struct strings arguments_with_rc_file(struct arena *arena, char **argv)
 	strings_add_all(arena, &words, (const char *const *)argv + 1);
 	return words;
 }
+
+bool take_release(void *settings, const char *release)
+{
+	struct options *options = settings;
+
+	vec_push(options->arena, &options->deploy.releases, release);
+	return true;
+}

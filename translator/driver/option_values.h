@@ -10,6 +10,7 @@
 bool take_script_text(void *options, const char *text);
 bool take_privilege(void *options, const char *level);
 bool take_command(void *options, const char *command);
+bool take_release(void *options, const char *release);
 bool take_namespace_pid(void *options, const char *pid);
 bool take_buffer_size(void *options, const char *megabytes);
 bool take_sysroot(void *options, const char *path);

@@ -91,7 +91,7 @@ static const struct flag flags[] = {
 	  "lift MAXACTION and the overload guard (needs -g)" },
 
 	{ 'r', NULL, "RELEASE", FLAG_TEXT, FIELD(kernel.release),
-	  "build for this kernel release, or build tree", deploy_note_release },
+	  "build for this kernel release, or build tree", take_release },
 	{ 'a', NULL, "ARCH", FLAG_TEXT, FIELD(kernel.arch), "build for this architecture" },
 	{ 0, "sysroot", "FOLDER", FLAG_TEXT, FIELD(kernel.sysroot),
 	  "look for the target's files under this folder", take_sysroot },

@@ -4,7 +4,6 @@
 #define TW_DRIVER_OPTIONS_H
 
 #include "common/output_options.h"
-#include "deploy/deploy.h"
 #include "emit/emit.h"
 #include "target/kernel.h"
 
@@ -12,6 +11,18 @@
 #define LANGUAGE_VERSION "5.6"
 
 enum pass { PASS_PARSE = 1, PASS_ANALYSE, PASS_TRANSLATE, PASS_BUILD, PASS_RUN };
+
+struct deploy_options {
+	const char *signing_database; /* NULL: no signing; "": the default */
+	const char *bundle;
+	struct strings releases; /* every -r */
+	struct strings remotes, remote_files;
+	bool remote_prefix;
+	const char *ssh_config;
+	const char *metrics;
+	bool export_globals;
+	int module_sink; /* if not 0, the module is written here and nowhere else */
+};
 
 struct options {
 	struct arena *arena;

@@ -4,11 +4,12 @@
 #include <stdlib.h>
 
 #include "build/build.h"
+#include "build/identity.h"
 #include "common/file.h"
 #include "common/install.h"
-#include "common/module_file.h"
 #include "common/signals.h"
 #include "driver/compilation.h"
+#include "probes/registry.h"
 #include "sema/passes.h"
 #include "syntax/lexer.h"
 #include "syntax/printer.h"
@@ -104,30 +105,47 @@ static bool parse(struct compilation *compilation)
 	return true;
 }
 
+static void prepare_analysis(struct compilation *compilation, bool listing)
+{
+	const struct options *options = compilation->options;
+
+	compilation->probe_context = (struct probe_context){
+		.arena = compilation->arena,
+		.diag = &compilation->diag,
+		.kernel = &compilation->kernel,
+		.debuginfo = &compilation->debuginfo,
+		.families = &family_services,
+		.guru = options->guru,
+		.listing = listing,
+		.command = options->command,
+		.target_pid = options->target_pid,
+		.pmu_model = options->pmu_model,
+		.prologue_searching = options->prologue_searching ?: "auto",
+		.target_environment = options->target_environment,
+	};
+	vec_for_each(define, &options->emit.defines)
+		if (starts_with(define, "STAP_CALLEE_MATCHALL"))
+			compilation->probe_context.matches_any_caller = true;
+	compilation->program = (struct program){
+		.arena = compilation->arena,
+		.diag = &compilation->diag,
+		.library = &compilation->library,
+		.context = &compilation->probe_context,
+		.unoptimised = options->unoptimised,
+		.skip_bad_variables = options->skip_bad_variables,
+		.hides_unread_globals = options->no_global_display,
+		.exports_globals = options->deploy.export_globals,
+		.unprivileged = streq(options->privilege, "stapusr"),
+		.may_be_idle = options->emit.timing || options->timeout_ms,
+	};
+}
+
 static bool analyse_script(struct compilation *compilation)
 {
 	struct options *options = compilation->options;
 	bool listing = options->list_point || options->list_variables_point;
 
-	compilation->probe_context =
-		(struct probe_context){ compilation->arena,   &compilation->diag,
-					&compilation->kernel, &compilation->debuginfo,
-					options->guru,	      listing,
-					options->command,     options->target_pid };
-	compilation->program =
-		(struct program){ compilation->arena,	 &compilation->diag,
-				  &compilation->library, &compilation->probe_context,
-				  options->unoptimised,	 options->skip_bad_variables };
-	compilation->program.exports_globals = options->deploy.export_globals;
-	compilation->program.hides_unread_globals = options->no_global_display;
-	compilation->program.unprivileged = streq(options->privilege, "stapusr");
-	compilation->program.may_be_idle = options->emit.timing || options->timeout_ms;
-	compilation->probe_context.pmu_model = options->pmu_model;
-	vec_for_each(define, &options->emit.defines)
-		compilation->probe_context.matches_any_caller |=
-			starts_with(define, "STAP_CALLEE_MATCHALL");
-	compilation->probe_context.prologue_searching = options->prologue_searching ?: "auto";
-	compilation->probe_context.target_environment = options->target_environment;
+	prepare_analysis(compilation, listing);
 	if (options->dump_probe_types || options->dump_aliases || options->dump_functions) {
 		options->last_pass = PASS_ANALYSE;
 		dump_library(compilation);
@@ -173,20 +191,23 @@ static bool leave_products(struct compilation *compilation, const char *name,
 static bool save_module(struct compilation *compilation, struct strbuf *module, const char *key)
 {
 	const struct options *options = compilation->options;
-	const char *name = options->module_name ?: deploy_default_name(options, key);
-	const char *path = arena_printf(compilation->arena, "%s.ko", name);
+	struct identity identity = {
+		.name = options->module_name,
+		.signing_database = options->deploy.signing_database,
+		.runs_now = options->last_pass == PASS_RUN,
+	};
+	const char *path;
 
-	if (!module_file_rename(module, name))
-		return complain("cannot name the module that was built");
-	if (!deploy_sign(options, module))
+	if (!module_identify(compilation->arena, module, key, &identity))
 		return false;
+	path = arena_printf(compilation->arena, "%s.ko", identity.name);
 	if (options->deploy.module_sink)
 		return fd_write_all(options->deploy.module_sink, module->data, module->length);
 	compilation->module_path = path_join(compilation->arena, compilation->directory, path);
 	if (!file_write(compilation->module_path, module->data, module->length) ||
 	    (options->module_name && !file_write(path, module->data, module->length)))
 		return complain("cannot write %s: %s", path, strerror(errno));
-	if (options->build_directory && !leave_products(compilation, name, module))
+	if (options->build_directory && !leave_products(compilation, identity.name, module))
 		return complain("cannot write in %s: %s", options->build_directory,
 				strerror(errno));
 	if (options->last_pass != PASS_BUILD)

@@ -236,7 +236,7 @@ const char *emit_handler(struct emitter *emitter, const struct handler *handler,
 			     "MAXACTION");
 	if (emitter->checks_nesting && body->effects.call_depth)
 		line(&coder, "c->stack_floor = tw_stack_floor();");
-	reserve_recall(&coder);
+	reserve_run_state(&coder);
 	declare_locals(&coder);
 	declare_saved(&coder);
 	plan_locks(&coder);

@@ -107,7 +107,7 @@ const char *extractor_name(enum op op);
 const char *emit_match(struct coder *coder, struct node *node);
 
 /* Must come first in the frame of a handler. */
-void reserve_recall(struct coder *coder);
+void reserve_run_state(struct coder *coder);
 
 /* pragma.c */
 void define_global_accessors(struct coder *coder, const struct node *embedded);

@@ -3,19 +3,19 @@
 #include "emit/emitter.h"
 #include "sema/regex.h"
 
-/* The words in a struct tw_recall. */
-#define RECALL_WORDS 3
+/* The words in a struct tw_run_state. */
+#define RUN_STATE_WORDS 3
 
-void reserve_recall(struct coder *coder)
+void reserve_run_state(struct coder *coder)
 {
 	struct emitter *emitter = coder->emitter;
 
-	if (!coder->body->effects.recalls)
+	if (!coder->body->effects.uses_run_state)
 		return;
 	table_put(coder->arena, &emitter->headers, "script/run_state.h", emitter);
-	coder->own.numbers += RECALL_WORDS + 2 * ((emitter->string_size + 7) / 8) +
+	coder->own.numbers += RUN_STATE_WORDS + 2 * ((emitter->string_size + 7) / 8) +
 			      emitter->program->regex_steps * TW_REGEX_STEP_ROOM / 8;
-	line(coder, "*tw_recall(c) = (struct tw_recall){};");
+	line(coder, "*tw_run_state(c) = (struct tw_run_state){};");
 }
 
 const char *emit_match(struct coder *coder, struct node *node)

@@ -51,10 +51,4 @@ void site_set_file(struct probe_context *context, const struct site *site,
 		   const struct code_file *file);
 const struct code_file *site_file(struct probe_context *context, const struct site *site);
 
-/*
- * The program or library that the last argument of @cast or @var names; NULL if there is none.
- * The process family defines it.
- */
-const struct code_file *process_code_file(struct probe_context *context, const char *path);
-
 #endif

@@ -2,8 +2,8 @@
 #include "lower/lookup.h"
 
 #include "debuginfo/kernel_dwarf.h"
+#include "debuginfo/module.h"
 #include "lower/location.h"
-#include "probes/kernel/code.h"
 
 /* NULL, and *why_not, if there is none of that name. */
 static const struct code_file *find_file(struct probe_context *context, const char *name,
@@ -14,9 +14,9 @@ static const struct code_file *find_file(struct probe_context *context, const ch
 	const struct code_file *file = NULL;
 
 	if (module || streq(name, "kernel") || kernel_module_is_built_in(context->debuginfo, name))
-		return kernel_code_file_unopened(context, module);
+		return context->families->kernel_file(context, module);
 	if (!ends_with(name, ".ko"))
-		file = process_code_file(context, name);
+		file = context->families->program_file(context, name);
 	if (!file)
 		*why_not = arena_printf(context->arena, "there is no module or program '%s'", name);
 	return file;
@@ -25,13 +25,15 @@ static const struct code_file *find_file(struct probe_context *context, const ch
 static const struct code_file *own_file(struct lowering *lowering)
 {
 	return site_file(lowering->context, lowering->site) ?:
-		       kernel_code_file_unopened(lowering->context, NULL);
+		       lowering->context->families->kernel_file(lowering->context, NULL);
 }
 
 static const struct code_file *with_dwarf(struct probe_context *context,
 					  const struct code_file *file, bool needed)
 {
-	return file->in_user_space ? file : kernel_code_file(context, file->data, needed);
+	return file->in_user_space ?
+		       file :
+		       context->families->kernel_file_with_dwarf(context, file->data, needed);
 }
 
 static struct ctype *type_in_file(struct probe_context *context, const struct code_file *file,
@@ -47,7 +49,7 @@ static struct ctype *type_in_file(struct probe_context *context, const struct co
 			  !file->in_user_space && debuginfo_problem(context->debuginfo));
 	type = file->dwarf ? dwarf_find_type(file->dwarf, name) : NULL;
 	if (!type && !file->in_user_space && file->data)
-		type = type_in_file(context, kernel_code_file_unopened(context, NULL), name,
+		type = type_in_file(context, context->families->kernel_file(context, NULL), name,
 				    why_not);
 	if (!file->dwarf && file->in_user_space)
 		*why_not = file->why_no_dwarf;
@@ -87,8 +89,8 @@ struct ctype *lookup_type(struct lowering *lowering, const struct node *name, co
 	if (!list.count && (!file->in_user_space || name->token->source->kind != SOURCE_STANDARD))
 		type = type_in_file(context, file, name->text, &why_not);
 	if (!list.count && !type && file->in_user_space)
-		type = type_in_file(context, kernel_code_file_unopened(context, NULL), name->text,
-				    why_not ? &ignored : &why_not);
+		type = type_in_file(context, context->families->kernel_file(context, NULL),
+				    name->text, why_not ? &ignored : &why_not);
 	for (unsigned i = 0; i < list.count && !type; i++) {
 		if (strchr(list.items[i], '<'))
 			type = type_in_headers(context, list.items[i], name->text, &why_not);
@@ -144,7 +146,7 @@ bool lookup_global(struct lowering *lowering, const struct node *name, const cha
 		variable = global_in_file(lowering, file, name->text, &why_not);
 		/* A module sees the kernel's globals. */
 		if (!variable && !file->in_user_space && file->data) {
-			file = kernel_code_file(context, NULL, false);
+			file = context->families->kernel_file_with_dwarf(context, NULL, false);
 			variable = global_in_file(lowering, file, name->text, &ignored);
 		}
 	}

@@ -82,8 +82,9 @@ static bool locate_indexed(struct lowering *lowering, struct node *node, struct 
 bool lower_place(struct lowering *lowering, struct node *node, struct place *place)
 {
 	struct probe_context *context = lowering->context;
-	const struct at_operator *known =
-		node->kind == NODE_OPERATOR ? at_operator_find(node->text) : NULL;
+	const struct at_operator *known = node->kind == NODE_OPERATOR ?
+						  at_operator_find(lowering->context, node->text) :
+						  NULL;
 	struct node *value;
 
 	if (node->kind == NODE_CONTEXT)

@@ -8,8 +8,6 @@
 #include "lower/place.h"
 #include "lower/record.h"
 #include "lower/registers.h"
-#include "probes/pmu/perf.h"
-#include "probes/process/c_errno.h"
 
 static const char *optional_text(const struct node *node, unsigned position)
 {
@@ -220,19 +218,25 @@ static const struct at_operator operators[] = {
 	{ "@module_container_of", "esse", .locate = locate_container },
 	{ "@module_offsetof", "sse", .evaluate = evaluate_offsetof },
 	{ "@offsetof", "se", .evaluate = evaluate_offsetof },
-	{ "@perf", "s", .evaluate = evaluate_perf },
 	{ "@record", "", .evaluate = record_lower_point },
 	{ "@uderef", "ne", .locate = locate_memory },
 	{ "@uregister", "n", .locate = locate_register },
-	{ "@user_errno", "", .locate = locate_errno },
 	{ "@var", "sS", .locate = locate_var },
 };
 
-const struct at_operator *at_operator_find(const char *name)
+/* NULL past the last. */
+static const struct at_operator *operator_at(const struct probe_context *context, size_t index)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(operators); i++)
-		if (streq(operators[i].name, name))
-			return &operators[i];
+	if (index < ARRAY_SIZE(operators))
+		return &operators[index];
+	return context->families->operators[index - ARRAY_SIZE(operators)];
+}
+
+const struct at_operator *at_operator_find(const struct probe_context *context, const char *name)
+{
+	for (size_t i = 0; operator_at(context, i); i++)
+		if (streq(operator_at(context, i)->name, name))
+			return operator_at(context, i);
 	return NULL;
 }
 
@@ -258,14 +262,14 @@ bool at_operator_check(struct lowering *lowering, const struct at_operator *know
 
 struct node *lower_at_operator(struct lowering *lowering, struct node *node)
 {
-	const struct at_operator *known = at_operator_find(node->text);
+	const struct at_operator *known = at_operator_find(lowering->context, node->text);
 	struct probe_context *context = lowering->context;
 	struct strings names = {};
 	struct place place;
 
 	if (!known) {
-		for (size_t i = 0; i < ARRAY_SIZE(operators); i++)
-			vec_push(context->arena, &names, operators[i].name);
+		for (size_t i = 0; operator_at(context, i); i++)
+			vec_push(context->arena, &names, operator_at(context, i)->name);
 		for (enum op op = OP_COUNT; op <= OP_HIST_LINEAR; op++)
 			vec_push(context->arena, &names, op_text(op));
 		diag_error(context->diag, node->token, "%s is not a macro or an operator",
@@ -279,8 +283,8 @@ struct node *lower_at_operator(struct lowering *lowering, struct node *node)
 	if (!lower_place(lowering, node, &place))
 		return NULL;
 	/* A bare @cast is its pointer, with the type. */
-	return (place.kind == PLACE_MEMORY && (known->locate == locate_cast ||
-					       known->locate == locate_container) ?
-			place_address :
-			place_read)(context, node->token, &place);
+	if (place.kind == PLACE_MEMORY &&
+	    (known->locate == locate_cast || known->locate == locate_container))
+		return place_address(context, node->token, &place);
+	return place_read(context, node->token, &place);
 }

@@ -14,7 +14,7 @@ struct at_operator {
 	struct node *(*evaluate)(struct lowering *lowering, struct node *node);
 };
 
-const struct at_operator *at_operator_find(const char *name);
+const struct at_operator *at_operator_find(const struct probe_context *context, const char *name);
 bool at_operator_check(struct lowering *lowering, const struct at_operator *known,
 		       const struct node *node);
 struct node *lower_at_operator(struct lowering *lowering, struct node *node);

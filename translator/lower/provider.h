@@ -10,11 +10,29 @@
 #include "syntax/diagnostics.h"
 #include "syntax/unit.h"
 
+struct probe_context;
+
+/* What the families add to lowering, which knows none of them. probes/registry.c fills it in. */
+struct family_services {
+	const struct at_operator *const *operators; /* ends with NULL */
+
+	/* Of @module, or with NULL of the kernel: as it is, and with its DWARF opened if it has any. */
+	const struct code_file *(*kernel_file)(struct probe_context *context,
+					       struct kernel_module *module);
+	const struct code_file *(*kernel_file_with_dwarf)(struct probe_context *context,
+							  struct kernel_module *module,
+							  bool needs_dwarf);
+
+	/* NULL if there is no such program or library. */
+	const struct code_file *(*program_file)(struct probe_context *context, const char *path);
+};
+
 struct probe_context {
 	struct arena *arena;
 	struct diagnostics *diag;
 	struct kernel *kernel;
 	struct debuginfo *debuginfo;
+	const struct family_services *families;
 	bool guru;
 	bool listing; /* for -l and -L: nothing will be built */
 	const char *command; /* -c, or NULL */

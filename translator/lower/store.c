@@ -58,8 +58,8 @@ static bool locate_target(struct lowering *lowering, struct node *target, struct
 				  "writing to the probed code's variables needs guru mode (-g)");
 	if (target->kind == NODE_PRETTY || target->kind == NODE_ADDRESS ||
 	    variable_group_roles(target) ||
-	    (target->kind == NODE_OPERATOR && at_operator_find(target->text) &&
-	     !at_operator_find(target->text)->locate))
+	    (target->kind == NODE_OPERATOR && at_operator_find(lowering->context, target->text) &&
+	     !at_operator_find(lowering->context, target->text)->locate))
 		return diag_error(diag, target->token, "this cannot be assigned to");
 	if (is_from_entry(lowering, target))
 		return diag_error(

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/registry.h"
 
+#include "lower/operators.h"
+#include "probes/kernel/code.h"
+#include "probes/process/search.h"
+
 /* Each is an array that ends with an empty row. */
 extern const struct probe_family session_families[];
 extern const struct probe_family perf_families[];
@@ -33,6 +37,15 @@ static const struct probe_family *const registry[] = {
 	netfilter_families,
 };
 // clang-format on
+
+extern const struct at_operator errno_operator, perf_operator;
+
+const struct family_services family_services = {
+	.operators = (const struct at_operator *const[]){ &errno_operator, &perf_operator, NULL },
+	.kernel_file = kernel_code_file_unopened,
+	.kernel_file_with_dwarf = kernel_code_file,
+	.program_file = process_code_file,
+};
 
 const struct probe_family *probe_family_at(size_t index)
 {

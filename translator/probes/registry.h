@@ -5,6 +5,8 @@
 
 #include "lower/provider.h"
 
+extern const struct family_services family_services;
+
 /* NULL past the last. */
 const struct probe_family *probe_family_at(size_t index);
 

@@ -88,7 +88,7 @@ static void add_callee(struct finder *finder, const struct function *callee)
 			   (finder->function && callee->number >= finder->function->number));
 	raise_flag(finder, &effects->visible, added->visible);
 	raise_flag(finder, &effects->loops, added->loops);
-	raise_flag(finder, &effects->recalls, added->recalls);
+	raise_flag(finder, &effects->uses_run_state, added->uses_run_state);
 	raise_flag(finder, &effects->aborts, added->aborts);
 	raise_flag(finder, &effects->full_regs, added->full_regs);
 	raise_flag(finder, &effects->uses_site, added->uses_site);
@@ -122,7 +122,8 @@ static void find_in(struct finder *finder, struct node *node, unsigned access)
 	raise_flag(finder, &effects->visible, is_visible_itself(node));
 	raise_flag(finder, &effects->loops, node->kind == NODE_FOR || node->kind == NODE_FOREACH);
 	raise_flag(finder, &effects->uses_site, depends_on_site(node));
-	raise_flag(finder, &effects->recalls, op_is_match(node->op) || is_tagged(node, "recalls"));
+	raise_flag(finder, &effects->uses_run_state,
+		   op_is_match(node->op) || is_tagged(node, "run_state"));
 	raise_flag(finder, &effects->aborts, is_tagged(node, "aborts"));
 	raise_flag(finder, &effects->full_regs,
 		   node->kind == NODE_EMBEDDED ? node->token->source->kind != SOURCE_STANDARD ||

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The parser takes any @name(...). What is wrong with one is still a syntax error. */
 #include "lower/operators.h"
+#include "probes/registry.h"
 #include "sema/library.h"
 
 static void check_use(struct probe_context *context, struct node *node)
 {
-	const struct at_operator *known = at_operator_find(node->text);
+	const struct at_operator *known = at_operator_find(context, node->text);
 	struct lowering lowering = { context };
 
 	if (!known)
@@ -32,6 +33,7 @@ void check_operator_uses(struct library *library, const struct unit *unit)
 {
 	struct probe_context context = { .arena = library->diag->arena,
 					 .diag = library->diag,
+					 .families = &family_services,
 					 .guru = library->settings->conditions.guru };
 
 	vec_for_each(function, &unit->functions)

@@ -63,7 +63,7 @@ struct effects {
 	bool loops;
 	bool recurses;
 	bool full_regs;
-	bool recalls; /* it needs runtime/script/run_state.h */
+	bool uses_run_state; /* it needs runtime/script/run_state.h */
 	bool aborts;
 	bool uses_site; /* it has a $variable or the like */
 	unsigned statements; /* at most, if it does not loop */

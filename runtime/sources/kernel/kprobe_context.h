@@ -40,7 +40,7 @@ static int tw_save_arguments(struct kprobe *kprobe, struct pt_regs *regs)
 		&tw_saved_calls[hash_long(kernel_stack_pointer(regs), TW_SAVED_CALL_BITS)];
 
 	/* Until every hook is attached, a later call could go unseen and inherit the slot. */
-	if (atomic_read(&tw_state.detour) & TW_DETOUR_CLOSED ||
+	if (atomic_read(&tw_state.gate) & TW_GATE_CLOSED ||
 	    xchg(&call->stack_pointer, TW_CALL_BUSY) == TW_CALL_BUSY)
 		return 0;
 	for (unsigned int i = 0; i < TW_ARGUMENT_REGISTERS; i++)

@@ -108,7 +108,7 @@ static int tw_uprobe_returned(struct uprobe_consumer *self, unsigned long functi
 	held = tw_call_find(&tw_entry_values, (unsigned long)hook, user_stack_pointer(regs));
 	if (held.call && held.call->filled)
 		tw_user_fire(site->probes, regs, &bias, held.values);
-	else if (!atomic_read(&tw_state.detour))
+	else if (!atomic_read(&tw_state.gate))
 		this_cpu_inc(tw_cpus.skipped[TW_SKIP_USER_ENTRY]);
 	tw_call_put(held, true);
 	return 0;

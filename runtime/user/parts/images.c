@@ -10,12 +10,12 @@
 #define TW_VDSO_KEY 2
 #define TW_VDSO32_KEY 4
 #define TW_IMAGE_SEARCH 64
-#define TW_SUPPLY_WAIT (30 * HZ)
+#define TW_TABLES_WAIT (30 * HZ)
 
 static struct tw_image tw_images[TW_USER_FILES_MAX];
 static struct tw_user_counts tw_user_counts;
 static atomic_t tw_images_wanted, tw_images_unready;
-static bool tw_supplier_is_present;
+static bool tw_table_loader_runs;
 static DECLARE_WAIT_QUEUE_HEAD(tw_image_queue);
 
 static void tw_images_wake(struct irq_work *work)
@@ -83,6 +83,6 @@ static void tw_images_wait(void)
 {
 	wait_event_killable_timeout(tw_image_queue,
 				    !atomic_read(&tw_images_unready) ||
-					    !READ_ONCE(tw_supplier_is_present),
-				    TW_SUPPLY_WAIT);
+					    !READ_ONCE(tw_table_loader_runs),
+				    TW_TABLES_WAIT);
 }

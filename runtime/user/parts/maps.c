@@ -119,7 +119,7 @@ bool tw_user_fire(const struct tw_probe *probes, struct pt_regs *regs, const uns
 	bool ran;
 
 	/* Teardown waits for this thread, so it must not start to wait for staprun. */
-	if (atomic_read(&tw_state.detour) & TW_DETOUR_CLOSED)
+	if (atomic_read(&tw_state.gate) & TW_GATE_CLOSED)
 		return false;
 	tw_map_lock_complete(mm, false);
 	preempt_disable();

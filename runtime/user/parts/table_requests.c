@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* staprun's requests. Process context; tw_supply_mutex covers what is set up once. */
+/* staprun's requests. Process context; tw_tables_mutex covers what is set up once. */
 #include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/sched/mm.h>
@@ -12,7 +12,7 @@
 
 #define TW_LOADERS_MAX 4
 
-static DEFINE_MUTEX(tw_supply_mutex);
+static DEFINE_MUTEX(tw_tables_mutex);
 static struct tw_loader {
 	struct tw_user_probe probe;
 	struct tw_open_file file;
@@ -20,7 +20,7 @@ static struct tw_loader {
 static unsigned int tw_loader_count;
 static atomic_long_t tw_tables_size;
 
-static long tw_supply_status(struct tw_user_status __user *argument)
+static long tw_request_status(struct tw_user_status __user *argument)
 {
 	struct tw_user_status status = {
 		tw_user_wants_lines,
@@ -30,16 +30,16 @@ static long tw_supply_status(struct tw_user_status __user *argument)
 		atomic_long_read(&tw_user_counts.refused_files),
 	};
 
-	mutex_lock(&tw_supply_mutex);
+	mutex_lock(&tw_tables_mutex);
 	tw_history = tw_history ?: vzalloc(sizeof(*tw_history) << TW_USER_ADDRESS_BITS);
-	WRITE_ONCE(tw_supplier_is_present, true);
-	mutex_unlock(&tw_supply_mutex);
+	WRITE_ONCE(tw_table_loader_runs, true);
+	mutex_unlock(&tw_tables_mutex);
 	if (!tw_history)
 		return -ENOMEM;
 	return copy_to_user(argument, &status, sizeof(status)) ? -EFAULT : 0;
 }
 
-static long tw_supply_scan(const struct tw_user_scan __user *argument)
+static long tw_request_scan(const struct tw_user_scan __user *argument)
 {
 	struct task_struct *task;
 	struct tw_user_scan scan;
@@ -78,7 +78,7 @@ static int tw_loader_hit(struct uprobe_consumer *self, struct pt_regs *regs)
 	return 0;
 }
 
-static long tw_supply_loader(const struct tw_user_loader __user *argument)
+static long tw_request_loader(const struct tw_user_loader __user *argument)
 {
 	struct tw_user_loader wanted;
 	struct file *file;
@@ -86,7 +86,7 @@ static long tw_supply_loader(const struct tw_user_loader __user *argument)
 
 	if (copy_from_user(&wanted, argument, sizeof(wanted)))
 		return -EFAULT;
-	mutex_lock(&tw_supply_mutex);
+	mutex_lock(&tw_tables_mutex);
 	if (tw_loader_count < TW_LOADERS_MAX && (file = fget(wanted.fd))) {
 		struct tw_loader *loader = &tw_loaders[tw_loader_count++];
 
@@ -95,7 +95,7 @@ static long tw_supply_loader(const struct tw_user_loader __user *argument)
 		error = tw_user_probe_register(&loader->probe, &loader->file, (loff_t)wanted.offset,
 					       0, tw_loader_hit, NULL);
 	}
-	mutex_unlock(&tw_supply_mutex);
+	mutex_unlock(&tw_tables_mutex);
 	return error;
 }
 
@@ -130,7 +130,7 @@ static int tw_descriptor_for(struct file *file)
 	return fd;
 }
 
-static long tw_supply_next(struct tw_user_wanted __user *argument)
+static long tw_request_next(struct tw_user_wanted __user *argument)
 {
 	struct tw_user_wanted wanted = { .fd = -1, .path = "[vdso]" };
 	struct file *file = NULL;
@@ -140,7 +140,7 @@ static long tw_supply_next(struct tw_user_wanted __user *argument)
 		return -EFAULT;
 	if (wanted.wait &&
 	    wait_event_interruptible(tw_image_queue, atomic_read(&tw_images_wanted) > 0 ||
-							     !READ_ONCE(tw_supplier_is_present)))
+							     !READ_ONCE(tw_table_loader_runs)))
 		return -EINTR;
 	image = tw_image_take();
 	if (!image)
@@ -168,17 +168,17 @@ static long tw_supply_next(struct tw_user_wanted __user *argument)
 	return copy_to_user(argument, &wanted, sizeof(wanted)) ? -EFAULT : 0;
 }
 
-static long tw_image_load(struct tw_image *image, const struct tw_user_supply *supply)
+static long tw_image_load(struct tw_image *image, const struct tw_user_load *load)
 {
 	u64 limit = tw_limits.max_memory_kb ? tw_limits.max_memory_kb << 10 :
 					      (u64)TW_USER_TABLES_MB << 20;
 	struct tw_user_tables *tables;
 
-	if (supply->size > INT_MAX || atomic_long_read(&tw_tables_size) + supply->size > limit)
+	if (load->size > INT_MAX || atomic_long_read(&tw_tables_size) + load->size > limit)
 		return -E2BIG;
-	if (supply->size <= sizeof(*tables))
+	if (load->size <= sizeof(*tables))
 		return -EINVAL;
-	tables = vmemdup_user(u64_to_user_ptr(supply->tables), supply->size);
+	tables = vmemdup_user(u64_to_user_ptr(load->tables), load->size);
 	if (IS_ERR(tables))
 		return PTR_ERR(tables);
 	image->rules = (const void *)(tables + 1);
@@ -186,38 +186,38 @@ static long tw_image_load(struct tw_image *image, const struct tw_user_supply *s
 	image->lines = (const void *)(image->symbols + tables->symbol_count);
 	image->names = (const void *)(image->lines + tables->line_count);
 	if (!tables->names_size ||
-	    image->names + tables->names_size != (char *)tables + supply->size ||
+	    image->names + tables->names_size != (char *)tables + load->size ||
 	    image->names[tables->names_size - 1]) {
 		kvfree(tables);
 		return -EINVAL;
 	}
-	atomic_long_add((long)supply->size, &tw_tables_size);
+	atomic_long_add((long)load->size, &tw_tables_size);
 	image->tables = tables;
 	return 0;
 }
 
-static long tw_supply_tables(const struct tw_user_supply __user *argument)
+static long tw_request_load(const struct tw_user_load __user *argument)
 {
-	struct tw_user_supply supply;
+	struct tw_user_load load;
 	long error = -EINVAL;
 
-	if (copy_from_user(&supply, argument, sizeof(supply)))
+	if (copy_from_user(&load, argument, sizeof(load)))
 		return -EFAULT;
-	mutex_lock(&tw_supply_mutex);
-	if ((u64)supply.number < TW_USER_FILES_MAX &&
-	    atomic_read(&tw_images[supply.number].state) == TW_IMAGE_TAKEN) {
-		error = supply.tables ? tw_image_load(&tw_images[supply.number], &supply) : 0;
-		tw_image_settle(&tw_images[supply.number]);
+	mutex_lock(&tw_tables_mutex);
+	if ((u64)load.number < TW_USER_FILES_MAX &&
+	    atomic_read(&tw_images[load.number].state) == TW_IMAGE_TAKEN) {
+		error = load.tables ? tw_image_load(&tw_images[load.number], &load) : 0;
+		tw_image_settle(&tw_images[load.number]);
 	}
-	mutex_unlock(&tw_supply_mutex);
+	mutex_unlock(&tw_tables_mutex);
 	return error;
 }
 
-static long tw_supply_finish(void)
+static long tw_request_finish(void)
 {
-	WRITE_ONCE(tw_supplier_is_present, false);
+	WRITE_ONCE(tw_table_loader_runs, false);
 	wake_up_all(&tw_image_queue);
-	mutex_lock(&tw_supply_mutex);
+	mutex_lock(&tw_tables_mutex);
 	while (tw_loader_count) {
 		struct tw_loader *loader = &tw_loaders[--tw_loader_count];
 
@@ -225,7 +225,7 @@ static long tw_supply_finish(void)
 		tw_uprobes_wait();
 		fput(loader->file.file);
 	}
-	mutex_unlock(&tw_supply_mutex);
+	mutex_unlock(&tw_tables_mutex);
 	return 0;
 }
 
@@ -235,17 +235,17 @@ long tw_user_tables_request(unsigned int request, unsigned long number)
 
 	switch (request) {
 	case TW_IOC_USER_STATUS:
-		return tw_supply_status(argument);
+		return tw_request_status(argument);
 	case TW_IOC_USER_SCAN:
-		return tw_supply_scan(argument);
+		return tw_request_scan(argument);
 	case TW_IOC_USER_LOADER:
-		return tw_supply_loader(argument);
+		return tw_request_loader(argument);
 	case TW_IOC_USER_NEXT:
-		return tw_supply_next(argument);
-	case TW_IOC_USER_SUPPLY:
-		return tw_supply_tables(argument);
+		return tw_request_next(argument);
+	case TW_IOC_USER_LOAD:
+		return tw_request_load(argument);
 	case TW_IOC_USER_FINISH:
-		return tw_supply_finish();
+		return tw_request_finish();
 	default:
 		return -ENOTTY;
 	}
@@ -255,7 +255,7 @@ void tw_user_tables_release(void)
 {
 	unsigned int cpu;
 
-	tw_supply_finish();
+	tw_request_finish();
 	irq_work_sync(&tw_images_wake_work);
 	for_each_possible_cpu(cpu) {
 		irq_work_sync(&per_cpu(tw_map_locks, cpu).brief.work);

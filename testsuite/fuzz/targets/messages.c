@@ -80,9 +80,9 @@ LEFT_OUT(tw_arming_start(void))
 LEFT_OUT(tw_arming_review(void))
 LEFT_OUT(tw_arming_stop(void))
 LEFT_OUT(tw_arming_release(void))
-LEFT_OUT(tw_custody_take(void))
-LEFT_OUT(tw_custody_set_detached(bool detached))
-LEFT_OUT(tw_custody_release(void))
+LEFT_OUT(tw_owner_take(void))
+LEFT_OUT(tw_owner_set_detached(bool detached))
+LEFT_OUT(tw_owner_release(void))
 
 long tw_user_request(unsigned int request, unsigned long argument)
 {
@@ -132,10 +132,10 @@ int tw_user_probe_decline(const struct tw_user_probe *probe)
 static void request(struct input *input)
 {
 	static const unsigned requests[] = {
-		TW_IOC_SETUP,	    TW_IOC_ASSIGN,	TW_IOC_SCOPE,	  TW_IOC_START,
-		TW_IOC_STOP,	    TW_IOC_STATUS,	TW_IOC_WAIT,	  TW_IOC_WAKE,
-		TW_IOC_DETACH,	    TW_IOC_RECALL,	TW_IOC_ATTACH,	  TW_IOC_USER_STATUS,
-		TW_IOC_USER_SCAN,   TW_IOC_USER_LOADER, TW_IOC_USER_NEXT, TW_IOC_USER_SUPPLY,
+		TW_IOC_SETUP,	    TW_IOC_ASSIGN,	  TW_IOC_SCOPE,	    TW_IOC_START,
+		TW_IOC_STOP,	    TW_IOC_STATUS,	  TW_IOC_WAIT,	    TW_IOC_WAKE,
+		TW_IOC_DETACH,	    TW_IOC_READ_HANDOVER, TW_IOC_ATTACH,    TW_IOC_USER_STATUS,
+		TW_IOC_USER_SCAN,   TW_IOC_USER_LOADER,	  TW_IOC_USER_NEXT, TW_IOC_USER_LOAD,
 		TW_IOC_USER_FINISH,
 	};
 	unsigned code = input_number(input, 1), size = input_number(input, 2);

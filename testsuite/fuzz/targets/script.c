@@ -2,6 +2,7 @@
 /* Any text, through parsing, analysis and emission, for a kernel of which nothing is known. */
 #include "../target.h"
 #include "emit/emit.h"
+#include "probes/registry.h"
 #include "syntax/printer.h"
 
 static const char tapset[] = "function exit() %{ %} function error(s:string) %{ %}\n"
@@ -11,8 +12,8 @@ static const char tapset[] = "function exit() %{ %} function error(s:string) %{ 
 			     "function pid:long() %{ /* pure */ /* infallible */ %}\n"
 			     "function tid:long() { return pid() } function target() { return 1 }\n"
 			     "function execname:string() %{ /* pure */ %}\n"
-			     "function ngroups:long() %{ /* pure */ /* recalls */ %}\n"
-			     "function matched:string(n:long) %{ /* pure */ /* recalls */ %}\n";
+			     "function ngroups:long() %{ /* pure */ /* run_state */ %}\n"
+			     "function matched:string(n:long) %{ /* pure */ /* run_state */ %}\n";
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -24,8 +25,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct parse_settings settings = { { "6.1.0", "x86_64", "5.6", "stapdev", true,
 					     &kernel.config } };
 	struct library library = { &diag, &settings };
-	struct probe_context context = { &arena,     &diag, &kernel,
-					 &debuginfo, true,  .prologue_searching = "auto" };
+	struct probe_context context = { .arena = &arena,
+					 .diag = &diag,
+					 .kernel = &kernel,
+					 .debuginfo = &debuginfo,
+					 .families = &family_services,
+					 .guru = true,
+					 .prologue_searching = "auto" };
 	struct program program = { &arena, &diag, &library, &context, size & 1 };
 	const char *text = arena_strndup(&arena, (const char *)data, size);
 	STRBUF(printed);

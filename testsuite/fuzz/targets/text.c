@@ -72,7 +72,7 @@ static void try_regex(struct arena *arena, const char *pattern, const char *subj
 		return;
 	regex.steps =
 		arena_copy(arena, compiled->steps.items, regex.step_count * sizeof(*regex.steps));
-	context.frames = arena_alloc(arena, sizeof(struct tw_recall) + 2 * STRING_SIZE +
+	context.frames = arena_alloc(arena, sizeof(struct tw_run_state) + 2 * STRING_SIZE +
 						    regex.step_count * TW_REGEX_STEP_ROOM);
 	strncpy(text, subject, STRING_SIZE - 1);
 	if (!tw_regex_match(&context, &regex, text))

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* perf.type().config(), pmc.sample() and pmc.watch(). */
-#include "probes/pmu/perf.h"
-
 #include <inttypes.h>
 
 #include "common/child.h"
+#include "common/command_line.h"
 #include "common/file.h"
 #include "common/pmu.h"
+#include "lower/operators.h"
 #include "lower/place.h"
 #include "probes/pmu/events.h"
 #include "runtime/shared/counter_code.h"
@@ -39,7 +39,6 @@ static bool set_process(struct probe_context *context, const struct probe_point 
 			struct site *site)
 {
 	const char *name = point_string(point, "process"), *path;
-	struct strings words = strings_split(context->arena, context->command ?: "", " \t\n");
 
 	if (!point_find(point, "process"))
 		return true;
@@ -47,10 +46,10 @@ static bool set_process(struct probe_context *context, const struct probe_point 
 		site_set_number(context, site, "scope.pid", context->target_pid);
 		return true;
 	}
-	if (!name && !words.count)
+	name = name ?: command_program(context->arena, context->command);
+	if (!name)
 		return diag_error(context->diag, point->token,
 				  ".process needs a program's name, or -c or -x");
-	name = name ?: words.items[0];
 	/* An absolute path may exist only on the target. */
 	path = name[0] == '/' ? name : find_program(context->arena, name);
 	if (path && path[0] != '/')
@@ -163,7 +162,7 @@ static void resolve_watch(struct probe_context *context, const struct probe_poin
 			  strings_join(arena, &codes, ","));
 }
 
-struct node *evaluate_perf(struct lowering *lowering, struct node *node)
+static struct node *evaluate_perf(struct lowering *lowering, struct node *node)
 {
 	struct probe_context *context = lowering->context;
 	struct node *name = node->list.items[0], *read;
@@ -178,6 +177,10 @@ struct node *evaluate_perf(struct lowering *lowering, struct node *node)
 	read->header = watch_hook.header;
 	return read;
 }
+
+const struct at_operator perf_operator = { .name = "@perf",
+					   .arguments = "s",
+					   .evaluate = evaluate_perf };
 
 #define PROCESS "{,.process,.process(string)}"
 

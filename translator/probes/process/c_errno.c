@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "probes/process/c_errno.h"
-
+/* @errno: the C library's errno in the current thread. It takes only the library's symbols. */
+#include "lower/operators.h"
 #include "probes/process/search.h"
 
-bool locate_errno(struct lowering *lowering, struct node *node, struct place *place)
+static bool locate_errno(struct lowering *lowering, struct node *node, struct place *place)
 {
 	struct probe_context *context = lowering->context;
 	const struct code_file *code = site_file(context, lowering->site);
@@ -32,3 +32,7 @@ bool locate_errno(struct lowering *lowering, struct node *node, struct place *pl
 		"@errno cannot be read: neither %s nor its libraries have glibc's symbol for it",
 		code ? code->name : "/bin/sh");
 }
+
+const struct at_operator errno_operator = { .name = "@user_errno",
+					    .arguments = "",
+					    .locate = locate_errno };

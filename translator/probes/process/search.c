@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "common/cache.h"
+#include "common/command_line.h"
 #include "common/file.h"
 
 #define LINKS_MAX 40
@@ -301,16 +302,14 @@ static struct program_files choose_libraries(struct probe_context *context, cons
 static struct program_files find_programs(struct probe_context *context,
 					  const struct probe_point *point, int64_t pid)
 {
-	struct strings words = strings_split(context->arena, context->command ?: "", " \t\n");
 	const char *name = point_string(point, "process"), *why_not;
 	struct program_files programs = {};
 	struct program_file *file;
 
-	if (!point->components.items[0].argument && words.count)
-		name = replace_all(context->arena,
-				   replace_all(context->arena, words.items[0], "'", ""), "\"", "");
-	else if (!point->components.items[0].argument)
+	if (!point->components.items[0].argument) {
+		name = command_program(context->arena, context->command);
 		pid = context->target_pid;
+	}
 	if (name) {
 		programs = open_matching(context, name, &why_not);
 	} else if (pid) {

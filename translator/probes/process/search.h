@@ -28,4 +28,7 @@ const char *resolve_under(struct arena *arena, const char *root, const char *pat
 struct program_file *find_mapped_file(struct probe_context *context, int64_t pid,
 				      uint64_t *address);
 
+/* The program or library that the last argument of @cast or @var names; NULL if there is none. */
+const struct code_file *process_code_file(struct probe_context *context, const char *path);
+
 #endif

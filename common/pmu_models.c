@@ -75,7 +75,8 @@ const char *pmu_encode_named(struct arena *arena, const char *event, const char 
 	if (model && !strstr(event, "::"))
 		event = arena_printf(arena, "%s::%s", model, event);
 	error = pfm_get_os_event_encoding(event, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &request);
-	error = error ?: pfm_get_event_info(request.idx, PFM_OS_NONE, &found);
+	if (!error)
+		error = pfm_get_event_info(request.idx, PFM_OS_NONE, &found);
 	if (error)
 		return pfm_strerror(error);
 	if (!describe_model(found.pmu, &owner) || owner.type == PFM_PMU_TYPE_UNCORE)

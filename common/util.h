@@ -53,6 +53,11 @@ bool parse_number(const char *text, int64_t *number);
 /* For the standard error. @when is "always" or "never"; anything else leaves it to the terminal. */
 bool wants_colour(const char *when);
 
+static inline uint64_t round_up(uint64_t size, uint64_t alignment)
+{
+	return alignment > 1 ? (size + alignment - 1) / alignment * alignment : size;
+}
+
 bool is_identifier(const char *text);
 double monotonic_seconds(void);
 

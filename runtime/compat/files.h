@@ -5,12 +5,14 @@
 
 #include <linux/fs.h>
 
+#include "features.h"
+
 static inline u64 tw_inode_change_time(const struct inode *inode)
 {
-#ifdef TW_EXPORTED_inode_set_ctime_current
-	struct timespec64 time = inode_get_ctime(inode);
-#else
+#if TW_HAVE_INODE_CTIME
 	struct timespec64 time = inode->i_ctime;
+#else
+	struct timespec64 time = inode_get_ctime(inode);
 #endif
 
 	return timespec64_to_ns(&time);
@@ -18,10 +20,10 @@ static inline u64 tw_inode_change_time(const struct inode *inode)
 
 static inline u64 tw_inode_write_time(const struct inode *inode)
 {
-#ifdef TW_EXPORTED_simple_inode_init_ts
-	struct timespec64 time = inode_get_mtime(inode);
-#else
+#if TW_HAVE_INODE_MTIME
 	struct timespec64 time = inode->i_mtime;
+#else
+	struct timespec64 time = inode_get_mtime(inode);
 #endif
 
 	return timespec64_to_ns(&time);
@@ -30,7 +32,7 @@ static inline u64 tw_inode_write_time(const struct inode *inode)
 /* The path that the process knows, where an overlay maps another file in its place. */
 static inline const struct path *tw_mapped_path(struct file *file)
 {
-#ifdef TW_EXPORTED_backing_file_user_path
+#if TW_HAVE_FILE_USER_PATH
 	return file_user_path(file);
 #else
 	return &file->f_path;

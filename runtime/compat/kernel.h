@@ -1,15 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * Differences between kernels, found by feature and never by version. stap defines
- * TW_EXPORTED_name for each such macro that the runtime mentions, if the kernel exports that name.
- */
+/* Small differences between kernels. */
 #ifndef TW_COMPAT_KERNEL_H
 #define TW_COMPAT_KERNEL_H
 
-#include <linux/ftrace.h>
 #include <linux/hrtimer.h>
-#include <linux/mm.h>
-#include <linux/uaccess.h>
+#include <linux/kernel.h>
+#include <linux/kprobes.h>
+#include <linux/module.h>
+
+#include "features.h"
 
 #ifndef __no_stack_protector
 #define __no_stack_protector
@@ -18,7 +17,7 @@
 static inline void tw_hrtimer_setup(struct hrtimer *timer,
 				    enum hrtimer_restart (*expired)(struct hrtimer *))
 {
-#ifdef TW_EXPORTED_hrtimer_setup
+#if TW_HAVE_HRTIMER_SETUP
 	hrtimer_setup(timer, expired, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 #else
 	hrtimer_init(timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
@@ -26,29 +25,39 @@ static inline void tw_hrtimer_setup(struct hrtimer *timer,
 #endif
 }
 
-/* Where ftrace cannot give the arguments cheaply, function entry is a kprobe. */
-#if defined(CONFIG_X86_64) && defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) && \
-	defined(TW_EXPORTED_ftrace_set_filter_ips)
-#define TW_HAVE_FTRACE_ARGS
-
-/* Only the arguments, the stack and frame pointers and the program counter are filled in. */
-static inline struct pt_regs *tw_ftrace_registers(struct ftrace_regs *saved)
+static inline bool tw_kernel_checks_call_types(void)
 {
-	return (struct pt_regs *)saved;
+	return IS_ENABLED(CONFIG_CFI_CLANG) || IS_ENABLED(CONFIG_CFI);
 }
 
-/* The address that ftrace reports for a function: after its landing pad, if it has one. */
-static inline unsigned long tw_ftrace_site(unsigned long function)
+/* Unlike trace_printk(), this needs no buffers, and so logs no warning about them. */
+static inline void tw_trace_puts(const char *line)
 {
-#ifdef CONFIG_X86_KERNEL_IBT
-	static const u8 nop5[] = { 0x0f, 0x1f, 0x44 };
-	const u8 *code = (const u8 *)function;
-
-	if (code[0] != 0xe8 && code[0] != 0xcc && memcmp(code, nop5, sizeof(nop5)) != 0)
-		return function + 4;
+#if TW_HAVE_TRACE_PUTS
+	__trace_puts(_THIS_IP_, line, (int)strlen(line));
 #endif
-	return function;
 }
+
+/* A module's read-only data. */
+static inline const u8 *tw_module_constants(const struct module *module, size_t *size)
+{
+#if TW_HAVE_MODULE_MEM
+	*size = module->mem[MOD_RODATA].size;
+	return module->mem[MOD_RODATA].base;
+#else
+	*size = module->core_layout.ro_size - module->core_layout.text_size;
+	return (const u8 *)module->core_layout.base + module->core_layout.text_size;
 #endif
+}
+
+/* A kretprobe's pool keeps, for each CPU, whole pages with room to list every instance. */
+static inline size_t tw_return_pool_size(int instances)
+{
+#if TW_HAVE_KRETPROBE_POOL || TW_HAVE_RETHOOK_POOL
+	return num_possible_cpus() * (PAGE_SIZE + roundup_pow_of_two(instances) * sizeof(void *));
+#else
+	return 0;
+#endif
+}
 
 #endif

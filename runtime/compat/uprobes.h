@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The uprobe calls, which changed shape when unregistering was split from waiting. */
+/* The uprobe calls, in each of their shapes. */
 #ifndef TW_COMPAT_UPROBES_H
 #define TW_COMPAT_UPROBES_H
 
 #include <linux/fs.h>
 #include <linux/uprobes.h>
+
+#include "features.h"
 
 struct tw_uprobe {
 	struct uprobe_consumer consumer;
@@ -13,48 +15,40 @@ struct tw_uprobe {
 	struct uprobe *handle;
 };
 
-#ifdef TW_EXPORTED_uprobe_unregister_nosync
-
-#define TW_UPROBE_FILTER(name, self, mm) \
-	static bool name(struct uprobe_consumer *self, struct mm_struct *mm)
-
-static inline int tw_uprobe_add(struct tw_uprobe *probe, struct inode *inode, loff_t semaphore)
-{
-	probe->handle = uprobe_register(inode, probe->offset, semaphore, &probe->consumer);
-	return PTR_ERR_OR_ZERO(probe->handle);
-}
-
-static inline void tw_uprobe_remove(struct tw_uprobe *probe)
-{
-	uprobe_unregister_nosync(probe->handle, &probe->consumer);
-}
-
-static inline void tw_uprobes_wait(void)
-{
-	uprobe_unregister_sync();
-}
-
-#else
-
+#if TW_HAVE_UPROBE_FILTER_CONTEXT
 #define TW_UPROBE_FILTER(name, self, mm)                                           \
 	static bool name(struct uprobe_consumer *self, enum uprobe_filter_ctx why, \
 			 struct mm_struct *mm)
+#else
+#define TW_UPROBE_FILTER(name, self, mm) \
+	static bool name(struct uprobe_consumer *self, struct mm_struct *mm)
+#endif
 
 static inline int tw_uprobe_add(struct tw_uprobe *probe, struct inode *inode, loff_t semaphore)
 {
+#if TW_HAVE_UPROBE_REGISTER_REFCTR
 	return uprobe_register_refctr(inode, probe->offset, semaphore, &probe->consumer);
+#else
+	probe->handle = uprobe_register(inode, probe->offset, semaphore, &probe->consumer);
+	return PTR_ERR_OR_ZERO(probe->handle);
+#endif
 }
 
 static inline void tw_uprobe_remove(struct tw_uprobe *probe)
 {
+#if TW_HAVE_UPROBE_UNREGISTER_NOSYNC
+	uprobe_unregister_nosync(probe->handle, &probe->consumer);
+#else
 	uprobe_unregister(probe->inode, probe->offset, &probe->consumer);
+#endif
 }
 
 static inline void tw_uprobes_wait(void)
 {
-}
-
+#if TW_HAVE_UPROBE_UNREGISTER_NOSYNC
+	uprobe_unregister_sync();
 #endif
+}
 
 /* The caller keeps @file open while the probe is registered. */
 static inline int tw_uprobe_register(struct tw_uprobe *probe, struct file *file, loff_t offset,

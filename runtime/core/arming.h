@@ -6,6 +6,8 @@
 #ifndef TW_CORE_ARMING_H
 #define TW_CORE_ARMING_H
 
+#include <linux/types.h>
+
 #include "script/descriptor.h"
 
 /* Process context, under the session's mutex: after the begin probes, and before any detach. */

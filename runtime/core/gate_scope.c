@@ -3,6 +3,7 @@
 
 #include <linux/cgroup.h>
 
+#include "compat/tasks.h"
 #include "state/alloc.h"
 #include "state/state.h"
 
@@ -31,17 +32,15 @@ static int tw_scope_set_cpus(const struct tw_scope *scope)
 
 static int tw_scope_set_cgroup(int descriptor)
 {
-#ifdef CONFIG_CGROUPS
-	struct cgroup *cgroup = cgroup_get_from_fd(descriptor);
+	struct cgroup *cgroup = tw_cgroup_get(descriptor);
 
+	if (cgroup == ERR_PTR(-EOPNOTSUPP))
+		return tw_refuse(-EOPNOTSUPP, "this kernel has no cgroups");
 	if (IS_ERR(cgroup))
 		return tw_refuse(PTR_ERR(cgroup), "--cgroup takes a cgroup of version 2");
 	tw_gate_scope_release();
 	tw_scope_cgroup = cgroup;
 	return 0;
-#else
-	return tw_refuse(-EOPNOTSUPP, "this kernel has no cgroups");
-#endif
 }
 
 int tw_gate_scope_set(const struct tw_scope *scope)
@@ -57,10 +56,8 @@ int tw_gate_scope_set(const struct tw_scope *scope)
 
 void tw_gate_scope_release(void)
 {
-#ifdef CONFIG_CGROUPS
 	if (tw_scope_cgroup)
-		cgroup_put(tw_scope_cgroup);
-#endif
+		tw_cgroup_put(tw_scope_cgroup);
 	tw_scope_cgroup = NULL;
 }
 

@@ -43,10 +43,14 @@ static int tw_control_release(struct inode *inode, struct file *file)
 static long tw_control_setup(struct tw_setup __user *argument)
 {
 	struct tw_setup setup;
+	int error;
 
 	if (copy_from_user(&setup, argument, sizeof(setup)))
 		return -EFAULT;
-	return tw_session_setup(&setup) ?: put_user(setup.ring_count, &argument->ring_count);
+	error = tw_session_setup(&setup);
+	if (error)
+		return error;
+	return put_user(setup.ring_count, &argument->ring_count);
 }
 
 static long tw_control_assign(const struct tw_assignment __user *argument)
@@ -76,7 +80,11 @@ static long tw_control_flight(unsigned int request, struct tw_handover __user *a
 	if (request == TW_IOC_DETACH)
 		return tw_session_hand_over(&handover);
 	error = tw_session_read_handover(&handover);
-	return error ?: copy_to_user(argument, &handover, sizeof(handover)) ? -EFAULT : 0;
+	if (error)
+		return error;
+	if (copy_to_user(argument, &handover, sizeof(handover)))
+		return -EFAULT;
+	return 0;
 }
 
 static long tw_control_wait(u64 __user *argument)
@@ -105,7 +113,9 @@ static long tw_control_scope(void __user *argument)
 {
 	struct tw_scope scope;
 
-	return copy_from_user(&scope, argument, sizeof(scope)) ? -EFAULT : tw_session_scope(&scope);
+	if (copy_from_user(&scope, argument, sizeof(scope)))
+		return -EFAULT;
+	return tw_session_scope(&scope);
 }
 
 static long tw_control_ioctl(struct file *file, unsigned int request, unsigned long number)

@@ -42,9 +42,12 @@ static int tw_session_allocate(unsigned int ring_size)
 
 	for_each_possible_cpu(cpu) {
 		per_cpu(tw_cpus, cpu).context.cpu = cpu;
-		error = error ?: tw_context_allocate(per_cpu_ptr(&tw_cpus, cpu), ring_size);
+		if (!error)
+			error = tw_context_allocate(per_cpu_ptr(&tw_cpus, cpu), ring_size);
 	}
-	return error ?: tw_globals_allocate();
+	if (error)
+		return error;
+	return tw_globals_allocate();
 }
 
 /* Takes the mutex, and says whether the session is at @stage. */
@@ -52,9 +55,9 @@ static int tw_session_enter(enum tw_stage stage)
 {
 	mutex_lock(&tw_session_mutex);
 	tw_state.refusal[0] = '\0';
-	return tw_stage == stage ?
-		       0 :
-		       tw_refuse(-EBUSY, "the session is not at the stage for this request");
+	if (tw_stage != stage)
+		return tw_refuse(-EBUSY, "the session is not at the stage for this request");
+	return 0;
 }
 
 static int tw_session_leave(int error)
@@ -97,12 +100,20 @@ struct tw_ring *tw_session_ring(unsigned long number)
 
 int tw_session_assign(const struct tw_assignment *assignment)
 {
-	return tw_session_leave(tw_session_enter(TW_STAGE_READY) ?: tw_globals_assign(assignment));
+	int error = tw_session_enter(TW_STAGE_READY);
+
+	if (!error)
+		error = tw_globals_assign(assignment);
+	return tw_session_leave(error);
 }
 
 int tw_session_scope(const struct tw_scope *scope)
 {
-	return tw_session_leave(tw_session_enter(TW_STAGE_READY) ?: tw_gate_scope_set(scope));
+	int error = tw_session_enter(TW_STAGE_READY);
+
+	if (!error)
+		error = tw_gate_scope_set(scope);
+	return tw_session_leave(error);
 }
 
 /* Close, detach, wait: after this no handler runs, and none can start. */
@@ -221,13 +232,18 @@ int tw_session_hand_over(const struct tw_handover *handover)
 		tw_state.refusal[0] = '\0';
 		error = 0;
 	}
-	return tw_session_leave(error ?: tw_flight_begin(handover));
+	if (!error)
+		error = tw_flight_begin(handover);
+	return tw_session_leave(error);
 }
 
 int tw_session_read_handover(struct tw_handover *handover)
 {
-	return tw_session_leave(tw_session_enter(TW_STAGE_RUNNING) ?:
-					tw_flight_read_handover(handover));
+	int error = tw_session_enter(TW_STAGE_RUNNING);
+
+	if (!error)
+		error = tw_flight_read_handover(handover);
+	return tw_session_leave(error);
 }
 
 int tw_session_take_over(void)

@@ -4,6 +4,7 @@
 #include <linux/kallsyms.h>
 #include <linux/sched.h>
 
+#include "module_symbol.h"
 #include "state/state.h"
 
 int tw_address_resolve(const struct tw_address *place, unsigned long *address)
@@ -24,4 +25,16 @@ int tw_address_resolve(const struct tw_address *place, unsigned long *address)
 long tw_kernel_address(struct tw_context *c, long from_anchor)
 {
 	return (long)schedule + from_anchor;
+}
+
+unsigned long tw_anchored_address(struct module *module, const char *anchor, long distance)
+{
+	unsigned long address;
+
+	if (!module)
+		return tw_kernel_address(NULL, distance);
+	rcu_read_lock_sched();
+	address = tw_module_symbol(module, anchor);
+	rcu_read_unlock_sched();
+	return address ? address + distance : 0;
 }

@@ -5,6 +5,8 @@
 #include <linux/printk.h>
 #include <linux/string.h>
 
+#include "compat/kernel.h"
+
 void tw_log_to_console(long level, const char *line)
 {
 	printk(KERN_SOH "%c%s\n", (int)('0' + level), line);
@@ -12,8 +14,5 @@ void tw_log_to_console(long level, const char *line)
 
 void tw_log_to_ftrace(const char *line)
 {
-#ifdef TW_EXPORTED___trace_puts
-	/* Unlike trace_printk(), this needs no buffers, and so logs no warning about them. */
-	__trace_puts(_THIS_IP_, line, strlen(line));
-#endif
+	tw_trace_puts(line);
 }

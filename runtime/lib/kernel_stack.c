@@ -4,20 +4,13 @@
 
 #include <linux/ctype.h>
 #include <linux/kallsyms.h>
-#include <linux/kprobes.h>
 #include <linux/module.h>
-#include <linux/stacktrace.h>
-#ifdef CONFIG_X86
-#include <asm/unwind.h>
-#endif
 
-#include "compat/kernel.h"
+#include "arch/contract.h"
 #include "state/state.h"
 #include "script/memory.h"
 #include "system.h"
 
-/* What a landing pad and a breakpoint can add to the address of a function's entry. */
-#define TW_ENTRY_SLACK (IS_ENABLED(CONFIG_X86) ? 5 : 0)
 #define TW_SYMBOL_AT 32
 
 static_assert(TW_SYMBOL_AT + KSYM_SYMBOL_LEN + sizeof(" [kernel]\n") <= TW_FORMAT_MEMORY_MAX);
@@ -33,47 +26,33 @@ static char *tw_symbol_text(struct tw_context *c, ulong address)
 	return strchr(text, '[') ? text : strcat(text, " [kernel]");
 }
 
-static bool tw_is_function_entry(struct tw_context *c, ulong address)
-{
-	const char *text = tw_symbol_text(c, address);
-
-	return text && simple_strtoul(strchr(text, '+') + 1, NULL, 16) <= TW_ENTRY_SLACK;
-}
-
 static bool tw_is_code_probe(const struct tw_context *c)
 {
-	const char *point = c->probe->point;
-
-	return c->regs && !user_mode((struct pt_regs *)c->regs) &&
-	       (str_has_prefix(point, "kernel.function(") ||
-		str_has_prefix(point, "kernel.statement(") || str_has_prefix(point, "module(") ||
-		str_has_prefix(point, "kprobe."));
+	return c->probe->kind->in_kernel_code && c->regs && !user_mode(c->regs);
 }
 
-/* A return probe also runs at the function's entry, for its @entry values. */
-static bool tw_is_returning(struct tw_context *c)
+static bool tw_is_returning(const struct tw_context *c)
 {
-	return tw_is_code_probe(c) &&
-	       strstr(strrchr(c->probe->point, '"') ?: c->probe->point, ".return") &&
-	       !tw_is_function_entry(c, instruction_pointer(c->regs));
+	return tw_is_code_probe(c) && c->probe->kind->is_return &&
+	       !(c->probe->flags & TW_PROBE_AT_ENTRY);
 }
 
 bool tw_event_is_in_user_mode(struct tw_context *c)
 {
-	return c->regs ? user_mode((struct pt_regs *)c->regs) :
-			 str_has_prefix(c->probe->point, "process");
+	return c->regs ? user_mode(c->regs) : c->probe->kind->in_process;
 }
 
 long tw_kernel_pc(struct tw_context *c)
 {
 	if (!c->regs || user_mode((struct pt_regs *)c->regs))
 		return 0;
-	/* x86's kprobes report the byte after their breakpoint. */
-	return instruction_pointer(c->regs) -
-	       (IS_ENABLED(CONFIG_X86) && tw_is_code_probe(c) && !tw_is_returning(c));
+	if (tw_is_code_probe(c) && !tw_is_returning(c))
+		return instruction_pointer(c->regs) - TW_ARCH_KPROBE_ADVANCE;
+	return instruction_pointer(c->regs);
 }
 
 struct tw_walk {
+	struct tw_kernel_walk callbacks;
 	struct tw_context *c;
 	long depth, limit;
 	ulong last;
@@ -121,9 +100,10 @@ static bool tw_add_symbol(struct tw_context *c, char *to, ulong address, enum tw
 	return tw_add_text(c, to, style >= TW_SYMBOL_BRIEF_LINE ? strcat(text, "\n") : text);
 }
 
-/* Returns whether to go on. */
-static bool tw_walk_visit(struct tw_walk *walk, ulong address)
+static bool tw_walk_visit(struct tw_kernel_walk *callbacks, ulong address)
 {
+	struct tw_walk *walk = container_of(callbacks, struct tw_walk, callbacks);
+
 	/* A walk from here starts in this module's own frames. */
 	if (!walk->depth && !walk->c->regs && within_module(address, THIS_MODULE))
 		return true;
@@ -135,109 +115,37 @@ static bool tw_walk_visit(struct tw_walk *walk, ulong address)
 	       walk->depth < walk->limit;
 }
 
-#ifdef CONFIG_X86
-
-/* The kernel's unwinder sees through the return addresses that return probes have replaced. */
-static void tw_walk_stack(struct tw_walk *walk)
+static bool tw_walk_is_at_entry(struct tw_kernel_walk *callbacks, ulong address)
 {
-	struct pt_regs *given = walk->c->regs, regs;
-	struct unwind_state state;
+	const char *text =
+		tw_symbol_text(container_of(callbacks, struct tw_walk, callbacks)->c, address);
 
-	if (given) {
-		regs = *given;
-		regs.ip = tw_kernel_pc(walk->c);
-		if (!tw_walk_visit(walk, regs.ip))
-			return;
-	}
-	for (unwind_start(&state, current, given ? &regs : NULL, NULL);
-	     !unwind_done(&state) && tw_walk_visit(walk, unwind_get_return_address(&state));)
-		unwind_next_frame(&state);
+	return text && strstr(text, "+0x0/");
 }
 
-/* The kernel's unwinder gives nothing for a task that is running on another CPU. */
-static void tw_walk_task(struct tw_walk *walk, struct task_struct *task)
-{
-	struct unwind_state state;
-
-	for (unwind_start(&state, task, NULL, NULL);
-	     !unwind_done(&state) && tw_walk_visit(walk, unwind_get_return_address(&state));)
-		unwind_next_frame(&state);
-}
-
-#else
-
-#define TW_FRAMES_AT_ONCE 24
-#define TW_FRAMES_MAX 512
-
-/* As it was before any return probe replaced it, and without its pointer authentication code. */
-static ulong tw_link_register(struct pt_regs *regs)
-{
-	ulong address = procedure_link_pointer(regs);
-#if defined(CONFIG_KRETPROBES) && !defined(CONFIG_KRETPROBE_ON_RETHOOK)
-	struct kretprobe_instance *instance;
-
-	llist_for_each_entry(instance, current->kretprobe_instances.first, llist)
-	{
-		if ((ulong)instance->fp != frame_pointer(regs))
-			break;
-		address = (ulong)instance->ret_addr;
-	}
-#endif
-	return address | -(1UL << VA_BITS_MIN);
-}
-
-/* No exported unwinder starts from registers, so walk from here until their place comes by. */
-static void tw_walk_stack(struct tw_walk *walk)
-{
-	struct tw_context *c = walk->c;
-	struct pt_regs *regs = c->regs;
-	ulong frames[TW_FRAMES_AT_ONCE], start = tw_kernel_pc(c);
-	unsigned int count = TW_FRAMES_AT_ONCE;
-	bool started = !regs;
-
-	for (unsigned int skip = 0; count == TW_FRAMES_AT_ONCE && skip < TW_FRAMES_MAX;
-	     skip += count) {
-		count = stack_trace_save(frames, TW_FRAMES_AT_ONCE, skip);
-		for (unsigned int i = 0; i < count; i++) {
-			bool is_start = !started && frames[i] == start;
-
-			started |= is_start;
-			if (started && !tw_walk_visit(walk, frames[i]))
-				return;
-			/* At its entry, a function has not yet put its return address in a frame. */
-			if (is_start && tw_is_function_entry(c, start) &&
-			    !tw_walk_visit(walk, tw_link_register(regs)))
-				return;
-		}
-	}
-	if (!started)
-		tw_walk_visit(walk, start);
-}
-
-static void tw_walk_task(struct tw_walk *walk, struct task_struct *task)
-{
-#ifdef TW_EXPORTED_stack_trace_save_tsk
-	ulong frames[TW_FRAMES_AT_ONCE];
-	unsigned int count = stack_trace_save_tsk(task, frames, TW_FRAMES_AT_ONCE, 0);
-
-	for (unsigned int i = 0; i < count && tw_walk_visit(walk, frames[i]); i++)
-		continue;
-#else
-	tw_error(walk->c, "this kernel does not let a module walk another task's stack");
-#endif
-}
-
-#endif
+static const struct tw_kernel_walk tw_walk_callbacks = {
+	.visit = tw_walk_visit,
+	.is_function_entry = tw_walk_is_at_entry,
+};
 
 static void tw_walk(struct tw_walk *walk)
 {
+	walk->callbacks = tw_walk_callbacks;
 	if (!tw_event_is_in_user_mode(walk->c))
-		tw_walk_stack(walk);
+		tw_arch_walk_stack(&walk->callbacks, walk->c->regs, tw_kernel_pc(walk->c));
+}
+
+static void tw_walk_task(struct tw_walk *walk, struct task_struct *task)
+{
+	walk->callbacks = tw_walk_callbacks;
+	if (!tw_arch_walk_task(&walk->callbacks, task))
+		tw_error(walk->c, "this kernel does not let a module walk another task's stack");
 }
 
 long tw_kernel_frame_or_zero(struct tw_context *c, long depth)
 {
-	struct tw_walk walk = { c, .limit = clamp(depth, -1L, tw_limits.max_backtrace - 1) + 1,
+	struct tw_walk walk = { .c = c,
+				.limit = clamp(depth, -1L, tw_limits.max_backtrace - 1) + 1,
 				.is_silent = true };
 
 	tw_walk(&walk);
@@ -260,7 +168,9 @@ long tw_kernel_caller(struct tw_context *c)
 
 void tw_kernel_backtrace(struct tw_context *c, char *to, long count, enum tw_symbol_style style)
 {
-	struct tw_walk walk = { c, .limit = min_t(ulong, count, tw_limits.max_backtrace), .to = to,
+	struct tw_walk walk = { .c = c,
+				.limit = min_t(ulong, count, tw_limits.max_backtrace),
+				.to = to,
 				.style = style };
 
 	if (to)
@@ -270,8 +180,9 @@ void tw_kernel_backtrace(struct tw_context *c, char *to, long count, enum tw_sym
 
 void tw_task_backtrace(struct tw_context *c, char *to, long address)
 {
-	struct tw_walk walk = { c, .limit = tw_limits.max_backtrace, .to = to,
-				.style = TW_SYMBOL_ADDRESS };
+	struct tw_walk walk = {
+		.c = c, .limit = tw_limits.max_backtrace, .to = to, .style = TW_SYMBOL_ADDRESS
+	};
 	struct task_struct *task = (struct task_struct *)address;
 	pid_t tid;
 

@@ -47,7 +47,9 @@ static noinline struct tw_entry *tw_map_add_shared(struct tw_context *c, struct 
 	/* The holder waits for nothing and cannot be interrupted by a handler, so this wait is short. */
 	while (!tw_trylock_write(&map->insert_lock))
 		cpu_relax();
-	entry = tw_map_find_hashed(map, map->shape, keys, hash) ?: tw_map_add(c, map, keys, hash);
+	entry = tw_map_find_hashed(map, map->shape, keys, hash);
+	if (!entry)
+		entry = tw_map_add(c, map, keys, hash);
 	tw_unlock_write(c, &map->insert_lock);
 	return entry;
 }

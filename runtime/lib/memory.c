@@ -3,8 +3,32 @@
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
-#include "compat/memory.h"
+#include "arch/contract.h"
 #include "script/script.h"
+#include "shared/escape.h"
+
+static noinline bool tw_pages_are_memory(unsigned long address, unsigned long size)
+{
+	if (!tw_arch_is_kernel_range(address, size))
+		return false;
+	for (unsigned long done = 0; done < size;
+	     done += PAGE_SIZE - offset_in_page(address + done))
+		if (!tw_arch_page_is_memory(address + done))
+			return false;
+	return true;
+}
+
+/*
+ * Whether reading can do no worse than fault. Reading a device's register can acknowledge an
+ * interrupt, drain a queue or stop the machine. The direct map, where most objects are, has none.
+ */
+static __always_inline bool tw_is_safe_to_read(unsigned long address, unsigned long size)
+{
+	unsigned long end = (unsigned long)high_memory;
+
+	return likely(address >= PAGE_OFFSET && address < end && size <= end - address) ||
+	       tw_pages_are_memory(address, size);
+}
 
 long tw_read_kernel(struct tw_context *c, long address, long size)
 {
@@ -51,6 +75,11 @@ bool tw_copy_user(void *to, long address, unsigned long size)
 	return current->mm && !copy_from_user_nofault(to, (const void __user *)address, size);
 }
 
+static bool tw_copy_from(bool user, void *to, long address, unsigned long size)
+{
+	return user ? tw_copy_user(to, address, size) : tw_copy_kernel(to, address, size);
+}
+
 /* Reads in pieces that stay inside a page, so that a string that ends at a page's end is whole. */
 static bool tw_copy_string(char *to, long address, long limit, bool user)
 {
@@ -60,7 +89,7 @@ static bool tw_copy_string(char *to, long address, long limit, bool user)
 	while (done < limit) {
 		long piece = min(limit - done, 64 - ((address + done) & 63));
 
-		if (!(user ? tw_copy_user : tw_copy_kernel)(to + done, address + done, piece)) {
+		if (!tw_copy_from(user, to + done, address + done, piece)) {
 			to[done] = '\0';
 			return false;
 		}
@@ -84,7 +113,7 @@ bool tw_copy_user_string(char *to, long address, long limit)
 
 long tw_write_kernel(struct tw_context *c, long address, long size, long value)
 {
-	if (unlikely(!tw_is_kernel_range(address, size)))
+	if (unlikely(!tw_arch_is_kernel_range(address, size)))
 		goto refused;
 	pagefault_disable();
 	if (size == 8)
@@ -142,34 +171,23 @@ long tw_saved_register_set(struct tw_context *c, long offset, long user, long va
 	return value;
 }
 
-/* The length of @byte as a C string literal would have it, which is left in @escaped. */
-static int tw_escape_byte(char escaped[5], u8 byte)
-{
-	static const char special[] = "\a\b\f\n\r\t\v\"\\", letters[] = "abfnrtv\"\\";
-	const char *found = strchr(special, byte);
-
-	if (found)
-		return snprintf(escaped, 5, "\\%c", letters[found - special]);
-	return snprintf(escaped, 5, byte < ' ' || byte > '~' ? "\\%03o" : "%c", byte);
-}
-
 void tw_show_string(struct tw_context *c, char *to, long address, long limit, long user)
 {
 	long room = MAXSTRINGLEN - (long)sizeof("\"..."), length = 1;
-	char escaped[5];
+	char escaped[TW_ESCAPE_MAX];
 	u8 byte = 0;
 
 	/* The kernel's pointers to user memory have no mark in their types. */
-	user |= !tw_is_kernel_range(address, 1);
+	user |= !tw_arch_is_kernel_range(address, 1);
 	to[0] = '"';
 	for (long i = 0; !limit || i < limit; i++, byte = 0) {
-		int size;
+		long size;
 
-		if (!(user ? tw_copy_user : tw_copy_kernel)(&byte, address + i, 1)) {
+		if (!tw_copy_from(user, &byte, address + i, 1)) {
 			snprintf(to, MAXSTRINGLEN, "0x%lx", address);
 			return;
 		}
-		size = tw_escape_byte(escaped, byte);
+		size = tw_escape_byte(escaped, byte, '"');
 		if (!byte || length + size > room)
 			break;
 		memcpy(to + length, escaped, size);

@@ -10,6 +10,8 @@
 #include <linux/module.h>
 #include <linux/rculist.h>
 
+#include "compat/kernel.h"
+
 #define TW_HINT_BITS 6
 #define TW_BUILD_ID_MAX 32
 
@@ -28,18 +30,6 @@ struct module *tw_module_find(const char *name)
 	return NULL;
 }
 
-/* The note is among the read-only data. */
-static const u8 *tw_module_constants(const struct module *module, size_t *size)
-{
-#ifdef for_each_mod_mem_type
-	*size = module->mem[MOD_RODATA].size;
-	return module->mem[MOD_RODATA].base;
-#else
-	*size = module->core_layout.ro_size - module->core_layout.text_size;
-	return (const u8 *)module->core_layout.base + module->core_layout.text_size;
-#endif
-}
-
 /* The search crosses the gaps between a module's constants, which KASAN guards. */
 static __no_sanitize_address bool tw_constants_start_with(const u8 *constants, const u8 *wanted,
 							  size_t length)
@@ -49,6 +39,7 @@ static __no_sanitize_address bool tw_constants_start_with(const u8 *constants, c
 	return !length;
 }
 
+/* The note is among the read-only data. */
 bool tw_module_has_build_id(struct module *module, const char *build_id)
 {
 	unsigned int *hint = &tw_module_hints[0][hash_ptr(module, TW_HINT_BITS)];

@@ -6,6 +6,7 @@
 #include <linux/string.h>
 
 #include "script/run_state.h"
+#include "shared/escape.h"
 
 void tw_substring(char *to, const char *text, long start, long length)
 {
@@ -78,28 +79,16 @@ static int tw_decode_utf8(const u8 *text, u32 *code)
 	return *code >= least[length] && *code <= 0x10ffff ? length : 0;
 }
 
-#define TW_ESCAPE_SIZE 11
-
 /* Moves @text past one character, and returns the length of its escaped form. */
-static int tw_escape_character(char *escape, const char **text)
+static long tw_escape_character(char *escape, const char **text)
 {
-	static const char special[] = "\a\b\f\n\r\t\v\"\\", letters[] = "abfnrtv\"\\";
-	const u8 *at = (const u8 *)(*text)++;
-	const char *found = strchr(special, *at);
 	u32 code;
-	int length = tw_decode_utf8(at, &code);
+	int length = tw_decode_utf8((const u8 *)*text, &code);
 
-	if (length) {
-		*text += length - 1;
-		return snprintf(escape, TW_ESCAPE_SIZE, code > 0xffff ? "\\U%08X" : "\\u%04X",
-				code);
-	}
-	if (found)
-		return snprintf(escape, TW_ESCAPE_SIZE, "\\%c", letters[found - special]);
-	if (*at < ' ' || *at > '~')
-		return snprintf(escape, TW_ESCAPE_SIZE, "\\%03o", *at);
-	*escape = (char)*at;
-	return 1;
+	if (!length)
+		return tw_escape_byte(escape, *(*text)++, '"');
+	*text += length;
+	return tw_escape_unicode(escape, code);
 }
 
 /* Returns the end of what it wrote, and leaves @text at what did not fit. */
@@ -107,8 +96,8 @@ static char *tw_escape_some(char *to, const char **text, long room)
 {
 	while (**text) {
 		const char *next = *text;
-		char escape[TW_ESCAPE_SIZE];
-		int length = tw_escape_character(escape, &next);
+		char escape[TW_ESCAPE_MAX];
+		long length = tw_escape_character(escape, &next);
 
 		if (length > room)
 			break;

@@ -6,17 +6,15 @@
 #include <linux/sched/task_stack.h>
 #include <linux/string.h>
 
+#include "arch/contract.h"
 #include "shared/syscall_kind.h"
 
 static const struct tw_syscall_row {
 	const char *name;
 	short numbers[2]; /* for 64-bit and 32-bit processes */
 } tw_syscall_rows[] = {
-#ifdef CONFIG_X86
-#define TW_SYSCALL(name, x86_64, arm64, i386, ...) { #name, { x86_64, i386 } },
-#else
-#define TW_SYSCALL(name, x86_64, arm64, i386, ...) { #name, { arm64, -1 } },
-#endif
+#define TW_SYSCALL(name, x86_64, arm64, i386, ...) \
+	{ #name, TW_ARCH_SYSCALL_NUMBERS(x86_64, arm64, i386) },
 #include "shared/syscall_table.def"
 };
 

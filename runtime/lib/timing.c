@@ -72,7 +72,7 @@ void tw_timing_run(struct tw_context *c)
 
 static bool tw_timing_is_ours(unsigned long probe)
 {
-	return str_has_prefix(tw_script.probes[probe].name, "__timing.");
+	return tw_script.probes[probe].flags & TW_PROBE_INTERNAL;
 }
 
 static u64 tw_timing_figure(const struct tw_timing *sum, enum tw_timing_order order)

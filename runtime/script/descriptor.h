@@ -9,16 +9,31 @@ enum {
 	TW_PROBE_LAST = 1, /* of those at its site */
 	TW_PROBE_FULL_REGS = 2, /* it needs more registers than the arguments */
 	TW_PROBE_AT_ENTRY = 4, /* it computes the @entry values of another */
+	TW_PROBE_INTERNAL = 8, /* -t or --monitor added it */
 };
 
 /* A weight of this much has every run timed for the overload guard; 1, one run in this many. */
 #define TW_WEIGHT_ALWAYS 64
+
+/* What is probed. The names in struct tw_probe are only for showing. */
+struct tw_probe_kind {
+	const char *type; /* probe_type() */
+	const char *module; /* probemod(); NULL: only the address tells */
+	const char *label; /* pnlabel(), or NULL */
+	const char *system, *event; /* of a tracepoint */
+	_Bool in_kernel_code; /* a function or a statement */
+	_Bool in_process;
+	_Bool is_syscall; /* c->args has the call's arguments and its result */
+	_Bool is_return; /* of a function; also in the probe that computes its @entry values */
+	_Bool has_result;
+};
 
 struct tw_probe {
 	void (*handler)(struct tw_context *c);
 	const char *point; /* pp() */
 	const char *name; /* pn() */
 	const char *function; /* ppfunc() */
+	const struct tw_probe_kind *kind;
 	unsigned int saved_offset;
 	unsigned short flags;
 	unsigned short weight;
@@ -69,7 +84,7 @@ struct tw_script {
 
 extern const struct tw_script tw_script;
 
-#define TW_TABLE(array) (array), sizeof(array) / sizeof((array)[0])
+#define TW_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define TW_MODULE_INFO(number)                     \
 	static const char tw_module_info##number[] \
 		__attribute__((__used__, __section__(".modinfo"), __aligned__(1)))

@@ -7,6 +7,12 @@
 #ifndef TW_SCRIPT_SCRIPT_H
 #define TW_SCRIPT_SCRIPT_H
 
+#ifdef TW_GENERATED
+/* The translator gives every function the same labels and variables, whether it needs them or not. */
+#pragma GCC diagnostic ignored "-Wunused-label"
+#pragma GCC diagnostic ignored "-Wunused-variable"
+#endif
+
 #include "arithmetic.h"
 #include "context.h"
 #include "descriptor.h"

@@ -4,36 +4,18 @@
 #define TW_SCRIPT_USER_TEXT_H
 
 #include "memory.h"
-
-#define TW_ESCAPE_MAX 10
+#include "shared/escape.h"
 
 /* Writes how a character looks between quotes, and returns the length of that. */
 static inline long tw_user_escape(char *to, unsigned int code, _Bool is_unicode)
 {
-	long digits = code < 0x10000 ? 4 : 8;
-
+	if (is_unicode && code >= 0x80)
+		return tw_escape_unicode(to, code);
+	if (code)
+		return tw_escape_byte(to, code, '"');
 	to[0] = '\\';
-	if (code == '"' || code == '\\') {
-		to[1] = (char)code;
-		return 2;
-	}
-	if (code >= ' ' && code < 0x7f) {
-		to[0] = (char)code;
-		return 1;
-	}
-	if (!code || (code >= '\a' && code <= '\r')) {
-		to[1] = "0......abtnvfr"[code];
-		return 2;
-	}
-	if (code < 0x80 || !is_unicode) {
-		for (long i = 0; i < 3; i++)
-			to[1 + i] = (char)('0' + (code >> 3 * (2 - i) & 7));
-		return 4;
-	}
-	to[1] = digits == 4 ? 'u' : 'U';
-	for (long i = 0; i < digits; i++)
-		to[2 + i] = "0123456789ABCDEF"[code >> 4 * (digits - 1 - i) & 15];
-	return 2 + digits;
+	to[1] = '0';
+	return 2;
 }
 
 /* Quoted text on its way into a string buffer. */

@@ -6,6 +6,7 @@
 #ifndef TW_SHARED_FORMAT_H
 #define TW_SHARED_FORMAT_H
 
+#include "escape.h"
 #include "value.h"
 
 #define TW_FORMAT_WIDTH_MAX 8192
@@ -184,21 +185,11 @@ static inline void tw_format_number(struct tw_sink *sink, const struct tw_conver
 static inline void tw_format_character(struct tw_sink *sink, const struct tw_conversion *conversion,
 				       unsigned char byte)
 {
-	char text[4] = { '\\', (char)('0' + (byte >> 6)), (char)('0' + (byte >> 3 & 7)),
-			 (char)('0' + (byte & 7)) };
-	int escape = conversion->flags & TW_FORMAT_ALTERNATE;
-	long length = 2;
+	char text[TW_ESCAPE_MAX] = { (char)byte };
+	long length = 1;
 
-	if (escape && byte >= '\a' && byte <= '\r') {
-		text[1] = "abtnvfr"[byte - '\a'];
-	} else if (escape && (byte == '\\' || byte == '\'')) {
-		text[1] = (char)byte;
-	} else if (escape && (byte < ' ' || byte > '~')) {
-		length = 4;
-	} else {
-		text[0] = (char)byte;
-		length = 1;
-	}
+	if (conversion->flags & TW_FORMAT_ALTERNATE)
+		length = tw_escape_byte(text, byte, '\'');
 	tw_format_padded(sink, conversion, text, length);
 }
 

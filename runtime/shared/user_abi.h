@@ -80,7 +80,7 @@ struct tw_user_rule {
 	unsigned int start;
 	int offset; /* of the frame's address (DWARF's CFA) from the base */
 	short saved[TW_SAVED_COUNT]; /* from the frame's address; 0: still in its register */
-	unsigned char base; /* a register, by its DWARF number */
+	unsigned char base; /* a register, by its DWARF number in 64-bit code */
 	unsigned char flags;
 };
 
@@ -91,20 +91,5 @@ struct tw_user_symbol {
 struct tw_user_line {
 	unsigned int start, line, name; /* line 0: none, up to the next */
 };
-
-/* DWARF's numbers. The rules of a 32-bit x86 file have x86-64's too. */
-#ifdef __aarch64__
-#define TW_DWARF_STACK 31
-#define TW_DWARF_SAVED     \
-	{                  \
-		30, 29, 19 \
-	}
-#else
-#define TW_DWARF_STACK 7
-#define TW_DWARF_SAVED   \
-	{                \
-		16, 6, 3 \
-	}
-#endif
 
 #endif

@@ -143,7 +143,9 @@ static ssize_t tw_procfs_write(struct file *opened, const char __user *from, siz
 	if (!error && count)
 		error = tw_procfs_fire(pde_data(file_inode(opened)), true, value);
 	kvfree(value);
-	return error ?: (ssize_t)count;
+	if (error)
+		return error;
+	return (ssize_t)count;
 }
 
 static const struct proc_ops tw_procfs_operations = {

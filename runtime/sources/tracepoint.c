@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracepoint.h"
 
-#include <linux/module.h>
-#include <linux/tracepoint.h>
-
 #include "compat/kernel.h"
 #include "core/source.h"
+#include "core/tracepoint_hook.h"
 
-/* The kernel's tracepoint for each site, while it is attached. A module's changes under the notifier's mutex. */
-static struct tracepoint **tw_tracepoints;
-static const struct tw_binding *tw_tracepoint_binding;
+/* One for each site. Those in modules change under the notifier's mutex. */
+static struct tw_tracepoint_hook *tw_tracepoint_hooks;
+static const struct tw_tracepoint_site *tw_tracepoint_sites;
+static size_t tw_tracepoint_count;
 static bool tw_tracepoint_follows_modules;
 
 /*
@@ -48,67 +47,22 @@ static void *tw_tracepoint_callback(const struct tw_tracepoint_site *site)
 	return site->arg_count <= 5 ? (void *)tw_tracepoint_hit5 : (void *)tw_tracepoint_hit17;
 }
 
-struct tw_tracepoint_search {
-	const char *name;
-	struct tracepoint *found;
-};
-
-static void tw_tracepoint_consider(struct tracepoint *tracepoint, void *data)
-{
-	struct tw_tracepoint_search *search = data;
-
-	if (!search->found && strcmp(tracepoint->name, search->name) == 0)
-		search->found = tracepoint;
-}
-
-static const struct tw_tracepoint_site *tw_tracepoint_site(size_t index)
-{
-	return (const struct tw_tracepoint_site *)tw_tracepoint_binding->sites + index;
-}
-
-static int tw_tracepoint_register(size_t index, struct tracepoint *tracepoint)
-{
-	const struct tw_tracepoint_site *site = tw_tracepoint_site(index);
-	int error = tracepoint ? tracepoint_probe_register(tracepoint, tw_tracepoint_callback(site),
-							   (void *)site->site.probes) :
-				 -ENOENT;
-
-	if (!error)
-		tw_tracepoints[index] = tracepoint;
-	return error;
-}
-
-static void tw_tracepoint_unregister(size_t index)
-{
-	const struct tw_tracepoint_site *site = tw_tracepoint_site(index);
-
-	if (tw_tracepoints[index])
-		tracepoint_probe_unregister(tw_tracepoints[index], tw_tracepoint_callback(site),
-					    (void *)site->site.probes);
-	tw_tracepoints[index] = NULL;
-}
-
 /* Process context. It is also called for each loaded module when it is registered and unregistered. */
 static int tw_tracepoint_module_changes(struct notifier_block *block, unsigned long state,
 					void *data)
 {
 	const struct module *module = ((struct tp_module *)data)->mod;
 
-	for (size_t i = 0; module->num_tracepoints && i < tw_tracepoint_binding->count; i++) {
-		const struct tw_tracepoint_site *site = tw_tracepoint_site(i);
-		struct tw_tracepoint_search search = { site->name };
-		int error;
+	for (size_t i = 0; module->num_tracepoints && i < tw_tracepoint_count; i++) {
+		const struct tw_tracepoint_site *site = &tw_tracepoint_sites[i];
+		int error = 0;
 
 		if (!site->module || strcmp(site->module, module->name) != 0)
 			continue;
-		if (state != MODULE_STATE_COMING) {
-			tw_tracepoint_unregister(i);
-			continue;
-		}
-		for (unsigned int at = 0; at < module->num_tracepoints; at++)
-			tw_tracepoint_consider(tracepoint_ptr_deref(&module->tracepoints_ptrs[at]),
-					       &search);
-		error = tw_tracepoint_register(i, search.found);
+		if (state == MODULE_STATE_COMING)
+			error = tw_tracepoint_hook_attach(&tw_tracepoint_hooks[i], module);
+		else
+			tw_tracepoint_hook_detach(&tw_tracepoint_hooks[i]);
 		if (error)
 			tw_fail("the kernel refused tracepoint %s of module %s (error %d)",
 				site->name, site->module, error);
@@ -116,62 +70,68 @@ static int tw_tracepoint_module_changes(struct notifier_block *block, unsigned l
 	return NOTIFY_OK;
 }
 
-static struct notifier_block tw_tracepoint_notifier = { .notifier_call =
-								tw_tracepoint_module_changes };
+static struct notifier_block tw_tracepoint_notifier = {
+	.notifier_call = tw_tracepoint_module_changes,
+};
 
-static struct tracepoint *tw_kernel_tracepoint(const char *name)
+static int tw_tracepoint_follow_modules(void)
 {
-	struct tw_tracepoint_search search = { name };
+	int error = register_tracepoint_module_notifier(&tw_tracepoint_notifier);
 
-	for_each_kernel_tracepoint(tw_tracepoint_consider, &search);
-	return search.found;
+	if (error)
+		return tw_refuse(error, "cannot follow modules' tracepoints (error %d)", error);
+	tw_tracepoint_follows_modules = true;
+	return 0;
 }
 
 static int tw_tracepoint_attach(const struct tw_binding *binding)
 {
 	bool has_modules = false;
-	int error;
+	int error = 0;
 
 	/* One callback serves tracepoints of every type, and such a kernel panics on that. */
-	if (IS_ENABLED(CONFIG_CFI_CLANG) || IS_ENABLED(CONFIG_CFI))
+	if (tw_kernel_checks_call_types())
 		return tw_refuse(
 			-EOPNOTSUPP,
 			"tracepoint probes cannot run on a kernel that checks the types of indirect calls (CONFIG_CFI_CLANG)");
-	tw_tracepoint_binding = binding;
-	tw_tracepoints = tw_alloc(binding->count, sizeof(struct tracepoint *), "tracepoint probes");
-	if (!tw_tracepoints)
+	tw_tracepoint_hooks =
+		tw_alloc(binding->count, sizeof(*tw_tracepoint_hooks), "tracepoint probes");
+	if (!tw_tracepoint_hooks)
 		return -ENOMEM;
-	for (size_t i = 0; i < binding->count; i++) {
-		const char *name = tw_tracepoint_site(i)->name;
+	tw_tracepoint_sites = binding->sites;
+	tw_tracepoint_count = binding->count;
+	for (size_t i = 0; i < tw_tracepoint_count; i++) {
+		const struct tw_tracepoint_site *site = &tw_tracepoint_sites[i];
 
-		if (tw_tracepoint_site(i)->module) {
+		tw_tracepoint_hooks[i] = (struct tw_tracepoint_hook){
+			.name = site->name,
+			.callback = tw_tracepoint_callback(site),
+			.data = (void *)site->site.probes,
+		};
+		if (site->module)
 			has_modules = true;
-			continue;
-		}
-		error = tw_tracepoint_register(i, tw_kernel_tracepoint(name));
+		else
+			error = tw_tracepoint_hook_require(&tw_tracepoint_hooks[i]);
 		if (error)
-			return tw_refuse(error, "the kernel refused tracepoint %s (error %d)", name,
-					 error);
+			return error;
 		cond_resched();
 	}
-	error = has_modules ? register_tracepoint_module_notifier(&tw_tracepoint_notifier) : 0;
-	tw_tracepoint_follows_modules = has_modules && !error;
-	return error ? tw_refuse(error, "cannot follow modules' tracepoints (error %d)", error) : 0;
+	return has_modules ? tw_tracepoint_follow_modules() : 0;
 }
 
 /* Modules' tracepoints belong to the notifier, and stay. */
 static void tw_tracepoint_rearm(const struct tw_binding *binding)
 {
-	for (size_t i = 0; i < binding->count; i++) {
-		const struct tw_tracepoint_site *site = tw_tracepoint_site(i);
+	for (size_t i = 0; i < tw_tracepoint_count; i++) {
+		const struct tw_site *site = &tw_tracepoint_sites[i].site;
+		struct tw_tracepoint_hook *hook = &tw_tracepoint_hooks[i];
 
-		if (site->module)
+		if (tw_tracepoint_sites[i].module)
 			continue;
-		if (!tw_site_is_armed(&site->site))
-			tw_tracepoint_unregister(i);
-		else if (!tw_tracepoints[i])
-			tw_arming_check(&site->site, tw_tracepoint_register(
-							     i, tw_kernel_tracepoint(site->name)));
+		if (!tw_site_is_armed(site))
+			tw_tracepoint_hook_detach(hook);
+		else if (!hook->tracepoint)
+			tw_arming_check(site, tw_tracepoint_hook_attach(hook, NULL));
 	}
 }
 
@@ -179,8 +139,8 @@ static void tw_tracepoint_detach(void)
 {
 	if (tw_tracepoint_follows_modules)
 		unregister_tracepoint_module_notifier(&tw_tracepoint_notifier);
-	for (size_t i = 0; tw_tracepoints && i < tw_tracepoint_binding->count; i++)
-		tw_tracepoint_unregister(i);
+	for (size_t i = 0; i < tw_tracepoint_count; i++)
+		tw_tracepoint_hook_detach(&tw_tracepoint_hooks[i]);
 	tracepoint_synchronize_unregister();
 }
 

@@ -17,27 +17,14 @@ struct tw_tracepoint_site {
 
 extern const struct tw_source tw_tracepoint_source;
 
-/* $$name or $$system, from a probe point that ends in trace("system:name") or trace("name"). */
-static inline void tw_tracepoint_title(const struct tw_context *c, char *to, long is_name)
+tw_inline void tw_tracepoint_name(const struct tw_context *c, char *to)
 {
-	const char *start = c->probe->point, *colon = 0, *end = start;
-	long length = 0;
+	tw_string_set(to, c->probe->kind->event);
+}
 
-	for (; *end != '"' || end[1] != ')' || end[2]; end++) {
-		if (*end == '"') {
-			start = end + 1;
-			colon = 0;
-		} else if (*end == ':') {
-			colon = end;
-		}
-	}
-	if (!is_name)
-		end = colon ?: start;
-	else if (colon)
-		start = colon + 1;
-	for (; start + length < end && length < MAXSTRINGLEN - 1; length++)
-		to[length] = start[length];
-	to[length] = '\0';
+tw_inline void tw_tracepoint_system(const struct tw_context *c, char *to)
+{
+	tw_string_set(to, c->probe->kind->system);
 }
 
 #endif

@@ -14,6 +14,14 @@
 static void *tw_flight_note;
 static size_t tw_flight_note_size;
 
+static void tw_flight_change_ring(struct tw_ring *ring, bool detaching)
+{
+	if (detaching)
+		tw_ring_detach(ring);
+	else
+		tw_ring_attach(ring);
+}
+
 /* With interrupts off only an NMI's handler could use the ring, and a busy context keeps it out. */
 static void tw_flight_change_own_ring(void *detaching)
 {
@@ -21,7 +29,7 @@ static void tw_flight_change_own_ring(void *detaching)
 
 	WRITE_ONCE(cpu->busy, 1);
 	barrier();
-	(detaching ? tw_ring_detach : tw_ring_attach)(&cpu->ring);
+	tw_flight_change_ring(&cpu->ring, detaching);
 	barrier();
 	WRITE_ONCE(cpu->busy, 0);
 }
@@ -33,8 +41,7 @@ static void tw_flight_change_rings(void)
 	cpus_read_lock();
 	for_each_possible_cpu(cpu)
 		if (smp_call_function_single(cpu, tw_flight_change_own_ring, tw_flight_note, 1))
-			(tw_flight_note ? tw_ring_detach :
-					  tw_ring_attach)(&per_cpu(tw_cpus, cpu).ring);
+			tw_flight_change_ring(&per_cpu(tw_cpus, cpu).ring, tw_flight_note);
 	cpus_read_unlock();
 }
 

@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 
 #include "compat/files.h"
+#include "compat/tasks.h"
 #include "core/source.h"
 
 /* Under the session's mutex. */
@@ -202,7 +203,7 @@ bool tw_task_filter_has(const struct tw_task_filter *filter, struct task_struct 
 
 static bool tw_task_filter_has_memory(const struct tw_task_filter *filter, struct mm_struct *mm)
 {
-	struct task_struct *owner = NULL;
+	struct task_struct *owner;
 	bool wanted;
 
 	if (!tw_task_filter_has_program(filter, mm))
@@ -211,9 +212,7 @@ static bool tw_task_filter_has_memory(const struct tw_task_filter *filter, struc
 	if (mm == current->mm && !current->vfork_done)
 		return tw_task_filter_has_process(filter, current);
 	rcu_read_lock();
-#ifdef CONFIG_MEMCG
-	owner = rcu_dereference(mm->owner);
-#endif
+	owner = tw_memory_owner(mm);
 	/* With no owner known the breakpoint goes in, and each hit is checked. */
 	wanted = !owner || tw_task_filter_has_process(filter, owner);
 	rcu_read_unlock();

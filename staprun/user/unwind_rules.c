@@ -4,6 +4,7 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
+#include "runtime/shared/registers.h"
 #include "runtime/shared/user_abi.h"
 
 /* A frame's description, in a file for @machine. */
@@ -12,14 +13,22 @@ struct frame {
 	unsigned machine;
 };
 
-/* The x86-64 registers that hold eax, ecx, edx, ebx, esp, ebp, esi, edi and eip. */
-static const unsigned char widened[] = { 0, 2, 1, 3, 7, 6, 4, 5, 16 };
+static const struct tw_register x86_registers[] = { TW_X86_64_REGISTERS(TW_REGISTER_ROW) };
 
+/* Rules have the numbers of 64-bit code. These turn one of those into the file's own, and back. */
 static int own_number(const struct frame *frame, int number)
 {
-	for (int i = 0; frame->machine == EM_386 && i < (int)ARRAY_SIZE(widened); i++)
-		if (widened[i] == number)
-			return i;
+	for (size_t i = 0; frame->machine == EM_386 && i < ARRAY_SIZE(x86_registers); i++)
+		if (x86_registers[i].dwarf == number)
+			return x86_registers[i].dwarf32;
+	return number;
+}
+
+static unsigned rule_number(const struct frame *frame, unsigned number)
+{
+	for (size_t i = 0; frame->machine == EM_386 && i < ARRAY_SIZE(x86_registers); i++)
+		if (x86_registers[i].dwarf32 == (int64_t)number)
+			return (unsigned char)x86_registers[i].dwarf;
 	return number;
 }
 
@@ -29,8 +38,7 @@ static bool is_based(const struct frame *frame, const Dwarf_Op *op, unsigned *ba
 		return false;
 	*base = op->atom == DW_OP_bregx ? op->number : op->atom - (unsigned)DW_OP_breg0;
 	*offset = (int64_t)(op->atom == DW_OP_bregx ? op->number2 : op->number);
-	if (frame->machine == EM_386 && *base < ARRAY_SIZE(widened))
-		*base = widened[*base];
+	*base = rule_number(frame, *base);
 	return true;
 }
 
@@ -58,7 +66,8 @@ static bool read_frame_address(const struct frame *frame, struct tw_user_rule *r
 /* Returns false if the register is somewhere that a rule cannot say. */
 static bool read_saved(const struct frame *frame, int index, struct tw_user_rule *rule)
 {
-	static const int numbers[] = TW_DWARF_SAVED;
+	static const int x86_64[] = { TW_X86_64_SAVED }, arm64[] = { TW_ARM64_SAVED };
+	const int *numbers = frame->machine == EM_AARCH64 ? arm64 : x86_64;
 	Dwarf_Op room[3], *ops;
 	int64_t offset = 0;
 	unsigned base;

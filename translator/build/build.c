@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "build/features.h"
 #include "build/kbuild.h"
 #include "build/recipe.h"
 #include "build/stack_use.h"
@@ -52,6 +53,9 @@ bool build_module(struct build *build, const char *code, struct strbuf *module, 
 
 	if (!build->kernel->build_directory)
 		return complain("%s", kernel_missing_headers(build->kernel));
+	build->answers = feature_answers(build);
+	if (!build->answers)
+		return false;
 	units = find_units(build, code);
 	if (!kbuild_prepare(build, &units))
 		return false;
@@ -67,8 +71,9 @@ bool build_module(struct build *build, const char *code, struct strbuf *module, 
 		return true;
 	}
 	if (!compile(build, &recipe, &units))
-		return ending_signal_is_pending() ? complain("the build was interrupted") :
-						    kbuild_report_failure(build);
+		return kbuild_report_failure(build);
+	if (build->verbosity)
+		fputs(kbuild_log(build), stderr);
 	if (!stack_use_is_safe(build))
 		return false;
 	if (!file_read(build_path(build, MODULE_PLACEHOLDER ".ko"), module))

@@ -3,16 +3,18 @@
 #ifndef TW_BUILD_BUILD_H
 #define TW_BUILD_BUILD_H
 
-#include "target/kernel.h"
+#include "debuginfo/debuginfo.h"
 
 struct build {
 	struct arena *arena;
 	struct kernel *kernel;
+	struct debuginfo *debuginfo;
 	struct cache *cache;
 	const char *directory; /* empty, private, and safe to name in a makefile */
 	const char *runtime; /* the runtime's sources */
 	bool plain_kbuild; /* take no short cut */
 	int verbosity;
+	const char *answers; /* of the feature tests; build_module() finds them */
 };
 
 /* Gives the module under MODULE_PLACEHOLDER, and in *key a digest of all that went into it. */

@@ -2,6 +2,7 @@
 #include "build/kbuild.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -9,15 +10,23 @@
 #include "common/child.h"
 #include "common/file.h"
 #include "common/module_file.h"
+#include "common/signals.h"
 #include "target/toolchain.h"
 
-/* Probing our own functions would only recurse, and debug information costs time. */
-#define MAKEFILE                                                                                                      \
-	"obj-m := " MODULE_PLACEHOLDER ".o\n"                                                                         \
-	"ccflags-remove-y := $(CC_FLAGS_FTRACE)\n"                                                                    \
-	"ccflags-$(CONFIG_ARM64) += -mno-outline-atomics\n"                                                           \
-	"ccflags-y += -iquote $(src)/runtime -fmacro-prefix-map=$(src)/= -pipe -w -fstack-usage\n" MODULE_PLACEHOLDER \
-	"-y :="
+/* A wrong type or a missing function means that the kernel's interface is not the one we know. */
+#define WARNINGS                                                                    \
+	"ccflags-y += -Wno-error -Wno-declaration-after-statement -Werror=undef"    \
+	" -Werror=incompatible-pointer-types -Werror=implicit-function-declaration" \
+	" -Werror=int-conversion\n"
+
+/* Probing our own functions would only recurse. */
+#define MAKEFILE                                            \
+	"obj-m := " MODULE_PLACEHOLDER ".o\n"               \
+	"ccflags-remove-y := $(CC_FLAGS_FTRACE)\n" WARNINGS \
+	"ccflags-y += -iquote $(src) -iquote $(src)/runtime -fmacro-prefix-map=$(src)/= -pipe -fstack-usage\n"
+
+#define TRIAL_MAKEFILE \
+	"obj-m := trial.o\n" WARNINGS "ccflags-$(CONFIG_CC_IS_CLANG) += -ferror-limit=0\n"
 
 const char *kbuild_settings(void)
 {
@@ -35,43 +44,99 @@ const char *build_path(const struct build *build, const char *format, ...)
 	return path_join(build->arena, build->directory, name);
 }
 
+static bool write_source(const struct build *build, const char *name, const char *text)
+{
+	return file_write_text(build_path(build, "%s", name), text) ||
+	       complain("cannot write in %s: %s", build->directory, strerror(errno));
+}
+
 bool kbuild_prepare(struct build *build, const struct build_units *units)
 {
-	bool written = symlink(build->runtime, build_path(build, "runtime")) == 0;
 	STRBUF(text);
 
-	strbuf_puts(&text, MAKEFILE);
+	if (symlink(build->runtime, build_path(build, "runtime")))
+		return complain("cannot write in %s: %s", build->directory, strerror(errno));
+	strbuf_printf(&text, MAKEFILE "ccflags-y += %s\n" MODULE_PLACEHOLDER "-y :=",
+		      build->kernel->arch->compiler_flags);
 	vec_for_each(unit, units) {
 		strbuf_printf(&text, " %s.o", unit.stem);
-		written =
-			written && file_write_text(build_path(build, "%s.c", unit.stem), unit.text);
+		if (!write_source(build, arena_printf(build->arena, "%s.c", unit.stem), unit.text))
+			return false;
 	}
 	strbuf_putc(&text, '\n');
-	return (written && file_write_text(build_path(build, "Kbuild"), text.data)) ||
-	       complain("cannot write in %s: %s", build->directory, strerror(errno));
+	return write_source(build, "tw_answers.h", build->answers) &&
+	       write_source(build, "Kbuild", text.data);
+}
+
+static bool make(struct build *build, const char *goal)
+{
+	struct arena *arena = build->arena;
+	struct strings settings = {}, argv;
+	struct child child;
+
+	unlink(build_path(build, "log"));
+	/* Debug information costs time. */
+	strings_add(arena, &settings, "CONFIG_DEBUG_INFO_BTF_MODULES=", "KCFLAGS=-g0",
+		    arena_printf(arena, "-j%ld", sysconf(_SC_NPROCESSORS_ONLN)));
+	argv = toolchain_make(build->kernel, build->directory, goal, &settings);
+	if (build->verbosity > 1)
+		fprintf(stderr, "Running %s\n", strings_join(arena, &argv, " "));
+	child = toolchain_child(build->kernel, build->directory, &argv);
+	return child_run(&child) == 0;
 }
 
 bool kbuild_run(struct build *build)
 {
-	struct arena *arena = build->arena;
-	struct strings settings = {}, argv;
-	struct child make;
+	return make(build, "modules");
+}
 
-	unlink(build_path(build, "log"));
-	strings_add(arena, &settings, "CONFIG_DEBUG_INFO_BTF_MODULES=", "KCFLAGS=-g0",
-		    arena_printf(arena, "-j%ld", sysconf(_SC_NPROCESSORS_ONLN)));
-	argv = toolchain_make(build->kernel, build->directory, "modules", &settings);
-	if (build->verbosity > 1)
-		fprintf(stderr, "Running %s\n", strings_join(arena, &argv, " "));
-	make = toolchain_child(build->kernel, build->directory, &argv);
-	return child_run(&make) == 0;
+bool kbuild_try(struct build *build, const char *text)
+{
+	if (!make_directories(build->directory, 0700))
+		return complain("cannot make %s: %s", build->directory, strerror(errno));
+	if (!write_source(build, "trial.c", text) || !write_source(build, "Kbuild", TRIAL_MAKEFILE))
+		return false;
+	make(build, "trial.o");
+	return true;
+}
+
+const char *kbuild_log(const struct build *build)
+{
+	return file_read_text(build->arena, build_path(build, "log")) ?: "";
+}
+
+/* A user's C sees only headers of the runtime that are outside compat/ and arch/. */
+static bool is_runtime_error(const char *line)
+{
+	static const char *const patterns[] = {
+		"*runtime/*.c:* error: *",
+		"*runtime/compat/* error: *",
+		"*runtime/arch/* error: *",
+		"* error: *Werror*incompatible*pointer-types]",
+		"* error: *Werror*implicit-function-declaration]",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+		if (fnmatch(patterns[i], line, 0) == 0)
+			return true;
+	return false;
 }
 
 bool kbuild_report_failure(struct build *build)
 {
-	fputs(file_read_text(build->arena, build_path(build, "log")) ?: "", stderr);
+	struct strings lines = strings_split(build->arena, kbuild_log(build), "\n");
+	const char *release = build->kernel->release;
+
+	if (ending_signal_is_pending())
+		return complain("the build was interrupted");
+	fputs(kbuild_log(build), stderr);
+	vec_for_each(line, &lines)
+		if (is_runtime_error(line))
+			return complain(
+				"kernel %s is not supported: the runtime does not match its interfaces; -k keeps the sources",
+				release);
 	return complain("the module could not be built for kernel %s; -k keeps its sources",
-			build->kernel->release);
+			release);
 }
 
 void kbuild_show_progress(const struct build *build, const char *what)

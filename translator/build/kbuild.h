@@ -14,6 +14,12 @@ const char *kbuild_settings(void);
 bool kbuild_prepare(struct build *build, const struct build_units *units);
 bool kbuild_run(struct build *build);
 
+/* Has kbuild compile @text, in a directory that it makes. Only the log says how that went. */
+bool kbuild_try(struct build *build, const char *text);
+
+/* What the build's tools said. */
+const char *kbuild_log(const struct build *build);
+
 /* Tells the user what the build's tools said, and returns false. */
 bool kbuild_report_failure(struct build *build);
 

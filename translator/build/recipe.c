@@ -214,10 +214,7 @@ enum replay_result recipe_replay(struct build *build, const struct recipe *recip
 			    build_path(build, COMMON_OBJECT)))
 		return REPLAY_FAILED;
 	if (!compile_units(build, recipe, units))
-		return strstr(file_read_text(build->arena, build_path(build, "log")) ?: "",
-			      "error: ") ?
-			       REPLAY_BAD_SOURCE :
-			       REPLAY_FAILED;
+		return strstr(kbuild_log(build), "error: ") ? REPLAY_BAD_SOURCE : REPLAY_FAILED;
 	if (write_lists(build, recipe, units) && run_step(build, recipe, STEP_LINK) &&
 	    make_glue(build, recipe) && run_step(build, recipe, STEP_FINISH))
 		return REPLAY_DONE;

@@ -5,14 +5,11 @@
 #include "common/file.h"
 
 #define INCLUDE "#include \""
-#define FEATURE "TW_EXPORTED_"
-#define WORD_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 /* What one unit includes from the runtime. */
 struct closure {
 	struct build *build;
 	struct table files; /* from a path to its text */
-	struct table features;
 };
 
 /* As the compiler looks: beside the file that names it, then from the top of the runtime. */
@@ -30,11 +27,6 @@ static void scan(struct closure *closure, const char *directory, const char *tex
 {
 	struct arena *arena = closure->build->arena;
 
-	for (const char *at = text; (at = strstr(at, FEATURE)); at++) {
-		const char *name = arena_strndup(arena, at, strspn(at, WORD_BYTES));
-
-		table_put(arena, &closure->features, name, name);
-	}
 	for (const char *at = text; (at = strstr(at, INCLUDE)); at++) {
 		const char *start = at + strlen(INCLUDE),
 			   *name = arena_strndup(arena, start, strcspn(start, "\"\n"));
@@ -55,16 +47,10 @@ static struct table add_unit(struct build *build, struct build_units *units, con
 	struct closure closure = { build };
 	struct strings names;
 	STRBUF(contents);
-	STRBUF(source);
 
 	scan(&closure, build->runtime, text);
-	names = table_keys(build->arena, &closure.features);
-	vec_for_each(feature, &names)
-		if (feature[strlen(FEATURE)] &&
-		    kernel_exports(build->kernel, feature + strlen(FEATURE)))
-			strbuf_printf(&source, "#define %s\n", feature);
-	strbuf_puts(&source, text);
-	strbuf_add(&contents, source.data, source.length);
+	strbuf_puts(&contents, build->answers);
+	strbuf_puts(&contents, text);
 	names = table_keys(build->arena, &closure.files);
 	vec_for_each(path, &names) {
 		const char *beside =
@@ -76,7 +62,7 @@ static struct table add_unit(struct build *build, struct build_units *units, con
 			vec_push(build->arena, pending, beside);
 	}
 	vec_push(build->arena, units,
-		 (struct build_unit){ stem, strbuf_finish(&source, build->arena),
+		 (struct build_unit){ stem, text,
 				      digest(build->arena, contents.data, contents.length) });
 	return closure.files;
 }

@@ -101,7 +101,9 @@ struct ctype *debuginfo_module_prototype(struct debuginfo *info, struct kernel_m
 	struct ctype *prototype;
 	size_t namesakes = 0;
 
-	*why_not = debuginfo_problem(info) ?: btf_of(info, module) ? NULL : "the module has no BTF";
+	*why_not = debuginfo_problem(info);
+	if (!*why_not && !btf_of(info, module))
+		*why_not = "the module has no BTF";
 	if (*why_not)
 		return NULL;
 	if (!module)

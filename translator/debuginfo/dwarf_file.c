@@ -200,7 +200,7 @@ static const char *load(struct dwarf_file *file, const char *path, const char *s
 			file->arena,
 			"%s has no debuginfo; build it with -g, install its debug package, or set DEBUGINFOD_URLS",
 			path);
-	file->machine = header.e_machine;
+	file->instructions = instruction_set_of(header.e_machine);
 	length = dwfl_module_build_id(file->module, &id, &id_address);
 	if (length > 0)
 		file->build_id = hexadecimal(file->arena, id, length);
@@ -235,11 +235,6 @@ struct dwarf_file *dwarf_file_open(struct debuginfo *info, const char *path, con
 void dwarf_file_close(struct dwarf_file *file)
 {
 	dwfl_end(file->session);
-}
-
-unsigned dwarf_machine(const struct dwarf_file *file)
-{
-	return file->machine;
 }
 
 bool dwarf_symbol_address(struct dwarf_file *file, const char *name, uint64_t *address)

@@ -36,7 +36,7 @@ struct dwarf_file {
 	Dwarf_Addr bias;
 	const char *build_id; /* or NULL */
 	const char *problem; /* why there is no DWARF */
-	unsigned machine;
+	const struct instruction_set *instructions; /* NULL if they are not known */
 	bool in_user_space;
 	struct dwarf_index index;
 	struct table types, units; /* by their DIEs */

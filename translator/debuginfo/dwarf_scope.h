@@ -71,7 +71,6 @@ struct code_point dwarf_function_point(const struct dwarf_function *function);
 const struct dwarf_function *dwarf_outer_function(const struct dwarf_function *function);
 uint64_t dwarf_outer_entry(const struct dwarf_function *function);
 
-unsigned dwarf_machine(const struct dwarf_file *file);
 bool dwarf_symbol_address(struct dwarf_file *file, const char *name, uint64_t *address);
 
 /* In a relocatable file: makes *address an offset, and returns its section's name, or NULL. */

@@ -47,8 +47,8 @@ bool dwarf_thread_offset(struct dwarf_file *file, Dwarf_Die *variable, uint64_t 
 	const void *found;
 	Dwarf_Die unit;
 
-	if (file->machine != EM_AARCH64 || !file->in_user_space ||
-	    dwarf_hasattr(variable, DW_AT_declaration))
+	if (!file->instructions || !file->instructions->thread_variables_lack_locations ||
+	    !file->in_user_space || dwarf_hasattr(variable, DW_AT_declaration))
 		return false;
 	if (!file->has_read_thread_symbols)
 		read_symbols(file);

@@ -13,7 +13,7 @@ static void list_probe_types(struct arena *arena, bool unprivileged, struct stri
 		struct strings forms = expand_braces(arena, probe_family_at(i)->pattern);
 
 		vec_for_each(form, &forms)
-			if (!unprivileged || probe_is_for_anyone(form))
+			if (!unprivileged || probe_family_at(i)->is_unprivileged)
 				vec_push(arena, lines, form);
 	}
 }

@@ -231,13 +231,15 @@ static bool build(struct compilation *compilation)
 {
 	const struct options *options = compilation->options;
 	struct arena *arena = compilation->arena;
-	struct build settings = { arena,
-				  &compilation->kernel,
-				  &compilation->cache,
-				  NULL,
-				  path_join(arena, install_data_directory(arena), "runtime"),
-				  options->plain_kbuild,
-				  compilation->verbosity };
+	struct build settings = {
+		.arena = arena,
+		.kernel = &compilation->kernel,
+		.debuginfo = &compilation->debuginfo,
+		.cache = &compilation->cache,
+		.runtime = path_join(arena, install_data_directory(arena), "runtime"),
+		.plain_kbuild = options->plain_kbuild,
+		.verbosity = compilation->verbosity,
+	};
 	const char *key;
 	STRBUF(module);
 

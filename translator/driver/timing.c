@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The probes that -t and --monitor add to a script. The runtime knows them by their names' prefix. */
+/* The probes that -t and --monitor add to a script. */
 #include "driver/compilation.h"
 #include "sema/passes.h"
 
@@ -25,13 +25,14 @@ void add_timing_probes(struct compilation *compilation)
 {
 	int64_t seconds = compilation->options->monitor_seconds;
 	const char *text = report;
+	const struct source *source;
 
 	if (seconds) {
 		text = arena_printf(compilation->arena, "%s%sglobal __monitor_interval = %lld\n",
 				    report, monitor, (long long)seconds);
 		compilation->program.reset_point = "__timing.reset";
 	}
-	use_unit(&compilation->program,
-		 library_add(&compilation->library, source_of_text(compilation->arena, "<timing>",
-								   text, SOURCE_STANDARD)));
+	source = source_of_text(compilation->arena, "<timing>", text, SOURCE_STANDARD);
+	compilation->program.timing_source = source;
+	use_unit(&compilation->program, library_add(&compilation->library, source));
 }

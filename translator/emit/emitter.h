@@ -24,6 +24,7 @@ struct emitter {
 	bool counts_always; /* MAXACTION was set, perhaps very low */
 	struct strings formats;
 	struct table format_numbers;
+	struct table kind_names; /* from a struct tw_probe_kind's text */
 	struct table headers; /* of the runtime, that the code needs */
 	struct frame_size *function_frames; /* by function number */
 	bool *function_may_fail;
@@ -147,6 +148,20 @@ struct frame_size saved_size(const struct handler *handler, unsigned count);
 
 /* globals.c */
 void emit_globals(struct emitter *emitter, struct strbuf *out, struct strbuf *metadata);
+
+/* probe_rows.c */
+struct probe_row {
+	const struct handler *handler;
+	struct attachment attachment;
+	const char *code, *kind; /* names in C */
+	struct frame_size saved_offset;
+	bool at_entry; /* it computes the handler's @entry values */
+	bool is_last; /* at its site */
+};
+
+/* Returns its name. */
+const char *define_kind(struct emitter *emitter, const struct probe_kind *kind, struct strbuf *out);
+void emit_probe_row(struct emitter *emitter, const struct probe_row *row, struct strbuf *out);
 
 /* probes.c */
 void emit_probes(struct emitter *emitter, struct strbuf *out, struct strbuf *metadata);

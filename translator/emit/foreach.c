@@ -66,8 +66,10 @@ void emit_foreach(struct coder *coder, struct node *loop)
 	const char *limit = loop->limit ? emit_expression(coder, loop->limit) : "__LONG_MAX__";
 	const char *done = new_name(coder, "tw_break");
 
-	(loop->array->kind == NODE_HISTOGRAM ? open_histogram_loop : open_array_loop)(
-		coder, loop, new_name(coder, "tw_i"), limit);
+	if (loop->array->kind == NODE_HISTOGRAM)
+		open_histogram_loop(coder, loop, new_name(coder, "tw_i"), limit);
+	else
+		open_array_loop(coder, loop, new_name(coder, "tw_i"), limit);
 	emit_loop_body(coder, loop, done);
 	close_block(coder);
 	line(coder, "%s:;", done);

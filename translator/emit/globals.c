@@ -70,8 +70,8 @@ static void list_global(struct arena *arena, const struct variable *global, stru
 			   global->type == TYPE_STRING ? "STRING" :
 							 "LONG";
 
-	strbuf_printf(out, "\t{ %s, TW_GLOBAL_%s, &%s },\n", quoted(arena, global->name), kind,
-		      global_name(arena, global));
+	strbuf_printf(out, "\t{ .name = %s, .kind = TW_GLOBAL_%s, .storage = &%s },\n",
+		      quoted(arena, global->name), kind, global_name(arena, global));
 }
 
 void emit_globals(struct emitter *emitter, struct strbuf *out, struct strbuf *metadata)

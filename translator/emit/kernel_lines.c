@@ -32,11 +32,12 @@ void emit_kernel_lines(struct emitter *emitter, struct strbuf *out)
 	}
 	strbuf_puts(out, "const struct tw_line_span tw_line_spans[] = {\n");
 	vec_for_each(span, &spans) {
-		strbuf_printf(out, "\t{ tw_lines%u, %s", span_at,
+		strbuf_printf(out, "\t{ .table = tw_lines%u, .from_anchor = %s", span_at,
 			      number_literal(arena, span.from_anchor));
 		if (span.module)
-			strbuf_printf(out, ", %s, %s, %s", quoted(arena, span.module),
-				      quoted(arena, span.build_id), quoted(arena, span.anchor));
+			strbuf_printf(out, ", .module = %s, .build_id = %s, .anchor = %s",
+				      quoted(arena, span.module), quoted(arena, span.build_id),
+				      quoted(arena, span.anchor));
 		strbuf_puts(out, " },\n");
 	}
 	strbuf_puts(out, "\t{},\n};\n\n");

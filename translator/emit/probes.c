@@ -5,7 +5,7 @@
 struct run {
 	const struct handler *handler;
 	struct attachment attachment;
-	const char *code, *entry_code, *arming_test; /* the C functions' names */
+	const char *code, *entry_code, *arming_test, *kind; /* names in C */
 };
 
 /* One place that is hooked, and what runs there. */
@@ -126,26 +126,21 @@ static struct frame_size list_probes(struct probe_tables *tables, const struct h
 		if (!at_entry || run.entry_code)
 			last = run_at;
 	vec_for_each(run, &site->runs) {
-		const struct effects *effects =
-			at_entry ? &run.handler->entry.effects : &run.handler->body.effects;
 		struct frame_size saved = saved_size(run.handler, run.handler->saved.count);
+		struct probe_row row = {
+			.handler = run.handler,
+			.attachment = run.attachment,
+			.code = at_entry ? run.entry_code : run.code,
+			.kind = run.kind,
+			.saved_offset = offset,
+			.at_entry = at_entry,
+			.is_last = run_at == last,
+		};
 
-		if (at_entry && !run.entry_code)
+		if (!row.code)
 			continue;
-		vec_push(arena, &tables->handlers, at_entry ? run.entry_code : run.code);
-		strbuf_printf(tables->out,
-			      "\t{ %s, %s, %s, %s, TW_FRAME_SIZE(%u, %u), 0%s%s%s, %s },\n",
-			      tables->emitter->settings->timing ? "tw_timing_run" :
-								  vec_last(&tables->handlers),
-			      quoted(arena, run.attachment.site->point),
-			      quoted(arena, run.attachment.name),
-			      quoted(arena, run.attachment.site->function ?: ""), offset.strings,
-			      offset.numbers, run_at == last ? " | TW_PROBE_LAST" : "",
-			      effects->full_regs ? " | TW_PROBE_FULL_REGS" : "",
-			      at_entry ? " | TW_PROBE_AT_ENTRY" : "",
-			      effects->loops || effects->recurses || effects->full_regs ?
-				      "TW_WEIGHT_ALWAYS" :
-				      "1");
+		vec_push(arena, &tables->handlers, row.code);
+		emit_probe_row(tables->emitter, &row, tables->out);
 		tables->probe_count++;
 		offset.strings += saved.strings;
 		offset.numbers += saved.numbers;
@@ -162,39 +157,74 @@ static void list_site(struct probe_tables *tables, const struct hooked_site *sit
 
 	first_entry = tables->probe_count;
 	list_probes(tables, site, true);
-	strbuf_printf(sites, "\t{ .site = { tw_probes + %u", first);
+	strbuf_printf(sites, "\t{ .site = { .probes = tw_probes + %u", first);
 	if (tables->probe_count > first_entry)
-		strbuf_printf(sites, ", tw_probes + %u, TW_FRAME_SIZE(%u, %u)", first_entry,
-			      saved.strings, saved.numbers);
+		strbuf_printf(
+			sites,
+			", .entry_probes = tw_probes + %u, .saved_size = TW_FRAME_SIZE(%u, %u)",
+			first_entry, saved.strings, saved.numbers);
 	if (condition >= 0)
 		strbuf_printf(sites, ", .condition = tw_conditions + %d", condition);
 	strbuf_printf(sites, " }%s },\n", site->fields);
 }
 
+static void add_handler(struct probe_tables *tables, const struct handler *handler)
+{
+	struct run run = { .handler = handler,
+			   .code = define_handler(tables, handler, &handler->body) };
+	const char *test;
+
+	if (!node_is_empty(handler->entry.code))
+		run.entry_code = define_handler(tables, handler, &handler->entry);
+	test = emit_arming_test(tables->emitter, handler);
+	if (test)
+		run.arming_test = define_test(tables, test);
+	vec_for_each(attachment, &handler->attachments) {
+		run.attachment = attachment;
+		run.kind = define_kind(tables->emitter, &attachment.site->kind, tables->out);
+		add_run(tables, run);
+	}
+}
+
+static void emit_bindings(struct probe_tables *tables)
+{
+	struct strbuf *out = tables->out;
+
+	strbuf_puts(out, "static const struct tw_binding tw_bindings[] = {\n");
+	vec_for_each(binding, &tables->bindings)
+		strbuf_printf(out, "\t{ .source = &%s, .sites = tw_sites%u, .count = %u },\n",
+			      binding->hook->source, binding_at, binding->sites.count);
+	if (tables->emitter->settings->timing)
+		strbuf_printf(
+			out,
+			"\t{ .source = &tw_timing_source },\n};\n\ntw_handler *const tw_timed_handlers[] = {\n\t%s\n",
+			strings_join(tables->emitter->arena, &tables->handlers, ",\n\t"));
+	strbuf_puts(out, "};\n\n");
+}
+
+static bool all_wait_for_tables(const struct probe_tables *tables)
+{
+	vec_for_each(binding, &tables->bindings)
+		if (!binding->hook->exclusive && !binding->hook->waits_for_tables)
+			return false;
+	return true;
+}
+
 void emit_probes(struct emitter *emitter, struct strbuf *out, struct strbuf *metadata)
 {
-	struct probe_tables tables = { emitter, out };
+	struct probe_tables tables = { .emitter = emitter, .out = out };
 	STRBUF(sites);
 
 	vec_for_each(handler, &emitter->program->handlers) {
-		struct run run = { handler };
-		const char *test;
-
 		if (!handler->attachments.items[0].site->hook)
 			continue;
-		run.code = define_handler(&tables, handler, &handler->body);
-		run.entry_code = node_is_empty(handler->entry.code) ?
-					 NULL :
-					 define_handler(&tables, handler, &handler->entry);
-		test = emit_arming_test(emitter, handler);
-		run.arming_test = test ? define_test(&tables, test) : NULL;
-		vec_for_each(attachment, &handler->attachments) {
-			run.attachment = attachment;
-			add_run(&tables, run);
+		add_handler(&tables, handler);
+		vec_for_each(attachment, &handler->attachments)
 			add_metadata(metadata, "probe", attachment.site->point);
-		}
 	}
-	strbuf_puts(out, "static const struct tw_probe tw_probes[] = {\n");
+	if (all_wait_for_tables(&tables))
+		add_metadata(metadata, "waits_for_tables", "1");
+	strbuf_puts(out, "\nstatic const struct tw_probe tw_probes[] = {\n");
 	vec_for_each(binding, &tables.bindings) {
 		strbuf_printf(&sites, "static const %s tw_sites%u[] = {\n",
 			      binding->hook->site_type, binding_at);
@@ -205,16 +235,7 @@ void emit_probes(struct emitter *emitter, struct strbuf *out, struct strbuf *met
 	strbuf_printf(out, "};\n\n%sstatic struct tw_condition tw_conditions[] = {\n",
 		      strbuf_finish(&tables.tests, emitter->arena));
 	vec_for_each(test, &tables.conditions)
-		strbuf_printf(out, "\t{ %s },\n", test);
-	strbuf_printf(out, "};\n\n%sstatic const struct tw_binding tw_bindings[] = {\n",
-		      strbuf_text(&sites));
-	vec_for_each(binding, &tables.bindings)
-		strbuf_printf(out, "\t{ &%s, tw_sites%u, %u },\n", binding->hook->source,
-			      binding_at, binding->sites.count);
-	if (emitter->settings->timing)
-		strbuf_printf(
-			out,
-			"\t{ &tw_timing_source },\n};\n\ntw_handler *const tw_timed_handlers[] = {\n\t%s\n",
-			strings_join(emitter->arena, &tables.handlers, ",\n\t"));
-	strbuf_puts(out, "};\n\n");
+		strbuf_printf(out, "\t{ .holds = %s },\n", test);
+	strbuf_printf(out, "};\n\n%s", strbuf_text(&sites));
+	emit_bindings(&tables);
 }

@@ -118,13 +118,16 @@ static bool add_ports(struct launch *launch)
 	return true;
 }
 
-static bool has_kvm(struct arena *arena)
+static bool has_kvm(struct arena *arena, const struct emulation *emulation)
 {
 	const char *processor = file_read_text(arena, "/proc/cpuinfo") ?: "";
 
-	return !access("/dev/kvm", R_OK | W_OK) &&
-	       (arch_of_host() == arch_find("arm64") || strstr(processor, " vmx") ||
-		strstr(processor, " svm"));
+	if (access("/dev/kvm", R_OK | W_OK))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(emulation->kvm_flags); i++)
+		if (strstr(processor, emulation->kvm_flags[i] ?: ""))
+			return true;
+	return false;
 }
 
 static void describe_processor(struct launch *launch)
@@ -132,18 +135,19 @@ static void describe_processor(struct launch *launch)
 	const struct guest *guest = launch->guest;
 	const struct arch *arch = guest->kernel->arch;
 	struct arena *arena = guest->arena;
-	bool is_arm = streq(arch->name, "arm64");
-	bool kvm = !guest->count_instructions && arch == arch_of_host() && has_kvm(arena);
+	bool kvm = !guest->count_instructions && arch == arch_of_host() &&
+		   has_kvm(arena, &arch->emulation);
 	/* Emulated CPUs that run at once crash when one patches code that another is running. */
 	const char *emulation = guest->parallel ? "tcg,thread=multi" : "tcg,thread=single";
 
 	strings_add(arena, &launch->argv, arena_printf(arena, "qemu-system-%s", arch->machine),
-		    "-M", is_arm ? "virt,gic-version=max" : "q35", "-cpu",
-		    is_arm && !kvm ? "cortex-a57" : "max", "-accel", kvm ? "kvm" : emulation);
+		    "-M", arch->emulation.board, "-cpu", kvm ? "max" : arch->emulation.cpu,
+		    "-accel", kvm ? "kvm" : emulation);
 	/* The emulated PMU has an instruction counter only with -icount, and all CPUs would share it. */
 	if (guest->count_instructions)
 		strings_add(arena, &launch->argv, "-icount", "shift=0,sleep=off");
-	else if (is_arm && !kvm && guest->cpus == 1 && !guest->parallel)
+	else if (arch->emulation.counts_instructions && !kvm && guest->cpus == 1 &&
+		 !guest->parallel)
 		strings_add(arena, &launch->argv, "-icount", "shift=0");
 }
 
@@ -151,9 +155,7 @@ static void describe_machine(struct launch *launch, const char *initramfs)
 {
 	const struct guest *guest = launch->guest;
 	struct arena *arena = guest->arena;
-	const char *console = streq(guest->kernel->arch->name, "arm64") ?
-				      "console=ttyAMA0" :
-				      "console=ttyS0 no5lvl no_timer_check";
+	const char *console = guest->kernel->arch->emulation.kernel_arguments;
 
 	describe_processor(launch);
 	strings_add(arena, &launch->argv, "-nodefaults", "-display", "none", "-no-reboot", "-nic",

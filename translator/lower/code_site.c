@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lower/code_site.h"
 
-#include <elf.h>
-
 #include "lower/convention.h"
 #include "lower/location.h"
 #include "lower/place.h"
@@ -42,7 +40,7 @@ static bool is_at_entry(const struct code_site *code)
 
 static bool keeps_convention(const struct code_site *code)
 {
-	return dwarf_machine(code->file->dwarf) != EM_386 &&
+	return code->file->instructions->word_size == 8 &&
 	       dwarf_keeps_convention(code->point.function);
 }
 
@@ -165,7 +163,7 @@ static bool locate_result(struct probe_context *context, const struct site *site
 {
 	const struct code_site *code = site->data;
 
-	if (dwarf_machine(code->file->dwarf) == EM_386 &&
+	if (code->file->instructions->word_size == 4 &&
 	    (variable->type->size > 4 || variable->type->kind == CTYPE_FLOAT))
 		return diag_error(context->diag, at,
 				  "$return is a %s, which is not returned in one general register",

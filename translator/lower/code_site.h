@@ -10,6 +10,7 @@
 struct code_file {
 	const char *name; /* "kernel", a module's name, or a program's path */
 	bool in_user_space;
+	const struct instruction_set *instructions;
 	struct dwarf_file *dwarf; /* NULL if there is none, or the kernel's is not yet opened */
 	const char *why_no_dwarf;
 

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lower/convention.h"
 
-#include <elf.h>
-
 #include "lower/place.h"
 #include "lower/registers.h"
 
 #define IN_REGISTERS_MAX 16 /* bytes of one value */
-#define SECOND_RESULT 1 /* the DWARF number of both rdx and x1 */
 
 /* Floating-point members and packing change how a structure is passed. */
 static bool is_plain(struct ctype *type, int depth)
@@ -43,31 +40,32 @@ static struct place place_in_registers(struct probe_context *context, const stru
 bool convention_locate(struct probe_context *context, struct ctype *prototype, const char *name,
 		       const struct token *at, struct place *place)
 {
-	const struct arch *arch = context->kernel->arch;
-	bool is_x86 = arch_machine(arch) == EM_X86_64;
-	/* On x86, the address for a large result is a hidden first argument. */
-	unsigned used = is_x86 && ctype_target(prototype)->size > IN_REGISTERS_MAX, floats = 0;
-	uint64_t stacked = arch->stack_arguments_offset;
+	const struct convention *convention = &context->kernel->arch->convention;
+	unsigned used = convention->large_result_is_argument &&
+			ctype_target(prototype)->size > IN_REGISTERS_MAX;
+	uint64_t stacked = convention->stack_arguments_offset;
+	unsigned floats = 0;
 
 	vec_for_each(parameter, ctype_members(prototype)) {
 		struct ctype *type = parameter.type;
 		uint64_t words = (type->size + 7) / 8;
 		bool fits = type->size <= IN_REGISTERS_MAX &&
-			    used + words <= arch->argument_register_count;
+			    used + words <= convention->argument_count;
 
 		if (type->kind == CTYPE_FLOAT && type->size <= 8 && ++floats <= 8 &&
 		    !streq(parameter.name, name))
 			continue;
-		if (!is_plain(type, 0) || (!is_x86 && words > 1 && !fits))
+		if (!is_plain(type, 0) ||
+		    (!convention->copies_records_to_stack && words > 1 && !fits))
 			return false;
 		if (streq(parameter.name, name) && fits)
-			*place = place_in_registers(context, at, type,
-						    &arch->argument_registers[used]);
+			*place =
+				place_in_registers(context, at, type, &convention->arguments[used]);
 		else if (streq(parameter.name, name))
 			*place = (struct place){ PLACE_MEMORY, type,
 						 add_offset(context->arena,
 							    event_register(context, at,
-									   arch->stack_register),
+									   convention->stack),
 							    (int64_t)stacked),
 						 .in_user_space = type->in_user_space };
 		if (streq(parameter.name, name))
@@ -82,18 +80,16 @@ bool convention_locate_result(struct probe_context *context, struct ctype *type,
 			      const struct token *at, struct place *place)
 {
 	const struct arch *arch = context->kernel->arch;
-	unsigned offsets[] = { arch->return_register,
-			       dwarf_register_offset(arch_machine(arch), SECOND_RESULT) };
+	const unsigned *offsets = arch->convention.results;
 
 	if (type->kind == CTYPE_FLOAT && type->size <= 8 && type->in_user_space &&
-	    arch_machine(arch) == EM_X86_64) {
-		*place = place_of_raw_value(
-			context->arena, type,
-			event_float_register(context, at, EM_X86_64, X86_64_XMM0));
+	    arch->native->float_register_count) {
+		*place = place_of_raw_value(context->arena, type,
+					    event_float_register(context, at, 0));
 		return true;
 	}
 	if (!is_plain(type, 0) ||
-	    (type->size > IN_REGISTERS_MAX && arch_machine(arch) != EM_X86_64))
+	    (type->size > IN_REGISTERS_MAX && !arch->convention.large_result_is_argument))
 		return diag_error(context->diag, at,
 				  "$return is a %s, which is not returned in general registers",
 				  type->name);

@@ -28,8 +28,9 @@ static struct outcome run(struct machine machine, const struct dwarf_expression 
 static struct node *read_register(const struct machine *machine, uint64_t which)
 {
 	const struct locator *locator = machine->locator;
-	unsigned architecture = dwarf_machine(locator->file->dwarf);
-	int offset = dwarf_register_offset(architecture, which);
+	const struct instruction_set *set = locator->file->instructions;
+	uint64_t float_index = which - set->first_float_register;
+	int offset = register_offset(set, which);
 	struct node *node = NULL;
 
 	if (machine->reads_entry && !locator->at_entry) {
@@ -40,8 +41,8 @@ static struct node *read_register(const struct machine *machine, uint64_t which)
 	}
 	if (offset >= 0)
 		node = event_register(locator->context, locator->at, offset);
-	else if (locator->file->in_user_space)
-		node = event_float_register(locator->context, locator->at, architecture, which);
+	else if (locator->file->in_user_space && float_index < set->float_register_count)
+		node = event_float_register(locator->context, locator->at, float_index);
 	if (node && machine->reads_entry)
 		node->flags &= ~INTRINSIC_WRITABLE;
 	return node  ?:
@@ -321,7 +322,7 @@ const char *locate_expression(const struct locator *locator,
 {
 	struct budget budget = { STEPS_MAX, COPIED_NODES_MAX };
 	struct machine machine = { locator, locator->context->arena,
-				   dwarf_machine(locator->file->dwarf) == EM_386 ? 4 : 8, &budget };
+				   locator->file->instructions->word_size, &budget };
 	struct node *pieces = node_new(machine.arena, NODE_BLOCK, locator->at);
 	unsigned start = 0, present = 0;
 	struct outcome outcome;

@@ -155,8 +155,9 @@ static struct node *lower_read(struct lowering *lowering, struct node *node)
 		return lower_pretty(lowering, node);
 	if (!lower_place(lowering, node->kind == NODE_ADDRESS ? node->operand : node, &place))
 		return NULL;
-	return (node->kind == NODE_ADDRESS ? place_address : place_read)(context, node->token,
-									 &place);
+	if (node->kind == NODE_ADDRESS)
+		return place_address(context, node->token, &place);
+	return place_read(context, node->token, &place);
 }
 
 struct node *lower_access(struct lowering *lowering, struct node *node)

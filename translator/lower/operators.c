@@ -153,7 +153,7 @@ static bool locate_register(struct lowering *lowering, struct node *node, struct
 	struct probe_context *context = lowering->context;
 	struct arena *arena = context->arena;
 	int64_t number = node->list.items[0]->number;
-	int offset = dwarf_register_offset(arch_machine(context->kernel->arch), number);
+	int offset = register_offset(context->kernel->arch->native, number);
 
 	if (offset < 0)
 		return diag_error(context->diag, node->token,

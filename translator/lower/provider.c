@@ -8,8 +8,10 @@
 struct site *site_add(struct probe_context *context, struct site_list *sites,
 		      const struct hook *hook, const char *point)
 {
-	struct site *site = arena_new(context->arena, struct site, hook, .point = point);
+	struct site *site = arena_new(context->arena, struct site, .hook = hook, .point = point);
 
+	if (hook)
+		site->kind = hook->kind;
 	if (hook && hook->uses_kprobes)
 		probe_add_metadata(context, "kprobes", "1");
 	vec_push(context->arena, sites, site);
@@ -26,6 +28,15 @@ void site_set_string(struct probe_context *context, struct site *site, const cha
 		     const char *string)
 {
 	vec_push(context->arena, &site->fields, (struct site_field){ field, string, 0 });
+}
+
+void site_make_return(struct probe_context *context, struct site *site)
+{
+	site->kind.type = site->hook->return_type;
+	site->kind.is_return = true;
+	site->kind.has_result = true;
+	site->entry = arena_copy(context->arena, site, sizeof(*site));
+	site_set_number(context, site, "is_return", true);
 }
 
 void probe_add_metadata(struct probe_context *context, const char *key, const char *value)

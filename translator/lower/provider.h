@@ -47,16 +47,32 @@ struct probe_context {
 	bool reads_input; /* an input probe was found */
 };
 
+/* What is probed, as struct tw_probe_kind tells the runtime. Nothing reads it from a name. */
+struct probe_kind {
+	const char *type; /* probe_type() */
+	const char *module; /* probemod(); NULL: only the address tells */
+	const char *label; /* pnlabel(), or NULL */
+	const char *system, *event; /* of a tracepoint */
+	bool in_kernel_code; /* a function or a statement */
+	bool in_process; /* --privilege=stapusr passes over those of other users */
+	bool is_syscall; /* the event's words are the call's arguments and its result */
+	bool is_return; /* of a function */
+	bool has_result;
+};
+
 /* A kind of hook in runtime/sources. */
 struct hook {
 	const char *header;
 	const char *source; /* its struct tw_source */
 	const char *site_type; /* starts with a struct tw_site named site */
+	struct probe_kind kind; /* what its sites start with */
+	const char *return_type; /* their probe_type() after site_make_return() */
 	bool exclusive; /* its handlers never run beside another, and may sleep */
 	bool declares; /* its probes set something up, and need no code */
 	bool answers_requests; /* its handlers are rare, so they get MAXACTION_INTERRUPTIBLE */
 	bool is_scripts_own; /* it fires through tw_fire_unscoped(), for no event that is traced */
 	bool uses_kprobes; /* or ftrace */
+	bool waits_for_tables; /* it can sleep until staprun has read a user file */
 };
 
 /* An initialiser in the hook's site structure. */
@@ -113,6 +129,7 @@ struct site {
 	const struct hook *hook; /* NULL: it never fires */
 	struct VEC_OF(
 		struct site_field) fields; /* sites with the same hook and fields are hooked once */
+	struct probe_kind kind;
 	const char *point; /* pp() */
 	const char *function; /* ppfunc(), or NULL */
 	const struct site_ops *ops;
@@ -133,6 +150,8 @@ struct probe_family {
 	 */
 	void (*resolve)(struct probe_context *context, const struct probe_point *point,
 			struct site_list *sites);
+
+	bool is_unprivileged; /* --privilege=stapusr allows it */
 };
 
 struct site *site_add(struct probe_context *context, struct site_list *sites,
@@ -141,6 +160,9 @@ void site_set_number(struct probe_context *context, struct site *site, const cha
 		     int64_t number);
 void site_set_string(struct probe_context *context, struct site *site, const char *field,
 		     const char *string);
+
+/* Has the site fire when its function returns. site->entry is what it was until now. */
+void site_make_return(struct probe_context *context, struct site *site);
 
 /* Tells staprun something, as runtime/shared/abi.h lists. */
 void probe_add_metadata(struct probe_context *context, const char *key, const char *value);

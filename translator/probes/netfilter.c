@@ -5,8 +5,12 @@
 #include "lower/place.h"
 #include "syntax/printer.h"
 
-static const struct hook netfilter_hook = { "sources/netfilter.h", "tw_netfilter_source",
-					    "struct tw_netfilter_site" };
+static const struct hook netfilter_hook = {
+	.header = "sources/netfilter.h",
+	.source = "tw_netfilter_source",
+	.site_type = "struct tw_netfilter_site",
+	.kind = { .type = "netfilter" },
+};
 
 #define ROUTING_HOOKS "PRE_ROUTING LOCAL_IN FORWARD LOCAL_OUT POST_ROUTING"
 
@@ -174,7 +178,8 @@ static void resolve_netfilter(struct probe_context *context, const struct probe_
 }
 
 const struct probe_family netfilter_families[] = {
-	{ "netfilter.{hook(string).pf(string),pf(string).hook(string)}{,.priority(string)}",
-	  resolve_netfilter },
+	{ .pattern =
+		  "netfilter.{hook(string).pf(string),pf(string).hook(string)}{,.priority(string)}",
+	  .resolve = resolve_netfilter },
 	{},
 };

@@ -7,9 +7,14 @@
 #define READ_SIZE_MAX (64 << 20)
 #define NAME_LENGTH_MAX 255
 
-static const struct hook procfs_hook = { "sources/procfs.h", "tw_procfs_source",
-					 "struct tw_procfs_site", .answers_requests = true,
-					 .is_scripts_own = true };
+static const struct hook procfs_hook = {
+	.header = "sources/procfs.h",
+	.source = "tw_procfs_source",
+	.site_type = "struct tw_procfs_site",
+	.kind = { .type = "procfs" },
+	.answers_requests = true,
+	.is_scripts_own = true,
+};
 
 static bool is_value(const struct node *node)
 {
@@ -143,6 +148,7 @@ static void resolve_procfs(struct probe_context *context, const struct probe_poi
 }
 
 const struct probe_family procfs_families[] = {
-	{ "procfs{,(string)}{,.umask(number)}.{write,read,read.maxsize(number)}", resolve_procfs },
+	{ .pattern = "procfs{,(string)}{,.umask(number)}.{write,read,read.maxsize(number)}",
+	  .resolve = resolve_procfs },
 	{},
 };

@@ -4,8 +4,13 @@
 #include "runtime/shared/phase_kind.h"
 #include "syntax/printer.h"
 
-static const struct hook phase_hook = { "core/phase.h", "tw_phase_source", "struct tw_phase_site",
-					.exclusive = true };
+static const struct hook phase_hook = {
+	.header = "core/phase.h",
+	.source = "tw_phase_source",
+	.site_type = "struct tw_phase_site",
+	.kind = { .type = "begin_end" },
+	.exclusive = true,
+};
 
 static void resolve_phase(struct probe_context *context, const struct probe_point *point,
 			  struct site_list *sites)
@@ -30,8 +35,10 @@ static void resolve_never(struct probe_context *context, const struct probe_poin
 }
 
 const struct probe_family session_families[] = {
-	{ "{begin,end,error}{,(number)}", resolve_phase },
-	{ "oneshot", resolve_phase },
-	{ "never", resolve_never },
+	{ .pattern = "{begin,end,error}{,(number)}",
+	  .resolve = resolve_phase,
+	  .is_unprivileged = true },
+	{ .pattern = "oneshot", .resolve = resolve_phase, .is_unprivileged = true },
+	{ .pattern = "never", .resolve = resolve_never, .is_unprivileged = true },
 	{},
 };

@@ -11,11 +11,20 @@
 #define INTERVAL_MAX (SECOND * 86400)
 #define JIFFIES_MAX 1000000
 
-static const struct hook timer_hook = { "sources/timer.h", "tw_timer_source",
-					"struct tw_timer_site", .is_scripts_own = true };
+static const struct hook timer_hook = {
+	.header = "sources/timer.h",
+	.source = "tw_timer_source",
+	.site_type = "struct tw_timer_site",
+	.kind = { .type = "hrtimer" },
+	.is_scripts_own = true,
+};
 
-static const struct hook profile_hook = { "sources/timer_profile.h", "tw_profile_source",
-					  "struct tw_profile_site" };
+static const struct hook profile_hook = {
+	.header = "sources/timer_profile.h",
+	.source = "tw_profile_source",
+	.site_type = "struct tw_profile_site",
+	.kind = { .type = "profile_timer" },
+};
 
 static int64_t nanoseconds_in(const struct kernel *kernel, const char *unit)
 {
@@ -58,6 +67,8 @@ static void resolve_timer(struct probe_context *context, const struct probe_poin
 		return;
 	}
 	site = site_add(context, sites, &timer_hook, point_text(context->arena, point));
+	if (streq(unit, "jiffies"))
+		site->kind.type = "timer";
 	site_set_number(context, site, "interval", is_rate ? SECOND / count : count * scale);
 	site_set_number(context, site, "spread", spread * scale);
 }
@@ -79,9 +90,10 @@ static void resolve_profile(struct probe_context *context, const struct probe_po
 }
 
 const struct probe_family timer_families[] = {
-	{ "timer.{s,sec,ms,msec,us,usec,ns,nsec,jiffies}(number){,.randomize(number)}",
-	  resolve_timer },
-	{ "timer.hz(number)", resolve_timer },
-	{ "timer.profile{,.tick,.freq.hz(number)}", resolve_profile },
+	{ .pattern = "timer.{s,sec,ms,msec,us,usec,ns,nsec,jiffies}(number){,.randomize(number)}",
+	  .resolve = resolve_timer,
+	  .is_unprivileged = true },
+	{ .pattern = "timer.hz(number)", .resolve = resolve_timer, .is_unprivileged = true },
+	{ .pattern = "timer.profile{,.tick,.freq.hz(number)}", .resolve = resolve_profile },
 	{},
 };

@@ -6,8 +6,12 @@
 
 #define LENGTH_MAX 8
 
-static const struct hook watchpoint_hook = { "sources/watchpoint.h", "tw_watchpoint_source",
-					     "struct tw_watchpoint_site" };
+static const struct hook watchpoint_hook = {
+	.header = "sources/watchpoint.h",
+	.source = "tw_watchpoint_source",
+	.site_type = "struct tw_watchpoint_site",
+	.kind = { .type = "hwbkpt", .module = "kernel" },
+};
 
 static bool find_distance(struct probe_context *context, const struct token *at, const char *name,
 			  int64_t *distance)
@@ -34,8 +38,7 @@ static bool find_distance(struct probe_context *context, const struct token *at,
 
 static bool check_watchpoint(struct probe_context *context, const struct token *at, int64_t length)
 {
-	/* On arm64 the access would trap again for ever: the kernel steps over it only for its own handlers. */
-	if (!streq(context->kernel->arch->name, "x86_64"))
+	if (!context->kernel->arch->has_watchpoints)
 		return diag_error(context->diag, at, "kernel.data is supported only on x86_64");
 	if (!kernel_exports(context->kernel, "register_wide_hw_breakpoint"))
 		return diag_error(context->diag, at, "this kernel has no hardware watchpoints");
@@ -64,6 +67,7 @@ static void resolve_watchpoint(struct probe_context *context, const struct probe
 }
 
 const struct probe_family watchpoint_families[] = {
-	{ "kernel.data({number,string}){,.length(number)}.{write,rw}", resolve_watchpoint },
+	{ .pattern = "kernel.data({number,string}){,.length(number)}.{write,rw}",
+	  .resolve = resolve_watchpoint },
 	{},
 };

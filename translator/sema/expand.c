@@ -187,7 +187,7 @@ static struct handler *add_handler(struct program *program, const struct step *i
 		if (step->point->condition)
 			vec_push(arena, &block->list,
 				 guard(arena, step->point->condition, IF_IS_PROBE_CONDITION));
-	if (program->unprivileged && starts_with(site->point, "process"))
+	if (program->unprivileged && site->kind.in_process)
 		vec_push(arena, &block->list,
 			 guard(arena, standard_call(program, block->token, "is_myproc"), 0));
 	/* exit() lets its handler finish, and a `next` cannot skip it here. */
@@ -214,12 +214,13 @@ static unsigned add_sites(struct program *program, const struct step *step,
 
 	family->resolve(program->context, point, &sites);
 	vec_for_each(site, &sites) {
+		const char *name = site->then_exit ? "oneshot" : site->point;
+
 		if (!handler || site->hook != handler->attachments.items[0].site->hook)
 			handler = add_handler(program, step, site);
+		handler->family = family;
 		vec_push(program->arena, &handler->attachments,
-			 (struct attachment){ site, step->name		    ?:
-							    site->then_exit ? "oneshot" :
-									      site->point });
+			 (struct attachment){ .site = site, .name = step->name ?: name });
 	}
 	return sites.count;
 }

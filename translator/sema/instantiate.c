@@ -96,7 +96,10 @@ static bool types_differ(struct ctype *a, struct ctype *b)
 static void merge_ctype(struct ctype **known, bool *conflicts, struct ctype *type)
 {
 	*conflicts |= types_differ(*known, type);
-	*known = *conflicts ? NULL : type ?: *known;
+	if (*conflicts)
+		*known = NULL;
+	else if (type)
+		*known = type;
 }
 
 static void follow_ctype(struct instance *instance, struct node *node)
@@ -212,9 +215,10 @@ void instantiate_handlers(struct program *program)
 			continue;
 		}
 		vec_for_each(attachment, &template->attachments) {
-			struct handler *handler = arena_new(
-				program->arena, struct handler, template->probe, template->chain,
-				.body = copy_body(program, &template->body, 0));
+			struct handler *handler =
+				arena_new(program->arena, struct handler, .probe = template->probe,
+					  .family = template->family, .chain = template->chain,
+					  .body = copy_body(program, &template->body, 0));
 
 			vec_push(program->arena, &handler->attachments, attachment);
 			vec_push(program->arena, &program->handlers, handler);

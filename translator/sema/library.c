@@ -298,8 +298,8 @@ static void add_generated_aliases(struct library *library, const char *root)
 	if (!is_syscall_alias_root(root))
 		return;
 	for (int synonyms = 0; synonyms < 2; synonyms++) {
-		const char *text =
-			syscall_aliases(arena, root, library->settings->conditions.arch, synonyms);
+		const char *text = syscall_aliases(
+			arena, root, arch_find(library->settings->conditions.arch), synonyms);
 
 		library_add(library, source_of_text(arena, "<syscalls>", text, SOURCE_STANDARD))
 			->hidden_from_wildcards = synonyms;

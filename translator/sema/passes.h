@@ -64,7 +64,6 @@ void check_program(struct program *program);
 
 /* privilege.c */
 void check_privilege(struct program *program);
-bool probe_is_for_anyone(const char *point);
 
 /* warnings.c: what is legal, and most likely a mistake. Fails if the script would do nothing. */
 void warn_of_mistakes(struct program *program);

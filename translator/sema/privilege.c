@@ -6,9 +6,6 @@
 #include "lower/provider.h"
 #include "sema/passes.h"
 
-static const char allowed_probes[] =
-	"{begin*,end*,error*,never,oneshot,process*,timer.{s,ms,us,ns,hz,jiffies}*}";
-
 /* Of the standard tapsets. */
 static const char functions_for_anyone[] =
 	"{abort,assert,error,exit,log,warn,system,target,is_myproc,randint,module_name,remote_{id,uri},"
@@ -96,19 +93,17 @@ static void inspect(struct inspector *inspector, struct node *node)
 		inspect(inspector, *slot);
 }
 
-bool probe_is_for_anyone(const char *point)
-{
-	return pattern_matches(allowed_probes, point);
-}
-
 static void inspect_handler(struct program *program, const struct handler *handler)
 {
-	const char *point = handler->attachments.items[0].site->point;
-	struct inspector inspector = { program, !starts_with(point, "timer") };
+	const struct site *site = handler->attachments.items[0].site;
+	struct inspector inspector = {
+		.program = program,
+		.in_own_process = site->kind.in_process || handler_is_exclusive(handler),
+	};
 
-	if (!probe_is_for_anyone(point))
+	if (!handler->family->is_unprivileged)
 		return refuse(&inspector, handler->chain.items[0]->token,
-			      arena_printf(program->arena, "probe %s", point));
+			      arena_printf(program->arena, "probe %s", site->point));
 	program->walk++;
 	inspect(&inspector, handler->body.code);
 	if (!handler->entry.code)

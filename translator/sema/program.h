@@ -15,6 +15,7 @@ struct attachment {
 /* A probe's code, wrapped in that of the aliases that it went through. */
 struct handler {
 	const struct probe *probe;
+	const struct probe_family *family;
 	struct VEC_OF(
 		const struct probe_point *) chain; /* the points as written, the user's first */
 	struct VEC_OF(struct attachment) attachments;
@@ -36,6 +37,7 @@ struct program {
 	bool hides_unread_globals;
 	bool exports_globals;
 	const char *reset_point; /* where the globals get their first values back; or NULL */
+	const struct source *timing_source; /* of the probes that -t and --monitor add; or NULL */
 	bool unprivileged; /* --privilege=stapusr */
 	bool may_be_idle; /* there is a point in running probes that do nothing */
 

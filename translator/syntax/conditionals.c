@@ -205,9 +205,15 @@ static void read_conditional(struct decider *decider, const struct token *open)
 				  CONDITIONAL_DEPTH_MAX));
 	if (!accept(decider, "%?"))
 		fail(decider, *decider->at, "expected %? after the condition");
-	(holds ? keep_branch : skip_branch)(decider);
-	if (accept(decider, "%:"))
-		(holds ? skip_branch : keep_branch)(decider);
+	if (holds) {
+		keep_branch(decider);
+		if (accept(decider, "%:"))
+			skip_branch(decider);
+	} else {
+		skip_branch(decider);
+		if (accept(decider, "%:"))
+			keep_branch(decider);
+	}
 	if (!accept(decider, "%)"))
 		fail(decider, open, "this conditional has no closing %)");
 	decider->depth--;

@@ -216,10 +216,11 @@ static bool expand(struct expander *expander, struct frame frame, struct token_l
 		const char *name =
 			token->kind == TOKEN_NAME && token->text[0] == '@' ? token->text + 1 : NULL;
 		const struct token_list *argument = name ? find_argument(&frame, name) : NULL;
-		struct macro *macro = name ? table_get(expander->defined, name) ?:
-					     table_get(expander->library, name) :
-					     NULL;
+		struct macro *macro = NULL;
 
+		if (name)
+			macro = table_get(expander->defined, name) ?:
+					table_get(expander->library, name);
 		if (frame.use) {
 			struct token *copy = arena_copy(arena, token, sizeof(*token));
 

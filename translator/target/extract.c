@@ -41,9 +41,11 @@ static void add_symbol(void *data, const char *name, char type, uint64_t address
 static int compare_names(const void *left, const void *right, void *names)
 {
 	const struct kernel_symbol *a = left, *b = right;
+	int order = strcmp((char *)names + a->name, (char *)names + b->name);
 
-	return strcmp((char *)names + a->name, (char *)names + b->name) ?:
-		       (a->address > b->address) - (a->address < b->address);
+	if (order)
+		return order;
+	return (a->address > b->address) - (a->address < b->address);
 }
 
 static struct kernel_image sorted_symbols(struct extraction *found)

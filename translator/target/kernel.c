@@ -89,8 +89,10 @@ static void search(struct kernel *kernel, const struct kernel_choice *choice,
 		   const struct arch *arch)
 {
 	const char *roots[] = { kernel->root, cache_kernels_root(kernel->arena) };
-	const char *series = choice->release ?: choice->any_will_do ? "" : NULL;
+	const char *series = choice->release;
 
+	if (!series && choice->any_will_do)
+		series = "";
 	for (size_t i = 0; i < ARRAY_SIZE(roots); i++)
 		if (find_headers(kernel, roots[i], kernel->release))
 			return;
@@ -142,11 +144,11 @@ static void identify(struct kernel *kernel, const char *config)
 
 static const char *find_image(const struct kernel *kernel)
 {
-	static const char *const built[] = { "arch/x86/boot/bzImage", "arch/arm64/boot/Image" };
+	const char *built =
+		path_join(kernel->arena, kernel->build_directory, kernel->arch->built_image);
 
-	for (size_t i = 0; i < ARRAY_SIZE(built); i++)
-		if (file_exists(path_join(kernel->arena, kernel->build_directory, built[i])))
-			return path_join(kernel->arena, kernel->build_directory, built[i]);
+	if (file_exists(built))
+		return built;
 	return kernel_file(kernel, "/boot/vmlinuz-%s", kernel->release) ?:
 		       kernel_file(kernel, "/lib/modules/%s/vmlinuz", kernel->release);
 }
@@ -156,6 +158,7 @@ bool kernel_open(struct kernel *kernel, struct arena *arena, struct cache *cache
 {
 	const struct arch *wanted;
 	struct utsname host;
+	const char *config;
 
 	uname(&host);
 	wanted = arch_find(choice->arch ?: host.machine);
@@ -176,11 +179,12 @@ bool kernel_open(struct kernel *kernel, struct arena *arena, struct cache *cache
 	kernel->is_running = streq(kernel->release, host.release);
 	if (!kernel->build_directory)
 		return true;
-	kernel->image_path = find_image(kernel);
-	identify(kernel, read_config(kernel));
+	config = read_config(kernel);
 	for (size_t i = 0; arch_at(i); i++)
 		if (kernel_has_option(kernel, arch_at(i)->config_option))
 			kernel->arch = arch_at(i);
+	kernel->image_path = find_image(kernel);
+	identify(kernel, config);
 	return !choice->arch || kernel->arch == wanted ||
 	       complain("kernel %s is for %s, not %s", kernel->release, kernel->arch->name,
 			wanted->name);

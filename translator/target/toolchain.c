@@ -48,6 +48,9 @@ static void set_environment(void *folder)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		unsetenv(names[i]);
 	setenv("TMPDIR", folder, 1);
+	/* The log is read. */
+	setenv("LC_ALL", "C", 1);
+	setenv("LC_MESSAGES", "C", 1);
 }
 
 struct child toolchain_child(const struct kernel *kernel, const char *folder,

@@ -1,116 +1,126 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * A kprobe or a kretprobe for each site. A module's are attached whenever it is loaded. The mutex
- * orders that with the session's own attach and detach; a hook does not change while it is attached.
- */
 #include "kprobe.h"
 
-#include <linux/ftrace.h>
 #include <linux/kallsyms.h>
-#include <linux/kprobes.h>
 #include <linux/module.h>
 
+#include "callers.h"
+#include "compat/ftrace.h"
 #include "core/source.h"
-
-#include "kprobe_context.h"
-#include "kprobe_control.h"
+#include "entry_arguments.h"
 #include "return_instances.h"
 
-struct tw_kprobe_hook {
-	struct kretprobe kretprobe; /* or only its kp */
-	struct kprobe saver;
-	const struct tw_kprobe_site *site;
-	unsigned long callers[TW_CALLERS_MAX];
-	int caller_count;
-	bool attached;
-};
-
-static DEFINE_MUTEX(tw_kprobe_mutex);
 static struct {
-	struct tw_kprobe_hook *hooks;
-	size_t count;
-	struct kprobe **leaving; /* room for a batch */
-	struct kretprobe **leaving_returns;
-	int instances;
-	size_t attached, refused_later;
-	bool watching;
+	int default_instances;
+	struct kprobe **dropped;
+	struct kretprobe **dropped_returns;
+	int dropped_count, dropped_return_count;
 } tw_kprobes;
 
-static bool tw_kprobe_is_wanted(const struct tw_kprobe_hook *hook, struct pt_regs *regs)
+/* The handlers run in any context. */
+static int tw_kprobe_hit(struct kprobe *kp, struct pt_regs *regs)
 {
-	return likely(!hook->caller_count) ||
-	       tw_called_through(regs, !hook->site->offset, hook->callers, hook->caller_count);
-}
+	const struct tw_kprobe *kprobe = container_of(kp, struct tw_kprobe, kretprobe.kp);
 
-/* These three run in any context. */
-static int tw_kprobe_hit(struct kprobe *kprobe, struct pt_regs *regs)
-{
-	const struct tw_kprobe_hook *hook =
-		container_of(kprobe, struct tw_kprobe_hook, kretprobe.kp);
-
-	if (tw_kprobe_is_wanted(hook, regs))
-		tw_fire(hook->site->site.probes, regs, NULL, NULL);
+	tw_gate_fire(kprobe->site->site.probes, (struct tw_event){ .regs = regs });
 	return 0;
 }
 
-static int tw_kprobe_entered(struct kretprobe_instance *instance, struct pt_regs *regs)
+static __always_inline bool tw_kprobe_has_its_callers(const struct tw_kprobe *kprobe,
+						      struct pt_regs *regs)
+{
+	return likely(!kprobe->caller_count) ||
+	       tw_called_through(regs, !kprobe->site->offset, kprobe->callers,
+				 kprobe->caller_count);
+}
+
+static int tw_kprobe_hit_callee(struct kprobe *kp, struct pt_regs *regs)
+{
+	if (tw_kprobe_has_its_callers(container_of(kp, struct tw_kprobe, kretprobe.kp), regs))
+		tw_kprobe_hit(kp, regs);
+	return 0;
+}
+
+static int tw_kprobe_save_arguments(struct kprobe *kp, struct pt_regs *regs)
+{
+	tw_entry_arguments_save(regs);
+	return 0;
+}
+
+/* NULL for a call that outlived its probe. */
+static __always_inline const struct tw_kprobe *tw_kprobe_of(struct kretprobe_instance *instance)
 {
 	struct kretprobe *kretprobe = get_kretprobe(instance);
-	const struct tw_kprobe_hook *hook =
-		container_of(kretprobe, struct tw_kprobe_hook, kretprobe);
 
-	return !kretprobe || !tw_kprobe_is_wanted(hook, regs) ||
-	       (hook->site->site.entry_probes &&
-		!tw_fire(hook->site->site.entry_probes, regs, NULL, instance->data));
+	return kretprobe ? container_of(kretprobe, struct tw_kprobe, kretprobe) : NULL;
+}
+
+/* Nonzero keeps the return from being probed. The call's @entry values live in its instance. */
+static int tw_kprobe_entered(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	const struct tw_kprobe *kprobe = tw_kprobe_of(instance);
+
+	return !kprobe || !tw_gate_fire(kprobe->site->site.entry_probes,
+					(struct tw_event){ .regs = regs, .saved = instance->data });
+}
+
+static int tw_kprobe_entered_callee(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	const struct tw_kprobe *kprobe = tw_kprobe_of(instance);
+
+	if (!kprobe || !tw_kprobe_has_its_callers(kprobe, regs))
+		return 1;
+	return kprobe->site->site.entry_probes && tw_kprobe_entered(instance, regs);
 }
 
 static int tw_kprobe_returned(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	struct kretprobe *kretprobe = get_kretprobe(instance);
+	const struct tw_kprobe *kprobe = tw_kprobe_of(instance);
 
-	if (kretprobe)
-		tw_fire(container_of(kretprobe, struct tw_kprobe_hook, kretprobe)
-				->site->site.probes,
-			regs, NULL, instance->data);
+	if (kprobe)
+		tw_gate_fire(kprobe->site->site.probes,
+			     (struct tw_event){ .regs = regs, .saved = instance->data });
 	return 0;
 }
 
-static unsigned long tw_kprobe_address(struct module *module, const char *anchor, long distance)
+int tw_kprobes_prepare(size_t sites, size_t returns)
 {
-	unsigned long address;
-
-	if (!module)
-		return tw_kernel_address(NULL, distance);
-	rcu_read_lock_sched();
-	address = tw_module_symbol(module, anchor);
-	rcu_read_unlock_sched();
-	return address ? address + distance : 0;
+	tw_kprobes.default_instances = tw_return_default_instances(returns);
+	/* A site may have a saver too. */
+	tw_kprobes.dropped = tw_alloc(2 * sites, sizeof(struct kprobe *), "kprobes");
+	tw_kprobes.dropped_returns = tw_alloc(returns, sizeof(struct kretprobe *), "return probes");
+	return tw_kprobes.dropped && tw_kprobes.dropped_returns ? 0 : -ENOMEM;
 }
 
-static void tw_kprobe_find_callers(struct tw_kprobe_hook *hook, struct module *module)
+struct tw_kprobe *tw_kprobe_new(const struct tw_code_site *site)
 {
-	static char anchor[512]; /* under the mutex */
-	const char *text = hook->site->callers ?: "";
+	int instances = site->max_active ?: tw_kprobes.default_instances;
+	struct tw_kprobe *kprobe;
+
+	if (site->is_return && tw_return_account(&site->site, instances))
+		return NULL;
+	if (site->saves_arguments && tw_entry_arguments_prepare())
+		return NULL;
+	kprobe = tw_alloc(1, sizeof(*kprobe), "kprobes");
+	if (kprobe)
+		*kprobe = (struct tw_kprobe){ .site = site, .instances = instances };
+	return kprobe;
+}
+
+static void tw_kprobe_find_callers(struct tw_kprobe *kprobe, struct module *module)
+{
+	static char anchor[512];
+	const char *text = kprobe->site->callers ?: "";
 	long distance;
 	int length;
 
-	for (; hook->caller_count < TW_CALLERS_MAX &&
-	       sscanf(text, "%511s %ld%n", anchor, &distance, &length) == 2;
-	     text += length)
-		hook->callers[hook->caller_count++] = tw_kprobe_address(module, anchor, distance);
-}
-
-static bool tw_is_ftrace_site(unsigned long address)
-{
-	bool found = false;
-#ifdef CONFIG_KPROBES_ON_FTRACE
-	static struct ftrace_ops trial; /* under the mutex, and never registered */
-
-	found = !ftrace_set_filter_ip(&trial, address, 0, 1);
-	ftrace_free_filter(&trial);
-	memset(&trial, 0, sizeof(trial));
-#endif
-	return found;
+	kprobe->caller_count = 0;
+	while (kprobe->caller_count < TW_CALLERS_MAX &&
+	       sscanf(text, "%511s %ld%n", anchor, &distance, &length) == 2) {
+		kprobe->callers[kprobe->caller_count++] =
+			tw_anchored_address(module, anchor, distance);
+		text += length;
+	}
 }
 
 /*
@@ -119,220 +129,100 @@ static bool tw_is_ftrace_site(unsigned long address)
  */
 static bool tw_kprobe_would_overrun(unsigned long symbol, long offset)
 {
-	static char text[KSYM_SYMBOL_LEN]; /* under the mutex */
+	static char text[KSYM_SYMBOL_LEN];
 	unsigned long start, size;
 	u8 byte;
 
-	if (!IS_ENABLED(CONFIG_X86))
-		return false;
-	if (!IS_ENABLED(CONFIG_OPTPROBES))
+	if (!TW_ARCH_KPROBE_DECODES_FUNCTION)
 		return false;
 	sprint_symbol(text, symbol + offset);
 	return sscanf(strchrnul(text, '+'), "+%lx/%lx", &start, &size) == 2 &&
 	       !tw_copy_kernel(&byte, (long)(symbol + offset - start + size), 1) &&
-	       (offset || !tw_is_ftrace_site(symbol));
+	       (offset || !tw_kprobe_would_use_ftrace(symbol));
 }
 
-static int tw_kprobe_register(struct tw_kprobe_hook *hook, struct module *module,
-			      unsigned long symbol)
+static int tw_kprobe_register_main(struct tw_kprobe *kprobe, unsigned long address)
 {
-	const struct tw_kprobe_site *site = hook->site;
-	struct kretprobe *kretprobe = &hook->kretprobe;
-	int error;
+	const struct tw_code_site *site = kprobe->site;
+	struct kretprobe *kretprobe = &kprobe->kretprobe;
 
-	if (site->address.symbol ? module && tw_kprobe_would_overrun(symbol, site->offset) :
-				   tw_kprobe_would_overrun(site->offset, 0))
-		return -EOVERFLOW;
-	*hook = (struct tw_kprobe_hook){ .site = site };
-	tw_kprobe_find_callers(hook, module);
-	hook->saver = (struct kprobe){ .addr = (kprobe_opcode_t *)symbol,
-				       .pre_handler = tw_save_arguments };
-	error = site->saves_arguments ? register_kprobe(&hook->saver) : 0;
-	if (error)
-		return error;
-	kretprobe->kp.addr = (kprobe_opcode_t *)(symbol + site->offset);
-	kretprobe->kp.pre_handler = tw_kprobe_hit;
-	kretprobe->entry_handler = tw_kprobe_entered;
+	*kretprobe = (struct kretprobe){ .kp.addr = (kprobe_opcode_t *)address };
+	if (!site->is_return) {
+		kretprobe->kp.pre_handler = site->callers ? tw_kprobe_hit_callee : tw_kprobe_hit;
+		return register_kprobe(&kretprobe->kp);
+	}
+	if (site->callers)
+		kretprobe->entry_handler = tw_kprobe_entered_callee;
+	else if (site->site.entry_probes)
+		kretprobe->entry_handler = tw_kprobe_entered;
 	kretprobe->handler = tw_kprobe_returned;
 	kretprobe->data_size = site->site.saved_size;
-	kretprobe->maxactive = (int)site->max_active ?: tw_kprobes.instances;
-	error = site->is_return ? register_kretprobe(kretprobe) : register_kprobe(&kretprobe->kp);
-	if (error && site->saves_arguments)
-		unregister_kprobe(&hook->saver);
-	hook->attached = !error;
-	tw_kprobes.attached += !error;
-	return error;
+	kretprobe->maxactive = kprobe->instances;
+	return register_kretprobe(kretprobe);
 }
 
-static bool tw_kprobe_is_in(const struct tw_kprobe_hook *hook, const struct module *module)
+int tw_kprobe_register(struct tw_kprobe *kprobe, struct module *module, unsigned long symbol)
 {
-	return hook->site->module && !strcmp(hook->site->module, module->name);
-}
+	const struct tw_code_site *site = kprobe->site;
+	int error;
 
-/* Returns 0 if the module is gone from there: it frees its start-up code. */
-static int tw_kprobe_register_in(struct tw_kprobe_hook *hook, struct module *module)
-{
-	const struct tw_kprobe_site *site = hook->site;
-	unsigned long symbol;
-
-	if (!tw_module_has_build_id(module, site->build_id))
-		return -ENOEXEC;
-	symbol = tw_kprobe_address(module, site->anchor, site->address.from_anchor);
-	if (!symbol)
-		return *site->build_id ? 0 : -ENOENT;
-	return tw_kprobe_register(hook, module, symbol);
-}
-
-/* Those in @module; with NULL, all. */
-static void tw_kprobe_unregister(const struct module *module)
-{
-	int plain = 0, returns = 0;
-
-	for (struct tw_kprobe_hook *hook = tw_kprobes.hooks;
-	     hook < tw_kprobes.hooks + tw_kprobes.count; hook++) {
-		if (!hook->attached || (module && !tw_kprobe_is_in(hook, module)))
-			continue;
-		hook->attached = false;
-		if (hook->site->is_return)
-			tw_kprobes.leaving_returns[returns++] = &hook->kretprobe;
-		else
-			tw_kprobes.leaving[plain++] = &hook->kretprobe.kp;
-		if (hook->site->saves_arguments)
-			tw_kprobes.leaving[plain++] = &hook->saver;
-		atomic_long_add((long)(hook->kretprobe.nmissed + hook->kretprobe.kp.nmissed),
-				&tw_state.missed);
-	}
-	unregister_kprobes(tw_kprobes.leaving, plain);
-	unregister_kretprobes(tw_kprobes.leaving_returns, returns);
-}
-
-#define TW_OTHER_BUILD "the loaded module %s is not the build that this script was made for"
-
-/* Process context: that of whoever loads or unloads the module. */
-static int tw_kprobe_module_changed(struct notifier_block *block, unsigned long state, void *data)
-{
-	struct module *module = data;
-
-	mutex_lock(&tw_kprobe_mutex);
-	if (state == MODULE_STATE_GOING)
-		tw_kprobe_unregister(module);
-	for (size_t i = 0; state == MODULE_STATE_COMING && i < tw_kprobes.count; i++) {
-		struct tw_kprobe_hook *hook = &tw_kprobes.hooks[i];
-		int error = !hook->attached && tw_kprobe_is_in(hook, module) ?
-				    tw_kprobe_register_in(hook, module) :
-				    0;
-
-		if (error == -ENOEXEC) {
-			tw_fail(TW_OTHER_BUILD, module->name);
-			break;
-		}
-		tw_kprobes.refused_later += error != 0;
-	}
-	mutex_unlock(&tw_kprobe_mutex);
-	return NOTIFY_DONE;
-}
-
-static struct notifier_block tw_kprobe_notifier = { .notifier_call = tw_kprobe_module_changed };
-
-/* Under the mutex. *waits is set if the site's module may yet be loaded. */
-static int tw_kprobe_attach_one(struct tw_kprobe_hook *hook, bool *waits)
-{
-	const struct tw_kprobe_site *site = hook->site;
-	unsigned long symbol = 0;
-	struct module *module;
-	int error = 0;
-
-	if (site->module) {
-		*waits = true;
-		rcu_read_lock_sched();
-		module = tw_module_find(site->module);
-		module = try_module_get(module) ? module : NULL;
-		rcu_read_unlock_sched();
-		if (module && !hook->attached)
-			error = tw_kprobe_register_in(hook, module);
-		module_put(module);
-		if (error == -ENOEXEC)
-			return tw_refuse(error, TW_OTHER_BUILD, site->module);
-	} else {
-		error = site->address.symbol ? tw_address_resolve(&site->address, &symbol) : 0;
+	if (module && tw_kprobe_would_overrun(symbol, site->offset))
+		return -EOVERFLOW;
+	if (!site->address.symbol && tw_kprobe_would_overrun(site->offset, 0))
+		return -EOVERFLOW;
+	tw_kprobe_find_callers(kprobe, module);
+	if (site->saves_arguments) {
+		kprobe->saver = (struct kprobe){ .addr = (kprobe_opcode_t *)symbol,
+						 .pre_handler = tw_kprobe_save_arguments };
+		error = register_kprobe(&kprobe->saver);
 		if (error)
 			return error;
-		error = tw_kprobe_register(hook, NULL, symbol);
 	}
-	if (error != -EOVERFLOW)
-		return tw_site_registered(&site->site, error);
-	tw_warn("probe %s is left out: a kprobe in a module's last function can crash this kernel",
-		site->site.probes->point);
-	return 0;
-}
-
-static int tw_kprobe_prepare(const struct tw_binding *binding)
-{
-	const struct tw_kprobe_site *sites = binding->sites;
-	size_t returns = 0;
-	int error = 0;
-
-	tw_kprobes.hooks = tw_alloc(binding->count, sizeof(*tw_kprobes.hooks), "kprobes");
-	tw_kprobes.leaving = tw_alloc(2 * binding->count, sizeof(struct kprobe *), "kprobes");
-	tw_kprobes.leaving_returns =
-		tw_alloc(binding->count, sizeof(struct kretprobe *), "kprobes");
-	if (!tw_kprobes.hooks || !tw_kprobes.leaving || !tw_kprobes.leaving_returns)
-		return -ENOMEM;
-	for (size_t i = 0; i < binding->count; i++)
-		returns += sites[i].is_return;
-	tw_kprobes.instances = tw_return_default_instances(returns);
-	for (size_t i = 0; i < binding->count && !error; i++) {
-		tw_kprobes.hooks[i].site = &sites[i];
-		if (sites[i].is_return)
-			error = tw_return_account(&sites[i].site,
-						  (int)sites[i].max_active ?: tw_kprobes.instances);
-		else if (sites[i].saves_arguments)
-			error = tw_prepare_saved_arguments();
-	}
-	tw_kprobes.count = error ? 0 : binding->count;
+	error = tw_kprobe_register_main(kprobe, symbol + site->offset);
+	if (error && site->saves_arguments)
+		unregister_kprobe(&kprobe->saver);
+	kprobe->registered = !error;
 	return error;
 }
 
-static int tw_kprobe_attach(const struct tw_binding *binding)
+void tw_kprobe_rearm(struct tw_kprobe *kprobe)
 {
-	int error = tw_kprobe_prepare(binding) ?: register_module_notifier(&tw_kprobe_notifier);
-	bool waits = false;
+	const struct tw_site *site = &kprobe->site->site;
+	struct kprobe *kp = &kprobe->kretprobe.kp;
 
-	tw_kprobes.watching = !error;
-	mutex_lock(&tw_kprobe_mutex);
-	for (size_t i = 0; i < tw_kprobes.count && !error; i++) {
-		error = tw_kprobe_attach_one(&tw_kprobes.hooks[i], &waits);
-		cond_resched();
-	}
-	if (!error && !waits && !tw_kprobes.attached)
-		error = tw_refuse(-EINVAL, "the kernel refused every statement probe");
-	mutex_unlock(&tw_kprobe_mutex);
-	return error;
+	if (kprobe->registered && site->condition && !kprobe_gone(kp))
+		tw_arming_check(site,
+				tw_site_is_armed(site) ? enable_kprobe(kp) : disable_kprobe(kp));
 }
 
-static void tw_kprobe_rearm_all(const struct tw_binding *binding)
+void tw_kprobe_drop(struct tw_kprobe *kprobe)
 {
-	mutex_lock(&tw_kprobe_mutex);
-	for (size_t i = 0; i < tw_kprobes.count; i++)
-		if (tw_kprobes.hooks[i].attached)
-			tw_kprobe_rearm(&tw_kprobes.hooks[i].kretprobe.kp,
-					&tw_kprobes.hooks[i].site->site);
-	mutex_unlock(&tw_kprobe_mutex);
+	struct kretprobe *kretprobe = &kprobe->kretprobe;
+
+	if (!kprobe->registered)
+		return;
+	kprobe->registered = false;
+	if (kprobe->site->is_return)
+		tw_kprobes.dropped_returns[tw_kprobes.dropped_return_count++] = kretprobe;
+	else
+		tw_kprobes.dropped[tw_kprobes.dropped_count++] = &kretprobe->kp;
+	if (kprobe->site->saves_arguments)
+		tw_kprobes.dropped[tw_kprobes.dropped_count++] = &kprobe->saver;
 }
 
-static void tw_kprobe_detach(void)
+void tw_kprobes_unregister_dropped(void)
 {
-	if (tw_kprobes.watching)
-		unregister_module_notifier(&tw_kprobe_notifier);
-	tw_kprobe_unregister(NULL);
-	if (tw_kprobes.refused_later)
-		tw_warn("%zu probes could not be placed in modules that were loaded later",
-			tw_kprobes.refused_later);
-	memset(&tw_kprobes, 0, sizeof(tw_kprobes));
-}
+	unsigned long missed = 0;
 
-const struct tw_source tw_kprobe_source = {
-	.attach = tw_kprobe_attach,
-	.rearm = tw_kprobe_rearm_all,
-	.detach = tw_kprobe_detach,
-};
+	unregister_kprobes(tw_kprobes.dropped, tw_kprobes.dropped_count);
+	unregister_kretprobes(tw_kprobes.dropped_returns, tw_kprobes.dropped_return_count);
+	for (int i = 0; i < tw_kprobes.dropped_count; i++)
+		if (tw_kprobes.dropped[i]->pre_handler != tw_kprobe_save_arguments)
+			missed += tw_kprobes.dropped[i]->nmissed;
+	for (int i = 0; i < tw_kprobes.dropped_return_count; i++)
+		missed += tw_kprobes.dropped_returns[i]->nmissed +
+			  tw_kprobes.dropped_returns[i]->kp.nmissed;
+	atomic_long_add((long)missed, &tw_state.missed);
+	tw_kprobes.dropped_count = 0;
+	tw_kprobes.dropped_return_count = 0;
+}

@@ -1,30 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Any instruction of the kernel or of a module, and the returns of modules' functions and callees. */
+/* A site's kprobe or kretprobe. Process context; only code.c calls these, under its mutex. */
 #ifndef TW_SOURCES_KERNEL_KPROBE_H
 #define TW_SOURCES_KERNEL_KPROBE_H
 
-#include "lib/kernel_address.h"
-#include "lib/module_symbol.h"
-#include "script/descriptor.h"
+#include <linux/kprobes.h>
 
-struct tw_kprobe_site {
-	struct tw_site site;
-	const char *module, *build_id, *anchor; /* NULL in the kernel itself */
-	struct tw_address address; /* with no symbol, the offset is the address */
-	long offset;
-	long is_return;
-	long max_active;
-	long saves_arguments; /* at the symbol's first instruction, for tw_entry_argument() */
-	/*
-	 * NULL, or return addresses, the innermost first. Each is "ANCHOR DISTANCE ", where the anchor
-	 * is one of the module's symbols, or in the kernel "-".
-	 */
-	const char *callers;
+#include "shared/callers.h"
+#include "site.h"
+
+/* It does not change while it is registered. */
+struct tw_kprobe {
+	struct kretprobe kretprobe; /* or only its kp */
+	struct kprobe saver;
+	const struct tw_code_site *site;
+	int instances;
+	int caller_count;
+	unsigned long callers[TW_CALLERS_MAX];
+	bool registered;
 };
 
-extern const struct tw_source tw_kprobe_source;
+/*
+ * These two also need the session's mutex, and have called tw_refuse() if they fail. The first
+ * comes first, with the number of all sites, and of those that are returns.
+ */
+int tw_kprobes_prepare(size_t sites, size_t returns);
+struct tw_kprobe *tw_kprobe_new(const struct tw_code_site *site);
 
-/* In a handler: an argument register of the call that began with this stack pointer. */
-long tw_entry_argument(struct tw_context *c, long stack_pointer, long position);
+/* @symbol is where the site's symbol is. -EOVERFLOW: a kprobe there could crash the kernel. */
+int tw_kprobe_register(struct tw_kprobe *kprobe, struct module *module, unsigned long symbol);
+
+void tw_kprobe_rearm(struct tw_kprobe *kprobe);
+
+/* Unregistering waits for RCU, so it is done for all that have been dropped, at once. */
+void tw_kprobe_drop(struct tw_kprobe *kprobe);
+void tw_kprobes_unregister_dropped(void);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <linux/kprobes.h>
 
+#include "compat/kernel.h"
 #include "core/source.h"
 
 /* Calls that sleep hold their instance, so the kernel's default of two for each CPU is too few. */
@@ -19,16 +20,6 @@ static inline int tw_return_default_instances(size_t sites)
 	if (tw_limits.return_instances)
 		return (int)min_t(long, tw_limits.return_instances, INT_MAX);
 	return max3(shared, 16, 4 * (int)num_possible_cpus());
-}
-
-/* A pool keeps, for each CPU, whole pages with room to list every instance. */
-static inline size_t tw_return_pool_size(int instances)
-{
-#ifdef OBJPOOL_NR_OBJECT_MAX
-	return num_possible_cpus() * (PAGE_SIZE + roundup_pow_of_two(instances) * sizeof(void *));
-#else
-	return 0;
-#endif
 }
 
 /* Returns 0 or tw_refuse()'s error. */

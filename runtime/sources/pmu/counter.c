@@ -87,7 +87,8 @@ int tw_counter_open(struct tw_counter *counter, perf_overflow_handler_t overflow
 	if (!counter->events)
 		return -ENOMEM;
 	for_each_online_cpu(cpu)
-		error = error ?: tw_counter_open_on(counter, cpu, overflow, data);
+		if (!error)
+			error = tw_counter_open_on(counter, cpu, overflow, data);
 	return error;
 }
 

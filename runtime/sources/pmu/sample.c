@@ -38,8 +38,10 @@ static int tw_sampler_open(struct tw_sampler *sampler, const struct tw_sample_si
 	sampler->site = site;
 	sampler->counter.attr.freq = !site->period;
 	sampler->counter.attr.sample_period = site->period ?: site->frequency;
-	error = error ?: tw_task_filter_require(&sampler->filter, &site->scope);
-	error = error ?: tw_counter_open(&sampler->counter, tw_sample_overflow, sampler);
+	if (!error)
+		error = tw_task_filter_require(&sampler->filter, &site->scope);
+	if (!error)
+		error = tw_counter_open(&sampler->counter, tw_sample_overflow, sampler);
 	sampler->running = !error;
 	return error;
 }

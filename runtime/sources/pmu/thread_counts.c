@@ -3,9 +3,9 @@
 
 #include <linux/binfmts.h>
 #include <linux/hash.h>
-#include <linux/tracepoint.h>
 
 #include "core/source.h"
+#include "core/tracepoint_hook.h"
 
 struct tw_thread_counts tw_thread_counts;
 
@@ -24,7 +24,6 @@ static size_t tw_thread_size;
 
 /* Who is being counted here: a little ahead of current during a switch. NULL: current. */
 static DEFINE_PER_CPU(struct task_struct *, tw_thread_counted);
-static struct tracepoint *tw_thread_switch_point, *tw_thread_exec_point;
 static bool tw_thread_frozen;
 
 static struct tw_thread *tw_thread_record(unsigned long number)
@@ -153,35 +152,17 @@ static void tw_thread_executed(void *data, struct task_struct *task, pid_t old_p
 	local_irq_restore(flags);
 }
 
-struct tw_thread_search {
-	const char *name;
-	struct tracepoint *found;
+/* The script's own probes of a switch belong to the outgoing thread. */
+static struct tw_tracepoint_hook tw_thread_switch_hook = {
+	.name = "sched_switch",
+	.callback = tw_thread_switched,
+	.runs_last = true,
 };
-
-static void tw_thread_consider_point(struct tracepoint *point, void *data)
-{
-	struct tw_thread_search *search = data;
-
-	if (strcmp(point->name, search->name) == 0)
-		search->found = point;
-}
-
-/* At the lowest priority: the script's own probes of a switch belong to the outgoing thread. */
-static int tw_thread_hook(struct tracepoint **hooked, const char *name, void *callback)
-{
-	struct tw_thread_search search = { name };
-	int error;
-
-	for_each_kernel_tracepoint(tw_thread_consider_point, &search);
-	error = search.found ? tracepoint_probe_register_prio(search.found, callback, NULL, 0) :
-			       -ENOENT;
-	if (error)
-		return tw_refuse(error,
-				 "counting for each thread needs the tracepoint %s (error %d)",
-				 name, error);
-	*hooked = search.found;
-	return 0;
-}
+static struct tw_tracepoint_hook tw_thread_exec_hook = {
+	.name = "sched_process_exec",
+	.callback = tw_thread_executed,
+	.runs_last = true,
+};
 
 static int tw_thread_allocate(void)
 {
@@ -201,14 +182,14 @@ int tw_thread_counts_start(void)
 {
 	int error = tw_thread_allocate();
 
-	for (unsigned int i = 0; i < tw_thread_counts.counter_count; i++)
-		error = error ?: tw_counter_open(&tw_thread_counts.counters[i], NULL, NULL);
+	for (unsigned int i = 0; i < tw_thread_counts.counter_count && !error; i++)
+		error = tw_counter_open(&tw_thread_counts.counters[i], NULL, NULL);
 	if (error)
 		return error;
-	error = tw_thread_hook(&tw_thread_switch_point, "sched_switch", tw_thread_switched);
+	error = tw_tracepoint_hook_require(&tw_thread_switch_hook);
 	if (error || !tw_thread_counts.is_wanted)
 		return error;
-	return tw_thread_hook(&tw_thread_exec_point, "sched_process_exec", tw_thread_executed);
+	return tw_tracepoint_hook_require(&tw_thread_exec_hook);
 }
 
 /* Interrupts off. */
@@ -219,13 +200,12 @@ static void tw_thread_freeze(void *data)
 
 void tw_thread_counts_stop(void)
 {
-	if (tw_thread_exec_point)
-		tracepoint_probe_unregister(tw_thread_exec_point, tw_thread_executed, NULL);
-	if (tw_thread_switch_point) {
+	tw_tracepoint_hook_detach(&tw_thread_exec_hook);
+	if (tw_thread_switch_hook.tracepoint) {
 		/* With no switches to follow, threads' counts must stay as they are now. */
 		WRITE_ONCE(tw_thread_frozen, true);
 		on_each_cpu(tw_thread_freeze, NULL, true);
-		tracepoint_probe_unregister(tw_thread_switch_point, tw_thread_switched, NULL);
+		tw_tracepoint_hook_detach(&tw_thread_switch_hook);
 		/* This waits for handlers too, which may be reading the counters. */
 		tracepoint_synchronize_unregister();
 	}

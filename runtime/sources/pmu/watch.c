@@ -69,7 +69,9 @@ static int tw_watch_init(struct tw_watch *watch, const struct tw_watch_site *sit
 	all->capacity = max_t(long, all->capacity, site->threads);
 	if (tw_scope_is_named(&site->scope))
 		all->is_wanted = tw_watch_wants;
-	return error ?: tw_task_filter_require(&watch->filter, &site->scope);
+	if (error)
+		return error;
+	return tw_task_filter_require(&watch->filter, &site->scope);
 }
 
 static int tw_watch_attach(const struct tw_binding *binding)
@@ -83,8 +85,11 @@ static int tw_watch_attach(const struct tw_binding *binding)
 		return -ENOMEM;
 	while (!error && tw_watch_count < binding->count)
 		error = tw_watch_init(&tw_watches[tw_watch_count++], site++);
-	error = error ?: tw_thread_counts_start();
-	return error ?: tw_watch_measure_costs();
+	if (!error)
+		error = tw_thread_counts_start();
+	if (error)
+		return error;
+	return tw_watch_measure_costs();
 }
 
 /* A watch's own handler runs once. A counter's never does. */

@@ -10,6 +10,7 @@
 #include <linux/compat.h>
 #include <linux/sched/task_stack.h>
 
+#include "arch/contract.h"
 #include "core/source.h"
 #include "script/memory.h"
 #include "syscall.h"
@@ -20,23 +21,10 @@
 #define TW_32_SOCKETCALL 102
 #define TW_32_SIGRETURN 119
 #define TW_32_RT_SIGRETURN 173
-#define TW_32_EXIT_GROUP (IS_ENABLED(CONFIG_X86) ? 252 : 248)
-#define TW_32_EXECVEAT (IS_ENABLED(CONFIG_X86) ? 358 : 387)
-
-#define TW_X32_BIT 0x40000000
 
 static __always_inline bool tw_is_socketcall(bool is_32_bit, unsigned int number)
 {
-	return IS_ENABLED(CONFIG_X86) && unlikely(is_32_bit) && number == TW_32_SOCKETCALL;
-}
-
-static __always_inline bool tw_call_is_32_bit(void)
-{
-#ifdef CONFIG_X86
-	return in_ia32_syscall();
-#else
-	return is_compat_task();
-#endif
+	return TW_ARCH_HAS_SOCKETCALL && unlikely(is_32_bit) && number == TW_32_SOCKETCALL;
 }
 
 /* Puts a 32-bit process's arguments as a 64-bit one would have passed them. */
@@ -74,7 +62,7 @@ static noinline bool tw_widen_arguments(const struct tw_syscall_site *site, ulon
 static __always_inline bool tw_clone_is_backwards(const struct tw_syscall_site *site,
 						  bool is_32_bit)
 {
-	return (is_32_bit || IS_ENABLED(CONFIG_CLONE_BACKWARDS)) &&
+	return (is_32_bit || TW_ARCH_CLONE_IS_BACKWARDS) &&
 	       tw_syscall_kind(site, 3) == TW_KIND_child_tid;
 }
 
@@ -94,30 +82,14 @@ static __always_inline bool tw_describe_call(ulong *args, const struct tw_syscal
 
 long tw_syscall_is_32_bit(struct tw_context *c)
 {
-	return tw_call_is_32_bit();
-}
-
-static ulong *tw_argument_register(struct pt_regs *regs, long position)
-{
-#ifdef CONFIG_X86
-	ulong *const native[] = {
-		&regs->di, &regs->si, &regs->dx, &regs->r10, &regs->r8, &regs->r9
-	};
-	ulong *const compat[] = {
-		&regs->bx, &regs->cx, &regs->dx, &regs->si, &regs->di, &regs->bp
-	};
-
-	return (tw_call_is_32_bit() ? compat : native)[position];
-#else
-	return (ulong *)&regs->regs[position];
-#endif
+	return tw_arch_syscall_is_32_bit();
 }
 
 long tw_syscall_value_set(struct tw_context *c, long position, long value)
 {
 	const struct tw_syscall_site *site = tw_syscall_site(c);
 	struct pt_regs *regs = task_pt_regs(current);
-	bool is_32_bit = tw_call_is_32_bit();
+	bool is_32_bit = tw_arch_syscall_is_32_bit();
 	long at = position;
 
 	((ulong *)c->args)[position] = value;
@@ -126,21 +98,17 @@ long tw_syscall_value_set(struct tw_context *c, long position, long value)
 		return value;
 	}
 	if (tw_is_socketcall(is_32_bit, c->args[TW_SYSCALL_NUMBER]) && site->socket_call)
-		return tw_write_user(c,
-				     (u32)*tw_argument_register(regs, 1) + position * sizeof(u32),
-				     sizeof(u32), value);
+		return tw_write_user(
+			c, (u32)*tw_arch_syscall_argument(regs, 1, true) + position * sizeof(u32),
+			sizeof(u32), value);
 	for (int i = 0; is_32_bit && i < position; i++)
 		at += (tw_syscall_kind(site, i) == TW_KIND_wide) -
 		      (tw_syscall_kind(site, i) == TW_KIND_padding);
 	if (position >= 3 && position <= 4 && tw_clone_is_backwards(site, is_32_bit))
 		at = 7 - position;
-	*tw_argument_register(regs, at) = value;
+	tw_arch_syscall_argument_set(regs, at, is_32_bit, value);
 	if (is_32_bit && tw_syscall_kind(site, position) == TW_KIND_wide)
-		*tw_argument_register(regs, at + 1) = (ulong)value >> 32;
-#ifdef CONFIG_ARM64
-	if (!at)
-		regs->orig_x0 = value;
-#endif
+		tw_arch_syscall_argument_set(regs, at + 1, true, (ulong)value >> 32);
 	return value;
 }
 

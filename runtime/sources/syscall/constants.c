@@ -38,9 +38,8 @@
 #include <uapi/linux/timerfd.h>
 #include <uapi/linux/wait.h>
 #include <uapi/linux/xattr.h>
-#ifdef CONFIG_X86
-#include <asm/prctl.h>
-#endif
+
+#include "arch/contract.h"
 
 /* The kernel has no names for these. */
 enum { F_OK = 0, X_OK = 1, W_OK = 2, R_OK = 4, SIG_0 = 0 };
@@ -69,10 +68,7 @@ enum {
 #define LIST(...) ((const struct tw_constant[]){ __VA_ARGS__, {} })
 
 const struct tw_constant *const tw_syscall_constants[TW_KIND_COUNT] = {
-#ifdef CONFIG_X86
-	[TW_KIND_arch_prctl] = LIST(ONE_OF(ARCH_SET_GS), ONE_OF(ARCH_SET_FS), ONE_OF(ARCH_GET_FS),
-				    ONE_OF(ARCH_GET_GS)),
-#endif
+	[TW_KIND_arch_prctl] = (const struct tw_constant[]){ TW_ARCH_PRCTL_CODES(ONE_OF){} },
 	[TW_KIND_access] = LIST(ONE_OF(F_OK), BIT_OF(R_OK), BIT_OF(W_OK), BIT_OF(X_OK)),
 	[TW_KIND_access_at] =
 		LIST(BIT_OF(AT_EACCESS), BIT_OF(AT_SYMLINK_NOFOLLOW), BIT_OF(AT_EMPTY_PATH)),

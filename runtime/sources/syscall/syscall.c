@@ -3,10 +3,10 @@
 
 #include <linux/hash.h>
 #include <linux/net.h>
-#include <linux/tracepoint.h>
 
 #include "arguments.h"
 #include "core/source.h"
+#include "core/tracepoint_hook.h"
 
 #define TW_NUMBERS 512
 #define TW_NUMBER_OTHER TW_NUMBERS
@@ -37,14 +37,16 @@ static size_t tw_pending_size;
 
 /* All that follows, up to the hooks, runs in the calling task with preemption off. */
 static __always_inline const struct tw_call *tw_call_of(bool is_32_bit, unsigned int number,
-							const struct pt_regs *regs)
+							struct pt_regs *regs)
 {
-#ifdef CONFIG_X86
-	if (tw_is_socketcall(is_32_bit, number) && (u32)regs->bx < ARRAY_SIZE(tw_socket_calls))
-		return &tw_socket_calls[(u32)regs->bx];
-#endif
-	/* arm64's 32-bit numbers are not in the table, and x32's are beyond it. */
-	if (unlikely(number >= TW_NUMBERS || (is_32_bit && !IS_ENABLED(CONFIG_X86))))
+	if (tw_is_socketcall(is_32_bit, number)) {
+		u32 call = *tw_arch_syscall_argument(regs, 0, true);
+
+		if (call < ARRAY_SIZE(tw_socket_calls))
+			return &tw_socket_calls[call];
+	}
+	/* x32's numbers are beyond the table. */
+	if (unlikely(number >= TW_NUMBERS || (is_32_bit && !TW_ARCH_KNOWS_32_BIT)))
 		number = TW_NUMBER_OTHER;
 	return &tw_calls[is_32_bit][number];
 }
@@ -61,9 +63,9 @@ static __always_inline void *tw_pending_saved(const struct tw_pending *pending)
 
 static bool tw_call_ends_task(int number)
 {
-	if (tw_call_is_32_bit())
-		return number == TW_32_EXIT || number == TW_32_EXIT_GROUP;
-	number &= IS_ENABLED(CONFIG_X86) ? ~TW_X32_BIT : ~0;
+	if (tw_arch_syscall_is_32_bit())
+		return number == TW_32_EXIT || number == TW_ARCH_32_EXIT_GROUP;
+	number &= ~TW_ARCH_SYSCALL_FLAGS;
 	return number == __NR_exit || number == __NR_exit_group;
 }
 
@@ -84,14 +86,14 @@ static noinline void tw_remember_call(const struct tw_call *call, struct pt_regs
 	pending->number = number;
 	if (!call->exit || !call->exit->site.entry_probes)
 		return;
-	if (!tw_describe_call(args, call->exit, regs, number, tw_call_is_32_bit()) ||
+	if (!tw_describe_call(args, call->exit, regs, number, tw_arch_syscall_is_32_bit()) ||
 	    !tw_fire(call->exit->site.entry_probes, NULL, args, tw_pending_saved(pending)))
 		smp_store_release(&pending->task, NULL);
 }
 
 static void tw_syscall_entered(void *unused, struct pt_regs *regs, long number)
 {
-	bool is_32_bit = tw_call_is_32_bit();
+	bool is_32_bit = tw_arch_syscall_is_32_bit();
 	const struct tw_call *call = tw_call_of(is_32_bit, number, regs);
 	ulong args[TW_SYSCALL_WORDS];
 
@@ -113,7 +115,7 @@ static __always_inline struct tw_pending *tw_pending_find(void)
 
 static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 {
-	bool is_32_bit = tw_call_is_32_bit();
+	bool is_32_bit = tw_arch_syscall_is_32_bit();
 	long number = syscall_get_nr(current, regs);
 	struct tw_pending *pending = NULL;
 	const struct tw_syscall_site *site;
@@ -145,36 +147,9 @@ static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 }
 
 /* The return's hook is first in and last out, so that no call is remembered for good. */
-static struct tw_syscall_hook {
-	const char *name;
-	void *callback;
-	bool wanted;
-	struct tracepoint *tracepoint;
-} tw_exit_hook = { "sys_exit", tw_syscall_left },
-  tw_entry_hook = { "sys_enter", tw_syscall_entered };
-
-static void tw_syscall_consider(struct tracepoint *tracepoint, void *data)
-{
-	struct tw_syscall_hook *hook = data;
-
-	if (strcmp(tracepoint->name, hook->name) == 0)
-		hook->tracepoint = tracepoint;
-}
-
-static int tw_syscall_hook_register(struct tw_syscall_hook *hook)
-{
-	int error = -ENOENT;
-
-	if (!hook->wanted)
-		return 0;
-	for_each_kernel_tracepoint(tw_syscall_consider, hook);
-	if (hook->tracepoint)
-		error = tracepoint_probe_register(hook->tracepoint, hook->callback, NULL);
-	if (!error)
-		return 0;
-	hook->tracepoint = NULL;
-	return tw_refuse(error, "the kernel refused tracepoint %s (error %d)", hook->name, error);
-}
+static struct tw_tracepoint_hook tw_exit_hook = { .name = "sys_exit", .callback = tw_syscall_left };
+static struct tw_tracepoint_hook tw_entry_hook = { .name = "sys_enter",
+						   .callback = tw_syscall_entered };
 
 static void tw_call_set(struct tw_call *call, const struct tw_syscall_site *site)
 {
@@ -184,7 +159,6 @@ static void tw_call_set(struct tw_call *call, const struct tw_syscall_site *site
 
 static void tw_calls_add(const struct tw_syscall_site *site)
 {
-	(site->is_return ? &tw_exit_hook : &tw_entry_hook)->wanted = true;
 	tw_pending_size = max(tw_pending_size, site->site.saved_size);
 	if (site->number >= 0)
 		tw_call_set(&tw_calls[0][site->number], site);
@@ -224,51 +198,65 @@ static void tw_calls_confusable(struct tw_call *const *calls, int count)
 		calls[i]->is_remembered = probed;
 }
 
-static int tw_syscall_attach(const struct tw_binding *binding)
+static void tw_calls_mark_confusable(void)
 {
-	const struct tw_syscall_site *sites = binding->sites;
-	/* x86 renames an exec for its new program; arm64 keeps the old program's number. */
+	/* An exec returns with its number in the old program or in the new, which may differ in size. */
 	struct tw_call *const execs[] = {
-		&tw_calls[0][__NR_execve],     &tw_calls[0][__NR_execveat],
-#ifdef CONFIG_X86
-		&tw_calls[1][TW_32_EXECVE],    &tw_calls[1][TW_32_EXECVEAT],
-		&tw_calls[0][TW_NUMBER_OTHER],
-#else
-		&tw_calls[0][TW_32_EXECVE],    &tw_calls[0][TW_32_EXECVEAT],
-		&tw_calls[1][TW_NUMBER_OTHER],
-#endif
+		&tw_calls[0][__NR_execve],
+		&tw_calls[0][__NR_execveat],
+		&tw_calls[TW_ARCH_EXEC_IS_RENUMBERED][TW_32_EXECVE],
+		&tw_calls[TW_ARCH_EXEC_IS_RENUMBERED][TW_ARCH_32_EXECVEAT],
+		&tw_calls[!TW_ARCH_EXEC_IS_RENUMBERED][TW_NUMBER_OTHER],
 	};
 	struct tw_call *const sigreturns[] = { &tw_calls[1][TW_32_SIGRETURN],
 					       &tw_calls[1][TW_32_RT_SIGRETURN] };
-	bool remembers = false;
 
-	for (size_t i = 0; i < binding->count; i++)
-		tw_calls_add(&sites[i]);
-	for (size_t i = 0; i < binding->count; i++)
-		tw_calls_add_stand_in(&sites[i]);
 	tw_calls_confusable(execs, ARRAY_SIZE(execs));
 	tw_calls_confusable(sigreturns, ARRAY_SIZE(sigreturns));
+}
+
+static bool tw_any_call_is_remembered(void)
+{
 	for (int number = 0; number <= TW_NUMBERS; number++)
-		remembers |= tw_calls[0][number].is_remembered | tw_calls[1][number].is_remembered;
+		if (tw_calls[0][number].is_remembered || tw_calls[1][number].is_remembered)
+			return true;
 	for (size_t i = 0; i < ARRAY_SIZE(tw_socket_calls); i++)
-		remembers |= tw_socket_calls[i].is_remembered;
-	if (remembers) {
-		tw_entry_hook.wanted = true;
+		if (tw_socket_calls[i].is_remembered)
+			return true;
+	return false;
+}
+
+static int tw_syscall_attach(const struct tw_binding *binding)
+{
+	const struct tw_syscall_site *sites = binding->sites;
+	size_t returns = 0;
+	int error = 0;
+
+	for (size_t i = 0; i < binding->count; i++) {
+		tw_calls_add(&sites[i]);
+		returns += sites[i].is_return;
+	}
+	for (size_t i = 0; i < binding->count; i++)
+		tw_calls_add_stand_in(&sites[i]);
+	tw_calls_mark_confusable();
+	if (tw_any_call_is_remembered()) {
 		tw_pending = tw_alloc(TW_PENDING_COUNT, sizeof(*tw_pending) + tw_pending_size,
 				      "system calls' @entry values");
 		if (!tw_pending)
 			return -ENOMEM;
 		tw_pending_values = (char *)(tw_pending + TW_PENDING_COUNT);
 	}
-	return tw_syscall_hook_register(&tw_exit_hook) ?: tw_syscall_hook_register(&tw_entry_hook);
+	if (returns)
+		error = tw_tracepoint_hook_require(&tw_exit_hook);
+	if (!error && (returns < binding->count || tw_pending))
+		error = tw_tracepoint_hook_require(&tw_entry_hook);
+	return error;
 }
 
 static void tw_syscall_detach(void)
 {
-	if (tw_entry_hook.tracepoint)
-		tracepoint_probe_unregister(tw_entry_hook.tracepoint, tw_entry_hook.callback, NULL);
-	if (tw_exit_hook.tracepoint)
-		tracepoint_probe_unregister(tw_exit_hook.tracepoint, tw_exit_hook.callback, NULL);
+	tw_tracepoint_hook_detach(&tw_entry_hook);
+	tw_tracepoint_hook_detach(&tw_exit_hook);
 	tracepoint_synchronize_unregister();
 }
 

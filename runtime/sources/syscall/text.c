@@ -10,6 +10,7 @@
 
 #include "script/memory.h"
 #include "constants.h"
+#include "shared/escape.h"
 
 #define TW_BUFFER_SHOWN 50
 #define TW_STRINGS_COUNTED 4096
@@ -42,16 +43,10 @@ static void tw_text_put(struct tw_text *text, const char *piece)
 
 static void tw_text_escape(struct tw_text *text, unsigned char byte)
 {
-	static const char special[] = "\a\b\t\n\v\f\r\"\\", letters[] = "abtnvfr\"\\";
-	const char *found;
+	char escaped[TW_ESCAPE_MAX + 1];
 
-	if (byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\')
-		return tw_text_put(text, (char[]){ byte, 0 });
-	found = byte ? strchr(special, byte) : NULL;
-	if (found)
-		tw_text_add(text, "\\%c", letters[found - special]);
-	else
-		tw_text_add(text, "\\%03o", byte);
+	escaped[tw_escape_byte(escaped, byte, '"')] = '\0';
+	tw_text_put(text, escaped);
 }
 
 /* A negative @length: up to the NUL. Text that is cut is followed by "...". */

@@ -12,9 +12,9 @@
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 #include <linux/sched/task_stack.h>
-#include <linux/tracepoint.h>
 
 #include "core/source.h"
+#include "core/tracepoint_hook.h"
 #include "user/scope.h"
 
 #define TW_BEGINS (BIT(TW_PROCESS_BEGIN) | BIT(TW_THREAD_BEGIN))
@@ -102,25 +102,12 @@ static struct tw_process_kprobe {
 	{ TW_ENDS, { .symbol_name = "begin_new_exec", .pre_handler = tw_process_leaving } },
 };
 
-static struct tw_process_tracepoint {
-	enum tw_process_event event;
-	const char *name;
-	void *callback;
-	struct tracepoint *registered;
-} tw_process_tracepoints[] = {
-	{ TW_PROCESS_BEGIN, "sched_process_exec", tw_process_executed },
-	{ TW_PROCESS_SYSCALL, "sys_enter", tw_process_call },
-	{ TW_PROCESS_SYSCALL_RETURN, "sys_exit", tw_process_call_return },
+/* Those of the other events have no name. */
+static struct tw_tracepoint_hook tw_process_tracepoints[] = {
+	[TW_PROCESS_BEGIN] = { .name = "sched_process_exec", .callback = tw_process_executed },
+	[TW_PROCESS_SYSCALL] = { .name = "sys_enter", .callback = tw_process_call },
+	[TW_PROCESS_SYSCALL_RETURN] = { .name = "sys_exit", .callback = tw_process_call_return },
 };
-
-static void tw_process_consider(struct tracepoint *tracepoint, void *data)
-{
-	struct tw_process_tracepoint *wanted = data;
-
-	if (strcmp(tracepoint->name, wanted->name) == 0 &&
-	    !tracepoint_probe_register(tracepoint, wanted->callback, NULL))
-		wanted->registered = tracepoint;
-}
 
 static int tw_process_register(void)
 {
@@ -136,14 +123,13 @@ static int tw_process_register(void)
 				"the kernel refused the probe on %s that process probes need",
 				wanted->probe.symbol_name);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(tw_process_tracepoints); i++) {
-		struct tw_process_tracepoint *wanted = &tw_process_tracepoints[i];
+	for (size_t event = 0; event < ARRAY_SIZE(tw_process_tracepoints); event++) {
+		int error = 0;
 
-		if (!(BIT(wanted->event) & tw_process_events))
-			continue;
-		for_each_kernel_tracepoint(tw_process_consider, wanted);
-		if (!wanted->registered)
-			return tw_refuse(-EINVAL, "the kernel refused tracepoint %s", wanted->name);
+		if (tw_process_tracepoints[event].name && (BIT(event) & tw_process_events))
+			error = tw_tracepoint_hook_require(&tw_process_tracepoints[event]);
+		if (error)
+			return error;
 	}
 	return 0;
 }
@@ -247,9 +233,7 @@ static void tw_process_detach(void)
 		atomic_long_add((long)tw_process_kprobes[i].probe.nmissed, &tw_state.missed);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(tw_process_tracepoints); i++)
-		if (tw_process_tracepoints[i].registered)
-			tracepoint_probe_unregister(tw_process_tracepoints[i].registered,
-						    tw_process_tracepoints[i].callback, NULL);
+		tw_tracepoint_hook_detach(&tw_process_tracepoints[i]);
 	tracepoint_synchronize_unregister();
 	tw_user_files_release();
 }

@@ -9,6 +9,7 @@
 #include <linux/jhash.h>
 #include <linux/ptrace.h>
 
+#include "arch/contract.h"
 #include "core/source.h"
 
 #define TW_CALL_SET_BITS 9
@@ -118,11 +119,9 @@ static void tw_call_put(struct tw_held_call held, bool is_over)
 /* The stack pointer that a function will return with, from the one that it was entered with. */
 static unsigned long tw_frame_of(unsigned long entry_stack, struct pt_regs *regs)
 {
-#ifdef CONFIG_X86_64
-	return entry_stack + (user_64bit_mode(regs) ? 8 : 4);
-#else
-	return entry_stack;
-#endif
+	if (!TW_ARCH_CALL_PUSHES)
+		return entry_stack;
+	return entry_stack + (tw_arch_is_32_bit(regs) ? 4 : 8);
 }
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "user/address.h"
 
+#include "arch/contract.h"
 #include "user/private.h"
 
 /* Finding an area descends a tree. */
@@ -54,18 +55,14 @@ long tw_user_thread_pointer(struct tw_context *c)
 			"a thread-local variable can be read only in a probe that its thread hits");
 		return 0;
 	}
-#ifdef CONFIG_X86_64
-	return (long)__rdmsr(MSR_FS_BASE);
-#else
-	return (long)read_sysreg(tpidr_el0);
-#endif
+	return tw_arch_thread_pointer();
 }
 
 /* The thread has a vector of two-word entries, whose length is in the one before the first. */
 long tw_user_thread_block(struct tw_context *c, long module)
 {
 	long pointer = tw_user_thread_pointer(c), block = 0;
-	long vector = tw_read_user(c, pointer + (IS_ENABLED(CONFIG_X86_64) ? 8 : 0), 8);
+	long vector = tw_read_user(c, pointer + TW_ARCH_THREAD_VECTOR, 8);
 
 	if (module > 0 && module <= tw_read_user(c, vector - 16, 8))
 		block = tw_read_user(c, vector + 16 * module, 8);

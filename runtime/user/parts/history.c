@@ -51,8 +51,9 @@ static void tw_history_add(unsigned long address, struct tw_user_place place, bo
 	}
 	packed = TW_PLACE_KNOWN | (u64)(place.image - tw_images) << TW_PLACE_IMAGE_SHIFT |
 		 (place.offset & (BIT_ULL(TW_PLACE_IMAGE_SHIFT) - 1));
-	held = READ_ONCE(entry->place) ?:
-		       cmpxchg64(&entry->place, 0, packed | (after_call ? TW_PLACE_AFTER_CALL : 0));
+	held = READ_ONCE(entry->place);
+	if (!held)
+		held = cmpxchg64(&entry->place, 0, packed | (after_call ? TW_PLACE_AFTER_CALL : 0));
 	if (held && !(held & TW_PLACE_AMBIGUOUS) && (held & ~TW_PLACE_AFTER_CALL) != packed)
 		WRITE_ONCE(entry->place, held | TW_PLACE_AMBIGUOUS);
 }

@@ -5,6 +5,7 @@
  */
 #include <linux/sched/mm.h>
 
+#include "compat/tasks.h"
 #include "user/private.h"
 #include "user/scope.h"
 
@@ -51,7 +52,7 @@ static struct mm_struct *tw_map_lock(void)
 		return NULL;
 	hold = ++lock->relocks % TW_RELOCKS_MAX || lock->until_tick.mm ? &lock->brief :
 									 &lock->until_tick;
-	if (IS_ENABLED(CONFIG_PREEMPT_RT) || hold->mm || !down_read_trylock(&mm->mmap_lock))
+	if (!tw_handlers_can_trylock() || hold->mm || !down_read_trylock(&mm->mmap_lock))
 		return NULL;
 	rwsem_release(&mm->mmap_lock.dep_map, _RET_IP_);
 	/* It was emptied just now. The work could not drop this reference, so it is leaked. */

@@ -3,6 +3,7 @@
 #include <linux/sched/task_stack.h>
 #include <linux/uprobes.h>
 
+#include "arch/contract.h"
 #include "user/private.h"
 
 struct tw_walk {
@@ -19,43 +20,22 @@ struct tw_walk {
 	long frames_left;
 };
 
-static const unsigned char tw_saved_numbers[TW_SAVED_COUNT] = TW_DWARF_SAVED;
+static const unsigned char tw_saved_numbers[TW_SAVED_COUNT] = { TW_ARCH_DWARF_SAVED };
 
-#ifdef CONFIG_X86_64
-
-#define tw_is_32_bit(regs) (!user_64bit_mode(regs))
-#define tw_return_address(word) (word)
-
-static unsigned long tw_dwarf_register(const struct pt_regs *regs, unsigned int number)
+/* 0 if there is none of that number. */
+static __always_inline unsigned long tw_dwarf_register(const struct pt_regs *regs, int wanted)
 {
-#define AT(name) offsetof(struct pt_regs, name)
-	static const unsigned char offsets[] = { AT(ax),  AT(dx),  AT(cx),  AT(bx),
-						 AT(si),  AT(di),  AT(bp),  AT(sp),
-						 AT(r8),  AT(r9),  AT(r10), AT(r11),
-						 AT(r12), AT(r13), AT(r14), AT(r15) };
-#undef AT
-
-	return number < ARRAY_SIZE(offsets) ?
-		       *(const long *)((const void *)regs + offsets[number]) :
-		       0;
+#define TW_READ_IF_WANTED(name, member, at, number, ...) \
+	if ((number) >= 0 && wanted == (number))         \
+		return *(const unsigned long *)((const void *)regs + (at));
+	TW_ARCH_REGISTERS(TW_READ_IF_WANTED)
+	return 0;
 }
 
-#else
-
-#define tw_is_32_bit(regs) compat_user_mode(regs)
-#define tw_return_address(word) ((word) & (BIT(48) - 1)) /* without its authentication code */
-
-static unsigned long tw_dwarf_register(const struct pt_regs *regs, unsigned int number)
-{
-	return number < ARRAY_SIZE(regs->regs) ? regs->regs[number] : 0;
-}
-
-#endif
-
-/* For code with no tables, such as a JIT compiler's. */
+/* For code with no tables, such as a JIT compiler's: in 64-bit and in 32-bit programs. */
 static const struct tw_user_rule tw_frame_pointer_rules[] = {
-	{ 0, 16, { -8, -16 }, IS_ENABLED(CONFIG_X86_64) ? 6 : 29, TW_RULE_KNOWN },
-	{ 0, 8, { -4, -8 }, 6, TW_RULE_KNOWN }, /* 32-bit x86 */
+	{ .offset = 16, .saved = { -8, -16 }, .base = TW_ARCH_DWARF_FRAME, .flags = TW_RULE_KNOWN },
+	{ .offset = 8, .saved = { -4, -8 }, .base = TW_ARCH_DWARF_FRAME, .flags = TW_RULE_KNOWN },
 };
 
 static struct pt_regs *tw_user_registers(struct tw_context *c)
@@ -109,15 +89,22 @@ static bool tw_walk_begin(struct tw_walk *walk, struct pt_regs *regs, struct mm_
 				  mm,
 				  .pc = pc ?: instruction_pointer(regs),
 				  .sp = pc ? sp : user_stack_pointer(regs),
-				  .word = tw_is_32_bit(regs) ? 4 : 8,
+				  .word = tw_arch_is_32_bit(regs) ? 4 : 8,
 				  .frames_left = frames - 1 };
-	for (int i = 0; i < TW_SAVED_COUNT && !pc; i++)
-		walk->value[i] = tw_dwarf_register(regs, tw_saved_numbers[i]);
-	if (pc)
+	if (pc) {
 		walk->value[TW_SAVED_FRAME] = fp;
+	} else {
+		walk->value[TW_SAVED_FRAME] =
+			tw_dwarf_register(regs, tw_saved_numbers[TW_SAVED_FRAME]);
+		walk->value[TW_SAVED_SPARE] =
+			tw_dwarf_register(regs, tw_saved_numbers[TW_SAVED_SPARE]);
+		if (!TW_ARCH_CALL_PUSHES)
+			walk->value[TW_SAVED_RETURN] =
+				tw_dwarf_register(regs, tw_saved_numbers[TW_SAVED_RETURN]);
+	}
 	if (!mm)
 		atomic_long_inc(&tw_user_counts.locked_stacks);
-	else if (tw_walk_arrive(walk) && IS_ENABLED(CONFIG_ARM64) && walk->word == 4)
+	else if (tw_walk_arrive(walk) && !TW_ARCH_KNOWS_32_BIT && walk->word == 4)
 		walk->rule = NULL;
 	return walk->pc;
 }
@@ -140,13 +127,13 @@ static __always_inline unsigned long tw_walk_read(const struct tw_walk *walk, un
 /* 0 if it is not known. */
 static unsigned long tw_walk_register(struct tw_walk *walk, unsigned int number)
 {
-	if (number == TW_DWARF_STACK)
+	if (number == TW_ARCH_DWARF_STACK)
 		return walk->sp;
 	for (int i = 0; i < TW_SAVED_COUNT; i++)
 		if (number == tw_saved_numbers[i])
 			return walk->stored_at[i] ? tw_walk_read(walk, walk->stored_at[i]) :
 						    walk->value[i];
-	return walk->regs ? tw_dwarf_register(walk->regs, number) : 0;
+	return walk->regs ? tw_dwarf_register(walk->regs, (int)number) : 0;
 }
 
 /*
@@ -161,7 +148,7 @@ static unsigned long tw_displaced_return(const struct tw_walk *walk)
 	for (int i = 0; i < MAX_URETPROBE_DEPTH && call.next; i++) {
 		if (!tw_copy_kernel(&call, (long)call.next, sizeof(call)))
 			break;
-		if (call.stack + (IS_ENABLED(CONFIG_X86_64) ? walk->word : 0) == walk->sp)
+		if (call.stack + (TW_ARCH_CALL_PUSHES ? walk->word : 0) == walk->sp)
 			return call.orig_ret_vaddr;
 	}
 	return 0;
@@ -189,7 +176,8 @@ static bool tw_walk_step(struct tw_walk *walk)
 			walk->stored_at[i] = base + rule->saved[i];
 		else if (rule->saved[i])
 			walk->stored_at[i] = frame + rule->saved[i];
-	walk->pc = tw_return_address(tw_walk_register(walk, tw_saved_numbers[TW_SAVED_RETURN]));
+	walk->pc = tw_arch_user_code_address(
+		tw_walk_register(walk, tw_saved_numbers[TW_SAVED_RETURN]));
 	walk->stored_at[TW_SAVED_RETURN] = 0;
 	walk->value[TW_SAVED_RETURN] = 0;
 	walk->sp = frame;

@@ -8,10 +8,8 @@
 #include <sys/stat.h>
 
 #include "memory.h"
+#include "shared/registers.h"
 
-#define CONFIG_X86_64 1
-#define CONFIG_ARM64 0
-#define CONFIG_PREEMPT_RT 0
 #define SHIM_PID 7
 #define SHIM_DESCRIPTOR 3
 #define SHIM_CODE_START 0x400000UL
@@ -45,7 +43,8 @@ struct mm_struct {
 };
 
 struct pt_regs {
-	unsigned long ax, dx, cx, bx, si, di, bp, sp, r8, r9, r10, r11, r12, r13, r14, r15, ip;
+	unsigned long r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di;
+	unsigned long orig_ax, ip, cs, flags, sp, ss;
 };
 
 struct return_instance {
@@ -88,7 +87,6 @@ static u64 shim_clock;
 #define current (&shim_task)
 #define current_stack_pointer (THREAD_SIZE - 1UL)
 #define task_pt_regs(task) (&shim_regs)
-#define user_64bit_mode(regs) true
 #define instruction_pointer(regs) ((regs)->ip)
 #define user_stack_pointer(regs) ((regs)->sp)
 #define ktime_get_mono_fast_ns() (shim_clock += 1000)
@@ -131,7 +129,20 @@ static inline struct vm_area_struct *find_vma(struct mm_struct *mm, unsigned lon
 #define fd_install(fd, file) ((void)(fd), fput(file))
 #define d_path(path, to, size) strcpy((to) + (size) - sizeof("/bin"), "/bin")
 
-/* In place of runtime/compat, which is about real kernels. */
+/* In place of runtime/arch and runtime/compat, which are about real kernels. */
+#define TW_ARCH_CONTRACT_H
+#define TW_ARCH_REGISTERS TW_X86_64_REGISTERS
+#define TW_ARCH_CALL_PUSHES true
+#define TW_ARCH_KNOWS_32_BIT true
+#define TW_ARCH_DWARF_STACK TW_X86_64_DWARF(rsp)
+#define TW_ARCH_DWARF_FRAME TW_X86_64_DWARF(rbp)
+#define TW_ARCH_DWARF_SAVED TW_X86_64_SAVED
+#define tw_arch_is_32_bit(regs) false
+#define tw_arch_user_code_address(word) (word)
+#define TW_COMPAT_TASKS_H
+#define tw_handlers_can_trylock() true
+#define tw_cgroup_get(descriptor) ((struct cgroup *)ERR_PTR(-EOPNOTSUPP))
+#define tw_cgroup_put NOTHING
 #define TW_COMPAT_FILES_H
 #define TW_COMPAT_UPROBES_H
 #define TW_COMPAT_VDSO_H

@@ -156,7 +156,7 @@ static void try_operands(struct probe_context *context, struct program_file *fil
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static const unsigned machines[] = { EM_X86_64, EM_AARCH64, EM_386, EM_NONE };
+	static const unsigned machines[] = { EM_X86_64, EM_AARCH64, EM_386, EM_X86_64 };
 	struct arena arena CLEANUP(arena_deinit) = {};
 	struct diagnostics diag = { &arena };
 	struct kernel kernel = { &arena, NULL, "6.1.0", arch_find("x86_64") };
@@ -169,7 +169,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct settings settings;
 
 	input_take(&input, &settings, sizeof(settings));
-	file.elf.header.e_machine = dwarf.machine = machines[settings.machine];
+	file.code.instructions = dwarf.instructions =
+		instruction_set_of(machines[settings.machine]);
 	if (settings.is_marker)
 		try_operands(&context, &file, &at, input_text(&input, &arena));
 	else

@@ -62,12 +62,17 @@ static const struct tw_probe printer = { print, "print", .flags = TW_PROBE_LAST,
 static const struct tw_probe walker = { walk_stack, "walk", .flags = TW_PROBE_LAST, .weight = 1 };
 static const struct tw_phase_site phases[] = { { { &printer }, TW_PHASE_BEGIN },
 					       { { &printer }, TW_PHASE_END } };
-static const struct tw_binding bindings[] = { { &tw_phase_source, TW_TABLE(phases) } };
+static const struct tw_binding bindings[] = {
+	{ .source = &tw_phase_source, .sites = phases, .count = TW_LENGTH(phases) }
+};
 static const struct tw_global globals[] = { { "number", TW_GLOBAL_LONG, &number_global },
 					    { "string", TW_GLOBAL_STRING, string_global },
 					    { "map", TW_GLOBAL_MAP, &map_global } };
 
-const struct tw_script tw_script = { TW_TABLE(globals), TW_TABLE(bindings) };
+const struct tw_script tw_script = { .globals = globals,
+				     .global_count = TW_LENGTH(globals),
+				     .bindings = bindings,
+				     .binding_count = TW_LENGTH(bindings) };
 const struct tw_limits tw_limits = { .string_size = STRING_SIZE, .max_backtrace = 20 };
 
 /* The parts of the runtime that take no message are left out. */

@@ -8,8 +8,14 @@
 #include "lower/place.h"
 #include "runtime/shared/anchor.h"
 
-const struct hook kprobe_hook = { "sources/kernel/kprobe.h", "tw_kprobe_source",
-				  "struct tw_kprobe_site", .uses_kprobes = true };
+const struct hook kernel_code_hook = {
+	.header = "sources/kernel/code.h",
+	.source = "tw_code_source",
+	.site_type = "struct tw_code_site",
+	.kind = { .type = "kprobe", .in_kernel_code = true },
+	.return_type = "kretprobe",
+	.uses_kprobes = true,
+};
 
 /* Where the kernel's symbols are, in the addresses that DWARF uses. */
 struct kernel_layout {
@@ -158,7 +164,7 @@ static struct node *entry_register(struct probe_context *context, const struct s
 				   const struct token *at, unsigned offset)
 {
 	const struct code_site *code = site_code(site);
-	const struct arch *arch = context->kernel->arch;
+	const struct convention *convention = &context->kernel->arch->convention;
 	struct arena *arena = context->arena;
 	struct kernel_address here, entry;
 	struct dwarf_expression frame;
@@ -166,10 +172,9 @@ static struct node *entry_register(struct probe_context *context, const struct s
 	struct place place;
 	bool asked = false;
 
-	while (position < arch->argument_register_count &&
-	       arch->argument_registers[position] != offset)
+	while (position < convention->argument_count && convention->arguments[position] != offset)
 		position++;
-	if (!code || site->hook != &kprobe_hook || position == arch->argument_register_count)
+	if (!code || position == convention->argument_count)
 		return NULL;
 	frame = dwarf_frame_address(code->file->dwarf, code->address);
 	if (locate_expression(&(struct locator){ context, code->file, site, at }, &frame,
@@ -184,8 +189,9 @@ static struct node *entry_register(struct probe_context *context, const struct s
 	if (!asked)
 		site_set_number(context, (struct site *)site, "saves_arguments", 1);
 	return runtime_call(
-		context, at, kprobe_hook.header, "tw_entry_argument", INTRINSIC_MAY_FAIL,
-		nodes(arena, add_offset(arena, place.node, -(int64_t)arch->stack_arguments_offset),
+		context, at, kernel_code_hook.header, "tw_entry_argument", INTRINSIC_MAY_FAIL,
+		nodes(arena,
+		      add_offset(arena, place.node, -(int64_t)convention->stack_arguments_offset),
 		      node_number(arena, at, position)));
 }
 
@@ -209,6 +215,7 @@ const struct code_file *kernel_code_file_unopened(struct probe_context *context,
 
 	if (!file) {
 		file = arena_new(context->arena, struct code_file, module ? module->name : "kernel",
+				 .instructions = context->kernel->arch->native,
 				 .address = data_address, .data = module,
 				 .entry_register = entry_register);
 		table_put(context->arena, &context->shared, key, file);

@@ -38,6 +38,6 @@ bool address_in_dwarf(struct probe_context *context, const struct code_file *fil
 		      struct kernel_address *found);
 
 /* The hook for any instruction, of the kernel or of a module. */
-extern const struct hook kprobe_hook;
+extern const struct hook kernel_code_hook;
 
 #endif

@@ -37,7 +37,7 @@ static void explain_no_function(struct site_search *search, const char *name)
 		diag_error(context->diag, search->point->token,
 			   "%s has no function '%s'; use kernel.function(\"%s\")", owner, name,
 			   name);
-	else if (!search->module && (call = syscall_of_function(name, context->kernel->arch->name)))
+	else if (!search->module && (call = syscall_of_function(name, context->kernel->arch)))
 		diag_error(context->diag, search->point->token,
 			   "the kernel has no function '%s'; for the system call, use syscall.%s",
 			   name, call->name);
@@ -68,19 +68,15 @@ static void explain_no_function(struct site_search *search, const char *name)
 static bool begin_search(struct site_search *search)
 {
 	const char *problem = kernel_image(search->context->kernel)->problem;
-	int64_t max_active = point_number(search->point, "maxactive", 1),
-		depth = point_number(search->point, "callees", 1);
+	int64_t max_active = point_number(search->point, "maxactive", 1);
 	const struct token *at = search->point->token;
 	struct diagnostics *diag = search->context->diag;
 
-	search->is_return = search_has(search, "return");
 	if (problem)
 		return diag_error(diag, at, "%s", problem);
 	if (max_active < 1 || max_active > MAX_ACTIVE_MAX)
 		return diag_error(diag, at, "maxactive() must be from 1 to %d", MAX_ACTIVE_MAX);
-	if (depth < 1 || depth > TW_CALLERS_MAX)
-		return diag_error(diag, at, "callees() must be from 1 to %d", TW_CALLERS_MAX);
-	return true;
+	return code_search_check_depth(&search->functions, TW_CALLERS_MAX);
 }
 
 static void end_search(struct site_search *search)
@@ -89,12 +85,10 @@ static void end_search(struct site_search *search)
 	const struct token *at = search->point->token;
 	struct diagnostics *diag = search->context->diag;
 
-	if (search->callee_count > CALLEES_MAX)
-		diag_error(diag, at,
-			   "more than %d calls lead from here; give callees() a smaller depth",
-			   CALLEES_MAX);
-	else if (search->sites->count && search->untraceable.count && !search->context->listing &&
-		 at->source->kind != SOURCE_STANDARD)
+	if (!code_search_check_size(&search->functions))
+		return;
+	if (search->sites->count && search->untraceable.count && !search->context->listing &&
+	    at->source->kind != SOURCE_STANDARD)
 		diag_warning(
 			diag, at,
 			"%u site(s) are left out because they are in functions that are not traceable, such as %s; guru mode (-g) probes them",
@@ -111,8 +105,9 @@ static void end_search(struct site_search *search)
 static void resolve_kernel(struct probe_context *context, const struct probe_point *point,
 			   struct site_list *sites)
 {
-	struct site_search search = { context, point, sites };
+	struct site_search search;
 
+	search_init(&search, context, point, sites);
 	if (!begin_search(&search))
 		return;
 	search_file(&search);
@@ -156,8 +151,9 @@ static void resolve_module(struct probe_context *context, const struct probe_poi
 	const char *name = point_string(point, "module"),
 		   *function = point_string(point, "function");
 	bool is_wild = is_pattern(name) && !strchr(name, '/');
-	struct site_search search = { context, point, sites };
+	struct site_search search;
 
+	search_init(&search, context, point, sites);
 	if (!begin_search(&search))
 		return;
 	if (is_wild) {
@@ -195,7 +191,7 @@ static void resolve_absolute(struct probe_context *context, const struct probe_p
 		return;
 	}
 	site_set_number(context,
-			site_add(context, sites, &kprobe_hook,
+			site_add(context, sites, &kernel_code_hook,
 				 arena_printf(context->arena, "%s.statement(%#lx).absolute",
 					      point->components.items[0].name, address)),
 			"offset", address);
@@ -208,10 +204,10 @@ static void resolve_absolute(struct probe_context *context, const struct probe_p
 	"{.inline,.label(string)},.statement({string,number}){,.nearest}}"
 
 const struct probe_family kernel_function_families[] = {
-	{ "kernel" CODE, resolve_kernel },
-	{ "module(string)" CODE, resolve_module },
-	{ "kprobe.function(string)" ENDS, resolve_kernel },
-	{ "kprobe.module(string).function(string)" ENDS, resolve_module },
-	{ "{kernel,kprobe}.statement(number).absolute", resolve_absolute },
+	{ .pattern = "kernel" CODE, .resolve = resolve_kernel },
+	{ .pattern = "module(string)" CODE, .resolve = resolve_module },
+	{ .pattern = "kprobe.function(string)" ENDS, .resolve = resolve_kernel },
+	{ .pattern = "kprobe.module(string).function(string)" ENDS, .resolve = resolve_module },
+	{ .pattern = "{kernel,kprobe}.statement(number).absolute", .resolve = resolve_absolute },
 	{},
 };

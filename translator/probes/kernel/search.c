@@ -97,63 +97,35 @@ static const char *symbol_at(struct site_search *search, const struct code_point
 		       "";
 }
 
-static void add_if_wanted(struct site_search *search, const struct code_point *code)
+static void add_found(struct code_search *functions, const struct code_point *code)
 {
-	if (code->is_inlined &&
-	    (search->is_return || search_has(search, "call") || search_has(search, "exported")))
-		search_reject(
-			search,
-			"'%s' is inlined everywhere, so it is never called and never returns; probe it with .inline, or probe a caller",
-			code->name);
-	else if (!code->is_inlined && search_has(search, "inline"))
-		search_reject(search, "'%s' is not inlined anywhere; leave out .inline",
-			      code->name);
-	else if (!code->is_external && search_has(search, "exported"))
-		search_reject(search, "'%s' is static; leave out .exported", code->name);
-	else
-		add_dwarf_site(search, code);
+	add_dwarf_site(container_of(functions, struct site_search, functions), code);
 }
 
-static void add_callees(struct site_search *search, const struct code_point *function,
-			int64_t depth)
+static void reject_found(struct code_search *functions, const char *reason)
 {
-	const char *pattern = point_string(search->point, "callee") ?: "*";
-	const struct code_point *first = function;
-	struct code_points callees = {};
-
-	while (first->caller)
-		first = first->caller;
-	dwarf_find_callees(function, pattern, &callees);
-	if (!callees.count)
-		search_reject(search, "'%s' makes no direct call to '%s', or only a tail call",
-			      function->name, pattern);
-	vec_for_each(callee, &callees) {
-		if (++search->callee_count > CALLEES_MAX)
-			return;
-		if (!callee.is_fragment && !is_fragment(symbol_at(search, &callee)))
-			add_if_wanted(search, &callee);
-		/* A call back to the first function leads only to callees that are probed already. */
-		if (depth > 1 && callee.function != first->function)
-			add_callees(search, &callee, depth - 1);
-	}
+	search_reject(container_of(functions, struct site_search, functions), "%s", reason);
 }
 
-static void add_function(struct site_search *search, const struct code_point *function)
+static bool has_fragment_symbol(struct code_search *functions, const struct code_point *code)
 {
-	struct code_points labels = {};
+	return is_fragment(symbol_at(container_of(functions, struct site_search, functions), code));
+}
 
-	if (search_has(search, "label")) {
-		dwarf_find_labels(function, point_string(search->point, "label"), &labels);
-		if (!labels.count)
-			search_reject(search, "'%s' has no label '%s' with code of its own",
-				      function->name, point_string(search->point, "label"));
-		vec_for_each(label, &labels)
-			add_dwarf_site(search, &label);
-	} else if (search_has(search, "callee") || search_has(search, "callees")) {
-		add_callees(search, function, point_number(search->point, "callees", 1));
-	} else if (!function->is_fragment) {
-		add_if_wanted(search, function);
-	}
+void search_init(struct site_search *search, struct probe_context *context,
+		 const struct probe_point *point, struct site_list *sites)
+{
+	*search = (struct site_search){
+		.context = context,
+		.point = point,
+		.sites = sites,
+		.functions = { .context = context,
+			       .point = point,
+			       .add = add_found,
+			       .reject = reject_found,
+			       .is_fragment = has_fragment_symbol },
+		.is_return = point_find(point, "return"),
+	};
 }
 
 /* What in the point needs DWARF, or NULL. */
@@ -189,7 +161,7 @@ static void add_by_name(struct site_search *search, const char *pattern)
 		function.is_fragment = !is_clone && (function.is_fragment || is_fragment(symbol));
 		if (!function.is_inlined)
 			table_put(arena, &covered, is_clone ? symbol : function.name, search);
-		add_function(search, &function);
+		code_search_function(&search->functions, &function);
 	}
 	if (!dwarf_need(search->point))
 		add_symbols(search, pattern, &covered);
@@ -221,7 +193,7 @@ static void add_by_address(struct site_search *search, uint64_t given)
 		search_reject(search, "no function has the address %#lx", given);
 	} else if (search_has(search, "function")) {
 		found = dwarf_function_point(dwarf_outer_function(found.function));
-		add_function(search, &found);
+		code_search_function(&search->functions, &found);
 	} else if (is_boundary ||
 		   (search_has(search, "nearest") && found.statement_address != found.address)) {
 		found.address = found.body_address = found.statement_address;

@@ -5,12 +5,13 @@
 
 #include "probes/kernel/site.h"
 
-#define CALLEES_MAX 20000
-
 static inline bool search_has(const struct site_search *search, const char *component)
 {
 	return point_find(search->point, component);
 }
+
+void search_init(struct site_search *search, struct probe_context *context,
+		 const struct probe_point *point, struct site_list *sites);
 
 /* Adds the sites in search->module, or with NULL in the kernel. */
 void search_file(struct site_search *search);

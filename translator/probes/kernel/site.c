@@ -6,11 +6,6 @@
 #include "probes/kernel/blocklist.h"
 #include "syntax/printer.h"
 
-static const struct hook entry_hook = { "sources/kernel/function.h", "tw_function_source",
-					"struct tw_function_site", .uses_kprobes = true };
-static const struct hook return_hook = { "sources/kernel/function.h", "tw_return_source",
-					 "struct tw_return_site", .uses_kprobes = true };
-
 void search_reject(struct site_search *search, const char *format, ...)
 {
 	va_list args;
@@ -49,16 +44,12 @@ static const char *describe(const struct site_search *search, const char *place,
 }
 
 static struct site *add_site(struct site_search *search, const struct kernel_address *address,
-			     bool has_callers, const char *point)
+			     const char *point)
 {
 	struct probe_context *context = search->context;
-	bool is_plain = !search->module && !address->offset && !has_callers;
-	struct site *site = site_add(context, search->sites,
-				     !is_plain	       ? &kprobe_hook :
-				     search->is_return ? &return_hook :
-							 &entry_hook,
-				     point);
+	struct site *site = site_add(context, search->sites, &kernel_code_hook, point);
 
+	site->kind.module = search->module ? search->module->name : "kernel";
 	site_set_string(context, site, "address.symbol", address->symbol);
 	site_set_number(context, site, "address.from_anchor", address->from_anchor);
 	if (address->offset)
@@ -73,24 +64,20 @@ static struct site *add_site(struct site_search *search, const struct kernel_add
 
 static void make_return(struct site_search *search, struct site *site, const struct site_ops *ops)
 {
-	struct probe_context *context = search->context;
-
-	site->entry = arena_copy(context->arena, site, sizeof(*site));
+	site_make_return(search->context, site);
 	site->ops = ops;
-	site_set_number(context, site, "max_active", point_number(search->point, "maxactive", 0));
-	if (site->hook == &kprobe_hook)
-		site_set_number(context, site, "is_return", 1);
+	site_set_number(search->context, site, "max_active",
+			point_number(search->point, "maxactive", 0));
 }
 
 /* Whether the point gives one function's name, or an address. */
 static bool is_named(const struct site_search *search)
 {
 	const struct probe_point *point = search->point;
-	const char *name = point_string(point, "callee")	    ?:
-				   point_string(point, "function")  ?:
-				   point_string(point, "statement") ?:
-								      "";
+	const char *name = point_string(point, "callee") ?: point_string(point, "function");
 
+	if (!name)
+		name = point_string(point, "statement") ?: "";
 	return !point_find(point, "callees") &&
 	       !is_pattern(arena_strndup(search->context->arena, name, strcspn(name, "@")));
 }
@@ -122,7 +109,7 @@ void add_symbol_site(struct site_search *search, const struct kernel_address *ad
 
 	if (!is_allowed(search, address))
 		return;
-	site = add_site(search, address, false, describe(search, function, NULL));
+	site = add_site(search, address, describe(search, function, NULL));
 	site->function = function;
 	site->data = arena_new(search->context->arena, struct called_function, address->symbol,
 			       search->module);
@@ -132,7 +119,7 @@ void add_symbol_site(struct site_search *search, const struct kernel_address *ad
 		make_return(search, site, &function_return_ops);
 }
 
-/* As the runtime takes them: see struct tw_kprobe_site. NULL if one cannot be found at run time. */
+/* As the runtime takes them: see struct tw_code_site. NULL if one cannot be found at run time. */
 static const char *list_callers(struct site_search *search, const struct code_point *code)
 {
 	struct kernel_address call;
@@ -166,7 +153,6 @@ void add_dwarf_site(struct site_search *search, const struct code_point *code)
 	struct probe_context *context = search->context;
 	struct kernel_address address, outer;
 	const char *callers = context->matches_any_caller ? "" : list_callers(search, code);
-	const struct code_point *named = code;
 	struct site *site;
 
 	if (!callers || !address_in_dwarf(context, search->file, code->address, &address) ||
@@ -179,13 +165,13 @@ void add_dwarf_site(struct site_search *search, const struct code_point *code)
 	if (!is_allowed(search, &outer) ||
 	    (code->caller && context->matches_any_caller && !is_new_callee(search, code)))
 		return;
-	while (named->caller)
-		named = named->caller;
-	site = add_site(search, &address, *callers,
-			describe(search, code_point_text(context->arena, named), code));
+	site = add_site(
+		search, &address,
+		describe(search, code_point_text(context->arena, outermost_caller(code)), code));
 	if (*callers)
 		site_set_string(context, site, "callers", callers);
 	site->function = code->name;
+	site->kind.label = code->label;
 	site->data =
 		arena_new(context->arena, struct code_site, search->file, *code, code->address);
 	site->ops = &code_site_ops;

@@ -3,12 +3,14 @@
 #ifndef TW_PROBES_KERNEL_SITE_H
 #define TW_PROBES_KERNEL_SITE_H
 
+#include "lower/code_search.h"
 #include "probes/kernel/code.h"
 
 struct site_search {
 	struct probe_context *context;
 	const struct probe_point *point;
 	struct site_list *sites;
+	struct code_search functions;
 	const struct code_file *file;
 	struct kernel_module *module; /* NULL: the kernel */
 	bool is_return;
@@ -16,7 +18,6 @@ struct site_search {
 	const char *why_unsafe; /* the same, for the first that was unsafe */
 	struct strings
 		untraceable; /* the functions that hold a named one's code, and were left out */
-	unsigned callee_count;
 	struct table callees; /* those with a site, if their callers do not matter */
 };
 

@@ -19,10 +19,19 @@
 #define THREADS_DEFAULT 4096
 #define THREADS_MAX (1 << 22)
 
-static const struct hook sample_hook = { "sources/pmu/sample.h", "tw_sample_source",
-					 "struct tw_sample_site" };
-static const struct hook watch_hook = { "sources/pmu/watch.h", "tw_watch_source",
-					"struct tw_watch_site", .declares = true };
+static const struct hook sample_hook = {
+	.header = "sources/pmu/sample.h",
+	.source = "tw_sample_source",
+	.site_type = "struct tw_sample_site",
+	.kind = { .type = "pmc" },
+};
+static const struct hook watch_hook = {
+	.header = "sources/pmu/watch.h",
+	.source = "tw_watch_source",
+	.site_type = "struct tw_watch_site",
+	.kind = { .type = "pmc" },
+	.declares = true,
+};
 
 static bool number_in_range(struct probe_context *context, const struct probe_point *point,
 			    const char *name, int64_t most)
@@ -71,6 +80,7 @@ static void add_sampler(struct probe_context *context, const struct probe_point 
 	    !number_in_range(context, point, "period", INT64_MAX))
 		return;
 	site = site_add(context, sites, &sample_hook, point_text(context->arena, point));
+	site->kind.type = point->components.items[0].name;
 	site_set_string(context, site, "event", event);
 	site_set_string(context, site, "code", code);
 	if (point_find(point, "hz"))
@@ -185,15 +195,18 @@ const struct at_operator perf_operator = { .name = "@perf",
 #define PROCESS "{,.process,.process(string)}"
 
 const struct probe_family perf_families[] = {
-	{ "perf.type(number).config(number){,.sample(number),.hz(number)}" PROCESS
-	  "{,.counter(string)}",
-	  resolve_perf },
-	{ "perf.type(number).config(number).{process,process(string)}.{sample,hz}(number)",
-	  resolve_perf },
-	{ "pmc.sample(string){,.period(number),.hz(number)}" PROCESS, resolve_sample },
-	{ "pmc.watch(string).events(string){,.percpu}{,.depth(number)}{,.threads(number)}",
-	  resolve_watch },
-	{ "pmc.watch(string).percpu.events(string){,.depth(number)}{,.threads(number)}",
-	  resolve_watch },
+	{ .pattern = "perf.type(number).config(number){,.sample(number),.hz(number)}" PROCESS
+		     "{,.counter(string)}",
+	  .resolve = resolve_perf },
+	{ .pattern =
+		  "perf.type(number).config(number).{process,process(string)}.{sample,hz}(number)",
+	  .resolve = resolve_perf },
+	{ .pattern = "pmc.sample(string){,.period(number),.hz(number)}" PROCESS,
+	  .resolve = resolve_sample },
+	{ .pattern =
+		  "pmc.watch(string).events(string){,.percpu}{,.depth(number)}{,.threads(number)}",
+	  .resolve = resolve_watch },
+	{ .pattern = "pmc.watch(string).percpu.events(string){,.depth(number)}{,.threads(number)}",
+	  .resolve = resolve_watch },
 	{},
 };

@@ -8,8 +8,6 @@
 #include "probes/process/program.h"
 #include "common/relocations.h"
 
-#define ARM64_THREAD_HEADER 16
-
 static struct node *runtime_call(struct arena *arena, const struct token *at, const char *name,
 				 struct node_list arguments)
 {
@@ -40,11 +38,6 @@ struct node *program_address(struct probe_context *context, const struct code_fi
 			  (int64_t)(address - (first->p_vaddr - first->p_offset)));
 }
 
-static uint64_t round_up(uint64_t size, uint64_t alignment)
-{
-	return alignment > 1 ? (size + alignment - 1) / alignment * alignment : size;
-}
-
 struct node *thread_pointer(struct arena *arena, const struct token *at)
 {
 	return runtime_call(arena, at, "tw_user_thread_pointer", (struct node_list){});
@@ -63,17 +56,18 @@ static bool uses_musl(const struct user_elf *file)
 /* In order of preference: what a relocation has the loader store about a thread-local variable. */
 enum thread_slot { SLOT_DISTANCE, SLOT_DESCRIPTOR, SLOT_MODULE, SLOT_OTHER };
 
-static enum thread_slot slot_kind(const struct user_elf *file, const struct relocation *relocation)
+static enum thread_slot slot_kind(const struct program_file *file,
+				  const struct relocation *relocation)
 {
-	static const unsigned x86[] = { R_X86_64_TPOFF64, R_X86_64_TLSDESC, R_X86_64_DTPMOD64 },
-			      arm[] = { R_AARCH64_TLS_TPREL, R_AARCH64_TLSDESC,
-					R_AARCH64_TLS_DTPMOD };
-	const unsigned *types = file->header.e_machine == EM_AARCH64 ? arm : x86;
-	enum thread_slot kind = 0;
+	const struct instruction_set *set = file->code.instructions;
 
-	while (kind < SLOT_OTHER && types[kind] != relocation->type)
-		kind++;
-	return relocation->is_own ? kind : SLOT_OTHER;
+	if (!relocation->is_own)
+		return SLOT_OTHER;
+	if (relocation->type == set->thread_relocations.distance)
+		return SLOT_DISTANCE;
+	if (relocation->type == set->thread_relocations.descriptor)
+		return SLOT_DESCRIPTOR;
+	return relocation->type == set->thread_relocations.module ? SLOT_MODULE : SLOT_OTHER;
 }
 
 /* A library's block is wherever its loader chose, which its own code learns from such a slot. */
@@ -89,8 +83,8 @@ static struct node *library_block(struct probe_context *context, const struct pr
 	read_relocations(&file->elf, ".rela.dyn", &all);
 	read_relocations(&file->elf, ".rela.plt", &all);
 	vec_for_each(relocation, &all) {
-		if (slot_kind(&file->elf, &relocation) < kind) {
-			kind = slot_kind(&file->elf, &relocation);
+		if (slot_kind(file, &relocation) < kind) {
+			kind = slot_kind(file, &relocation);
 			best = relocation;
 		}
 	}
@@ -125,7 +119,7 @@ struct node *program_thread_address(struct probe_context *context, const struct 
 	const GElf_Phdr *block = user_elf_segment(&file->elf, PT_TLS);
 	struct node *start;
 
-	if (!block || file->elf.header.e_machine == EM_386) {
+	if (!block || !code->instructions->thread_block_offset) {
 		diag_error(context->diag, at,
 			   "the thread-local variables of %s cannot be found: %s", code->name,
 			   block ? "it is a 32-bit file" : "it has no segment for them");
@@ -139,9 +133,7 @@ struct node *program_thread_address(struct probe_context *context, const struct 
 		return start ? add_offset(context->arena, start, (int64_t)offset) : NULL;
 	}
 	/* A program's own block lies next to the thread pointer. */
-	offset += file->elf.header.e_machine == EM_AARCH64 ?
-			  round_up(ARM64_THREAD_HEADER, block->p_align) :
-			  -round_up(block->p_memsz, block->p_align);
+	offset += code->instructions->thread_block_offset(block->p_memsz, block->p_align);
 	return add_offset(context->arena, thread_pointer(context->arena, at), (int64_t)offset);
 }
 

@@ -2,6 +2,7 @@
 /* process(...).function, .callee, .label and .statement, from DWARF or else from symbols. */
 #include <inttypes.h>
 
+#include "lower/code_search.h"
 #include "probes/process/instruction.h"
 #include "probes/process/returns.h"
 #include "probes/process/search.h"
@@ -11,10 +12,12 @@ struct search {
 	struct probe_context *context;
 	const struct probe_point *point;
 	struct site_list *sites;
+	struct code_search functions;
 	const struct probed_file *probed;
+	const struct code_point *function; /* that is being searched */
 	struct table seen; /* addresses in the present file */
 	const char *why_not;
-	struct strings *left_out; /* what matched, and has an instruction that cannot be probed */
+	struct strings left_out; /* what matched, and has an instruction that cannot be probed */
 };
 
 static bool is_new(struct search *search, uint64_t address, const char *name)
@@ -34,7 +37,7 @@ static bool can_probe(struct search *search, uint64_t address, const char *text)
 	search->why_not = refusal ?: search->why_not;
 	/* The linker leaves DWARF for the functions that it drops. */
 	if (refusal && user_elf_is_code(&search->probed->file->elf, address))
-		vec_push(search->context->arena, search->left_out,
+		vec_push(search->context->arena, &search->left_out,
 			 arena_printf(search->context->arena, "%s.%s is not probed: %s",
 				      search->probed->prefix, text, refusal));
 	return !refusal;
@@ -51,6 +54,7 @@ static struct site *add_code(struct search *search, const struct code_point *cod
 	site = program_site_add(context, search->probed, address, text, search->sites);
 	program_site_set_callers(context, site, code);
 	site->function = code->name;
+	site->kind.label = code->label;
 	site->ops = code->function ? &code_site_ops : &undescribed_code_ops;
 	site->data = arena_new(context->arena, struct code_site, &search->probed->file->code, *code,
 			       address);
@@ -98,82 +102,47 @@ static void add_return(struct search *search, const struct code_point *code, con
 		site->ops = &code_return_ops;
 }
 
-static void add_labels(struct search *search, const struct code_point *function)
-{
-	struct arena *arena = search->context->arena;
-	struct code_points labels = {};
-
-	if (function->function)
-		dwarf_find_labels(function, point_string(search->point, "label"), &labels);
-	search->why_not = search->probed->file->code.dwarf ?
-				  arena_printf(arena, "%s has no such label in its debuginfo",
-					       function->name) :
-				  search->probed->file->code.why_no_dwarf;
-	vec_for_each(label, &labels)
-		add_code(search, &label, label.address,
-			 arena_printf(arena, "%s.label(%s)", named(arena, "function", function),
-				      quoted(arena, label.label)));
-}
-
-/* @text names the copy of the function. */
-static void add_entry(struct search *search, const struct code_point *code, const char *text)
+/* The end of the point, with what its wildcards matched. */
+static const char *describe(const struct search *search, const struct code_point *code)
 {
 	struct arena *arena = search->context->arena;
 	const char *form = vec_last(&search->point->components).name;
+	const char *text = named(arena, "function", search->function);
 
-	if (code->is_fragment)
-		return;
-	if (!streq(form, "function") && !starts_with(form, "callee")) {
-		text = arena_printf(arena, "%s.%s", text, form);
-		if (code->is_inlined != streq(form, "inline") ||
-		    (streq(form, "exported") && !code->is_external)) {
-			search->why_not = arena_printf(arena, "%s has no copy that .%s applies to",
-						       code->name, form);
-			return;
-		}
-	}
-	if (streq(form, "return"))
-		add_return(search, code, text);
-	else
-		add_code(search, code, body_of(search, code), text);
+	if (code->label)
+		return arena_printf(arena, "%s.label(%s)", text, quoted(arena, code->label));
+	if (code->caller)
+		text = arena_printf(arena, "%s.%s", text, named(arena, "callee", code));
+	if (streq(form, "function") || starts_with(form, "callee"))
+		return text;
+	return arena_printf(arena, "%s.%s", text, form);
 }
 
-static void add_callees(struct search *search, const struct code_point *function,
-			const char *outermost, int64_t depth)
+static void add_found(struct code_search *functions, const struct code_point *code)
 {
-	struct arena *arena = search->context->arena;
-	const char *pattern = point_string(search->point, "callee") ?: "*";
-	struct code_points callees = {};
+	struct search *search = container_of(functions, struct search, functions);
 
-	if (function->function)
-		dwarf_find_callees(function, pattern, &callees);
+	if (point_find(search->point, "return"))
+		add_return(search, code, describe(search, code));
+	else
+		add_code(search, code, code->label ? code->address : body_of(search, code),
+			 describe(search, code));
+}
+
+static void reject_found(struct code_search *functions, const char *reason)
+{
+	struct search *search = container_of(functions, struct search, functions);
+	const struct code_file *file = &search->probed->file->code;
+
 	search->why_not =
-		!search->probed->file->code.dwarf ?
-			search->probed->file->code.why_no_dwarf :
-			arena_printf(
-				arena,
-				"its debuginfo shows no direct call from %s to '%s' in the same file; tail calls, and calls in unoptimised code, are not shown",
-				function->name, pattern);
-	vec_for_each(callee, &callees) {
-		add_entry(search, &callee,
-			  arena_printf(arena, "%s.%s", outermost, named(arena, "callee", &callee)));
-		if (depth > 1)
-			add_callees(search, &callee, outermost, depth - 1);
-	}
+		file->dwarf || point_find(search->point, "exported") ? reason : file->why_no_dwarf;
 }
 
 static void add_function(struct search *search, const struct code_point *code)
 {
-	const char *text = named(search->context->arena, "function", code);
-
-	if (!is_new(search, code->address, code->is_inlined ? code->name : ""))
-		return;
-	if (point_find(search->point, "label"))
-		add_labels(search, code);
-	else if (point_find(search->point, "callee") || point_find(search->point, "callees"))
-		add_callees(search, code, text, point_number(search->point, "callees", 1));
-	else
-		add_entry(search, code, text);
+	search->function = code;
+	if (is_new(search, code->address, code->is_inlined ? code->name : ""))
+		code_search_function(&search->functions, code);
 }
 
 /* The name that @pattern knows the symbol by; NULL if it does not match. */
@@ -315,13 +284,24 @@ static void resolve_code(struct probe_context *context, const struct probe_point
 {
 	const char *component = point_find(point, "function") ? "function" : "statement",
 		   *pattern = point_string(point, component), *refusal = NULL;
-	struct probed_files files = find_probed_files(context, point);
-	struct strings left_out = {};
-	struct search search = {};
+	struct search search = {
+		.context = context,
+		.point = point,
+		.sites = sites,
+		.functions = { .context = context,
+			       .point = point,
+			       .add = add_found,
+			       .reject = reject_found },
+	};
+	struct probed_files files;
 
+	if (!code_search_check_depth(&search.functions, TW_USER_CALLERS_MAX))
+		return;
+	files = find_probed_files(context, point);
 	for (unsigned i = 0; i < files.count; i++) {
-		search = (struct search){ context, point, sites, &files.items[i],
-					  .left_out = &left_out };
+		search.probed = &files.items[i];
+		search.seen = (struct table){};
+		search.why_not = NULL;
 		if (point_find(point, "return") &&
 		    (refusal = file_refuses_returns(context, search.probed->file, point->token)))
 			continue;
@@ -333,7 +313,9 @@ static void resolve_code(struct probe_context *context, const struct probe_point
 		else
 			search_statements(&search, pattern);
 	}
-	vec_for_each(text, &left_out)
+	if (!code_search_check_size(&search.functions))
+		return;
+	vec_for_each(text, &search.left_out)
 		if (sites->count && !context->listing)
 			diag_warning(context->diag, NULL, "%s", text);
 	if (sites->count || !files.count)
@@ -342,24 +324,12 @@ static void resolve_code(struct probe_context *context, const struct probe_point
 		   refusal ? "the return of" : component,
 		   pattern ? quoted(context->arena, pattern) : "by address",
 		   search.probed->file->code.name,
-		   refusal		  ?:
-			   search.why_not ?:
-					    "nothing matches");
+		   refusal	  ? refusal :
+		   search.why_not ?:
+				    "nothing matches");
 	if (pattern && !refusal && !search.seen.count && streq(component, "function") &&
 	    !point->optional)
 		suggest_function(&search, pattern);
-}
-
-static void resolve_callees(struct probe_context *context, const struct probe_point *point,
-			    struct site_list *sites)
-{
-	int64_t depth = point_number(point, "callees", 1);
-
-	if (depth < 1 || depth > TW_USER_CALLERS_MAX)
-		diag_error(context->diag, point->token, ".callees() takes a depth from 1 to %d",
-			   TW_USER_CALLERS_MAX);
-	else
-		resolve_code(context, point, sites);
 }
 
 static void resolve_absolute(struct probe_context *context, const struct probe_point *point,
@@ -389,12 +359,23 @@ static void resolve_absolute(struct probe_context *context, const struct probe_p
 }
 
 const struct probe_family process_function_families[] = {
-	{ IN_PROGRAM ".function{(string),(number)}{,.call,.inline,.exported,.return}",
-	  resolve_code },
-	{ IN_PROGRAM ".function(string).label(string)", resolve_code },
-	{ IN_PROGRAM ".function(string).callee(string){,.call,.return}", resolve_code },
-	{ IN_PROGRAM ".function(string).callees{,(number)}", resolve_callees },
-	{ IN_PROGRAM ".statement{(string),(string).nearest,(number)}", resolve_code },
-	{ "process(number).statement(number).absolute", resolve_absolute },
+	{ .pattern = IN_PROGRAM ".function{(string),(number)}{,.call,.inline,.exported,.return}",
+	  .resolve = resolve_code,
+	  .is_unprivileged = true },
+	{ .pattern = IN_PROGRAM ".function(string).label(string)",
+	  .resolve = resolve_code,
+	  .is_unprivileged = true },
+	{ .pattern = IN_PROGRAM ".function(string).callee(string){,.call,.return}",
+	  .resolve = resolve_code,
+	  .is_unprivileged = true },
+	{ .pattern = IN_PROGRAM ".function(string).callees{,(number)}",
+	  .resolve = resolve_code,
+	  .is_unprivileged = true },
+	{ .pattern = IN_PROGRAM ".statement{(string),(string).nearest,(number)}",
+	  .resolve = resolve_code,
+	  .is_unprivileged = true },
+	{ .pattern = "process(number).statement(number).absolute",
+	  .resolve = resolve_absolute,
+	  .is_unprivileged = true },
 	{},
 };

@@ -7,8 +7,12 @@
 
 #define SYSCALL_ARGUMENTS 6
 
-static const struct hook process_hook = { "sources/user/process.h", "tw_process_source",
-					  "struct tw_process_site" };
+static const struct hook process_hook = {
+	.header = "sources/user/process.h",
+	.source = "tw_process_source",
+	.site_type = "struct tw_process_site",
+	.kind = { .type = "utrace", .in_process = true },
+};
 
 /* In the order of enum tw_process_event. */
 static const char *const events[] = { "begin",	    "end",     "thread.begin",
@@ -70,6 +74,7 @@ static struct site *add_event(struct probe_context *context, const struct probe_
 			site_set_number(context, site, "event", (int64_t)i);
 	if (!starts_with(event, "syscall"))
 		probe_add_metadata(context, "kprobes", "1");
+	site->kind.has_result = point_find(point, "return");
 	if (point_find(point, "syscall"))
 		site->ops = &syscall_ops;
 	return site;
@@ -109,8 +114,12 @@ static void refuse_stepping(struct probe_context *context, const struct probe_po
 }
 
 const struct probe_family process_lifecycle_families[] = {
-	{ "process{,(string),(number)}.{begin,end,thread.begin,thread.end,syscall,syscall.return}",
-	  resolve_event },
-	{ "process{,(string),(number)}.insn{,.block}", refuse_stepping },
+	{ .pattern =
+		  "process{,(string),(number)}.{begin,end,thread.begin,thread.end,syscall,syscall.return}",
+	  .resolve = resolve_event,
+	  .is_unprivileged = true },
+	{ .pattern = "process{,(string),(number)}.insn{,.block}",
+	  .resolve = refuse_stepping,
+	  .is_unprivileged = true },
 	{},
 };

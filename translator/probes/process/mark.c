@@ -178,6 +178,8 @@ static void resolve_mark(struct probe_context *context, const struct probe_point
 }
 
 const struct probe_family process_mark_families[] = {
-	{ IN_PROGRAM "{,.provider(string)}.mark(string)", resolve_mark },
+	{ .pattern = IN_PROGRAM "{,.provider(string)}.mark(string)",
+	  .resolve = resolve_mark,
+	  .is_unprivileged = true },
 	{},
 };

@@ -8,8 +8,7 @@
 #include "lower/registers.h"
 #include "probes/process/addresses.h"
 
-#define X86_INSTRUCTION_POINTER 16
-#define ARM64_STACK_POINTER 31
+#define UNKNOWN_FORM "its form is not known"
 
 struct reader {
 	struct probe_context *context;
@@ -80,44 +79,28 @@ static const char *take_word(struct reader *reader)
 	return arena_strndup(reader->context->arena, start, reader->text - start);
 }
 
-static int x86_register_number(const char *name)
+static struct node *read_register(struct reader *reader, const char *name)
 {
-	static const char *const patterns[] = {
-		"{?ax,ax,al,ah}", "{?dx,dx,dl,dh}", "{?cx,cx,cl,ch}", "{?bx,bx,bl,bh}",
-		"{?si,si,sil}",	  "{?di,di,dil}",   "{?bp,bp,bpl}",   "{?sp,sp,spl}",
-	};
-	long number = *name == 'r' ? strtol(name + 1, NULL, 10) : 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
-		if (pattern_matches(patterns[i], name))
-			return (int)i;
-	return number >= 8 && number < X86_INSTRUCTION_POINTER ? (int)number : -1;
-}
-
-static struct node *read_register(struct reader *reader)
-{
-	bool is_arm = reader->file->elf.header.e_machine == EM_AARCH64;
-	const char *name = take_word(reader);
-	long which = is_arm ? -1 : x86_register_number(name);
+	const struct arch *arch = reader->file->code.instructions->arch;
+	struct named_register found = register_named(arch, name);
+	struct probe_context *context = reader->context;
 	struct node *value;
-	int offset;
 
-	if (!is_arm && pattern_matches("xmm[0-9]*", name) &&
-	    (value = event_float_register(reader->context, reader->at, EM_X86_64,
-					  X86_64_XMM0 + strtol(name + 3, NULL, 10))))
-		return value;
-	if (is_arm && pattern_matches("[xw]zr", name))
+	if (found.kind == REGISTER_NONE)
+		found = arch->other_register(context->arena, name);
+	switch (found.kind) {
+	case REGISTER_GENERAL:
+		value = event_register(context, reader->at, found.position);
+		return found.is_second_byte ? extract_bits(context->arena, value, 8, 8, false) :
+					      value;
+	case REGISTER_FLOAT:
+		return event_float_register(context, reader->at, found.position);
+	case REGISTER_ZERO:
 		return number(reader, 0);
-	if (is_arm && pattern_matches("{sp,[xw][0-9]*}", name))
-		which = *name == 's' ? ARM64_STACK_POINTER : strtol(name + 1, NULL, 10);
-	offset = which < 0 ? -1 : dwarf_register_offset(is_arm ? EM_AARCH64 : EM_X86_64, which);
-	if (offset < 0)
-		return fail(reader, arena_printf(reader->context->arena,
-						 "a probe cannot read register %s", name));
-	value = event_register(reader->context, reader->at, offset);
-	return pattern_matches("[abcd]h", name) ?
-		       extract_bits(reader->context->arena, value, 8, 8, false) :
-		       value;
+	default:
+		return fail(reader,
+			    arena_printf(context->arena, "a probe cannot read register %s", name));
+	}
 }
 
 static struct node *combine(struct reader *reader, enum op op, struct node *left,
@@ -183,16 +166,17 @@ static struct node *read_symbol(struct reader *reader)
 }
 
 /* Numbers and symbols with + and - between them. */
-static struct node *read_sum(struct reader *reader)
+static struct node *read_sum(struct reader *reader, const char *text)
 {
 	struct node *sum = number(reader, 0);
 
+	reader->text = text;
 	for (bool first = true; !reader->problem; first = false) {
 		bool negative = take(reader, "-");
 		struct node *term;
 		char *end;
 
-		if (!negative && !take(reader, "+") && (!first || *reader->text == '('))
+		if (!negative && !take(reader, "+") && !first)
 			break;
 		if (isdigit((unsigned char)*reader->text)) {
 			term = number(reader, (int64_t)strtoull(reader->text, &end, 0));
@@ -203,98 +187,71 @@ static struct node *read_sum(struct reader *reader)
 		sum = node_binary(reader->context->arena, negative ? OP_SUBTRACT : OP_ADD, sum,
 				  term);
 	}
-	return sum;
+	return *reader->text ? fail(reader, UNKNOWN_FORM) : sum;
 }
 
-/* displacement(base, index, scale). A symbol stands for its own address, even beside %rip. */
-static struct node *read_x86_address(struct reader *reader)
+static struct node *read_index(struct reader *reader, const struct marker_operand *operand)
 {
-	struct node *address = read_sum(reader), *index;
+	struct node *index = read_register(reader, operand->index);
 
-	if (!take(reader, "("))
-		return address;
-	if (!take(reader, "%rip") && take(reader, "%"))
-		address = combine(reader, OP_ADD, address, read_register(reader));
-	if (take(reader, ",") && take(reader, "%")) {
-		index = read_register(reader);
-		if (take(reader, ","))
-			index = combine(reader, OP_MULTIPLY, index, read_sum(reader));
-		address = combine(reader, OP_ADD, address, index);
-	}
-	if (reader->file->elf.header.e_machine == EM_386)
+	if (operand->index_is_32_bit)
+		index = extract_bits(reader->context->arena, index, 0, 32,
+				     operand->index_is_signed);
+	return combine(reader, OP_SHIFT_LEFT, index, number(reader, operand->shift));
+}
+
+static struct node *read_address(struct reader *reader, const struct marker_operand *operand)
+{
+	struct node *address = operand->sum ? read_sum(reader, operand->sum) : number(reader, 0);
+
+	if (operand->sum_mask)
+		address = combine(reader, OP_BIT_AND, address,
+				  number(reader, (int64_t)operand->sum_mask));
+	if (operand->base)
+		address = combine(reader, OP_ADD, address, read_register(reader, operand->base));
+	if (operand->index)
+		address = combine(reader, OP_ADD, address, read_index(reader, operand));
+	if (reader->file->code.instructions->word_size == 4)
 		address = combine(reader, OP_BIT_AND, address, number(reader, UINT32_MAX));
-	return take(reader, ")") ? address : fail(reader, "its form is not known");
+	if (operand->from_thread_pointer)
+		address = combine(reader, OP_ADD,
+				  thread_pointer(reader->context->arena, reader->at), address);
+	return address;
 }
 
-static bool is_arm64_number(struct reader *reader)
+static struct place place_of(struct reader *reader, const struct marker_operand *operand,
+			     struct ctype *type)
 {
-	return take(reader, "#") || *reader->text == '-' || isdigit((unsigned char)*reader->text);
-}
+	struct arena *arena = reader->context->arena;
 
-/* A number, or the part of a symbol's address that lies inside its page. */
-static struct node *read_arm64_offset(struct reader *reader)
-{
-	if (!take(reader, ":lo12:"))
-		return read_sum(reader);
-	return combine(reader, OP_BIT_AND, read_sum(reader), number(reader, 0xfff));
-}
-
-/* After the bracket: base], base, offset] or base, index, lsl N]; an index may be sxtw or uxtw. */
-static struct node *read_arm64_address(struct reader *reader)
-{
-	struct node *address = read_register(reader), *index;
-
-	if (take(reader, ",")) {
-		index = is_arm64_number(reader) || *reader->text == ':' ?
-				read_arm64_offset(reader) :
-				read_register(reader);
-		if (take(reader, ",")) {
-			const char *change = take_word(reader);
-
-			if (pattern_matches("[su]xtw", change))
-				index = extract_bits(reader->context->arena, index, 0, 32,
-						     *change == 's');
-			else if (!pattern_matches("{lsl,sxtx}", change))
-				fail(reader, "its form is not known");
-			if (is_arm64_number(reader))
-				index = combine(reader, OP_SHIFT_LEFT, index, read_sum(reader));
-		}
-		address = combine(reader, OP_ADD, address, index);
-	}
-	return take(reader, "]") ? address : fail(reader, "its form is not known");
+	if (operand->kind == OPERAND_NUMBER)
+		return place_of_raw_value(arena, type, read_sum(reader, operand->sum));
+	if (operand->kind == OPERAND_MEMORY)
+		return (struct place){ .kind = PLACE_MEMORY,
+				       .type = type,
+				       .node = read_address(reader, operand),
+				       .in_user_space = true };
+	if (type->size > reader->file->code.instructions->word_size)
+		fail(reader, "it is in two registers, and only one is named");
+	return place_of_raw_value(arena, type, read_register(reader, operand->base));
 }
 
 bool locate_operand(struct probe_context *context, const struct site *site,
-		    struct program_file *file, const char *operand, const struct token *at,
+		    struct program_file *file, const char *text, const struct token *at,
 		    struct place *place)
 {
-	struct reader reader = { context, site, file, at, after_size(operand) };
-	struct ctype *type = operand_type(context->arena, operand);
-	bool is_arm = file->elf.header.e_machine == EM_AARCH64;
+	struct reader reader = { .context = context, .site = site, .file = file, .at = at };
+	struct ctype *type = operand_type(context->arena, text);
+	struct marker_operand operand;
 
 	if (type->size != 1 && type->size != 2 && type->size != 4 && type->size != 8)
 		fail(&reader, "it is not 1, 2, 4 or 8 bytes long");
-	else if (type->size == 8 && file->elf.header.e_machine == EM_386 && *reader.text == '%' &&
-		 !strchr(reader.text, ':'))
-		fail(&reader, "it is in two registers, and only one is named");
-	else if (is_arm ? is_arm64_number(&reader) : take(&reader, "$"))
-		*place = place_of_raw_value(context->arena, type, read_sum(&reader));
-	else if (take(&reader, "%fs:"))
-		*place =
-			(struct place){ PLACE_MEMORY, type,
-					combine(&reader, OP_ADD, thread_pointer(context->arena, at),
-						read_x86_address(&reader)),
-					.in_user_space = true };
-	else if (is_arm ? !take(&reader, "[") : take(&reader, "%"))
-		*place = place_of_raw_value(context->arena, type, read_register(&reader));
+	else if (!file->code.instructions->arch->parse_operand(context->arena, after_size(text),
+							       &operand))
+		fail(&reader, UNKNOWN_FORM);
 	else
-		*place = (struct place){ PLACE_MEMORY, type,
-					 is_arm ? read_arm64_address(&reader) :
-						  read_x86_address(&reader),
-					 .in_user_space = true };
-	if (*reader.text)
-		fail(&reader, "its form is not known");
+		*place = place_of(&reader, &operand, type);
 	return !reader.problem ||
-	       diag_error(context->diag, at, "cannot read the marker's operand %s: %s", operand,
+	       diag_error(context->diag, at, "cannot read the marker's operand %s: %s", text,
 			  reader.problem);
 }

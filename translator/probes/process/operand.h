@@ -11,7 +11,7 @@ struct strings split_operands(struct arena *arena, const char *text);
 struct ctype *operand_type(struct arena *arena, const char *operand);
 
 bool locate_operand(struct probe_context *context, const struct site *site,
-		    struct program_file *file, const char *operand, const struct token *at,
+		    struct program_file *file, const char *text, const struct token *at,
 		    struct place *place);
 
 #endif

@@ -10,7 +10,6 @@
 
 #include "common/file.h"
 #include "debuginfo/dwarf_split.h"
-#include "lower/registers.h"
 #include "probes/process/addresses.h"
 #include "runtime/shared/user_site.h"
 
@@ -20,8 +19,10 @@ static struct hook *uprobe_hook(struct probe_context *context)
 	struct hook *hook = table_get(&context->shared, "uprobe hook");
 
 	if (!hook) {
-		hook = arena_new(context->arena, struct hook, "sources/user/uprobe.h",
-				 "tw_uprobe_source", "struct tw_uprobe_site");
+		hook = arena_new(context->arena, struct hook, .header = "sources/user/uprobe.h",
+				 .source = "tw_uprobe_source", .site_type = "struct tw_uprobe_site",
+				 .kind = { .type = "uprobe", .in_process = true },
+				 .return_type = "uretprobe", .waits_for_tables = true);
 		table_put(context->arena, &context->shared, "uprobe hook", hook);
 	}
 	return hook;
@@ -51,7 +52,6 @@ static void identify(struct program_file *file)
 static const char *read_file(struct probe_context *context, struct program_file *file)
 {
 	int fd = open(file->host_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	unsigned machine = arch_machine(context->kernel->arch);
 	const char *problem;
 
 	if (fd < 0)
@@ -59,8 +59,8 @@ static const char *read_file(struct probe_context *context, struct program_file 
 	problem = user_elf_open(&file->elf, context->arena, fd, file->code.name, file->root);
 	if (problem)
 		return problem;
-	if (file->elf.header.e_machine != machine &&
-	    !(file->elf.header.e_machine == EM_386 && machine == EM_X86_64))
+	file->code.instructions = instruction_set_of(file->elf.header.e_machine);
+	if (!file->code.instructions || file->code.instructions->arch != context->kernel->arch)
 		return arena_printf(context->arena, "it is not for %s",
 				    context->kernel->arch->name);
 	if (!user_elf_segment(&file->elf, PT_LOAD))
@@ -174,8 +174,7 @@ void program_site_set_callers(struct probe_context *context, struct site *site,
 
 void program_site_make_return(struct probe_context *context, struct site *site, uint64_t prologue)
 {
-	site->entry = arena_copy(context->arena, site, sizeof(*site));
-	site_set_number(context, site, "is_return", 1);
+	site_make_return(context, site);
 	site_set_number(context, site, "prologue", (int64_t)prologue);
 }
 

@@ -130,7 +130,7 @@ static void add_aliases(struct writer *writer, const struct alias *alias)
 		add_return_alias(writer, alias);
 }
 
-static void add_call(struct writer *writer, const struct syscall *call, const char *arch,
+static void add_call(struct writer *writer, const struct syscall *call, const struct arch *arch,
 		     bool synonyms)
 {
 	const char *name =
@@ -155,7 +155,8 @@ static void add_call(struct writer *writer, const struct syscall *call, const ch
 		add_return_alias(writer, &usual);
 }
 
-const char *syscall_aliases(struct arena *arena, const char *root, const char *arch, bool synonyms)
+const char *syscall_aliases(struct arena *arena, const char *root, const struct arch *arch,
+			    bool synonyms)
 {
 	struct writer writer = { arena, root };
 	const struct syscall *call;

@@ -3,7 +3,7 @@
 #ifndef TW_PROBES_SYSCALL_ALIASES_H
 #define TW_PROBES_SYSCALL_ALIASES_H
 
-#include "common/arena.h"
+#include "arch/arch.h"
 
 /* Whether these aliases start with @name: syscall, nd_syscall or tp_syscall. */
 bool is_syscall_alias_root(const char *name);
@@ -13,6 +13,7 @@ bool is_syscall_alias_root(const char *name);
  * the @synonyms, which wildcards must leave out so that no call is reported twice. So have the
  * aliases for 32-bit processes alone, such as syscall.compat_execve.
  */
-const char *syscall_aliases(struct arena *arena, const char *root, const char *arch, bool synonyms);
+const char *syscall_aliases(struct arena *arena, const char *root, const struct arch *arch,
+			    bool synonyms);
 
 #endif

@@ -3,10 +3,17 @@
 #include "lower/place.h"
 #include "probes/syscall/table.h"
 
-static const struct hook syscall_hook = { "sources/syscall/syscall.h", "tw_syscall_source",
-					  "struct tw_syscall_site" };
+static const struct hook syscall_hook = {
+	.header = "sources/syscall/syscall.h",
+	.source = "tw_syscall_source",
+	.site_type = "struct tw_syscall_site",
+	.kind = { .type = "kprobe", .module = "kernel", .is_syscall = true },
+	.return_type = "kretprobe",
+};
 
-static const struct syscall unknown_call = { TW_SYSCALL_UNKNOWN, -1, -1, -1, "", "", "" };
+static const struct syscall unknown_call = {
+	TW_SYSCALL_UNKNOWN, { [0 ... SYSCALL_COLUMNS - 1] = -1 }, "", "", ""
+};
 
 static struct ctype *type_of(enum tw_syscall_kind kind)
 {
@@ -115,7 +122,7 @@ static void add_call(struct probe_context *context, const struct probe_point *po
 		     const struct syscall *call, struct site_list *sites)
 {
 	struct arena *arena = context->arena;
-	const char *arch = context->kernel->arch->name;
+	const struct arch *arch = context->kernel->arch;
 	struct syscall_arguments arguments = syscall_arguments(arena, call);
 	struct site *site = site_add(context, sites, &syscall_hook,
 				     point_text_with(arena, point, "syscall", call->name));
@@ -132,8 +139,7 @@ static void add_call(struct probe_context *context, const struct probe_point *po
 	site_set_number(context, site, "socket_call", syscall_socket_call(call, arch));
 	site_set_number(context, site, "kinds", kinds);
 	if (point_find(point, "return")) {
-		site->entry = arena_copy(arena, site, sizeof(*site));
-		site_set_number(context, site, "is_return", true);
+		site_make_return(context, site);
 		if (ends_with(call->name, "fork") || starts_with(call->name, "clone"))
 			site_set_number(context, site, "forks", true);
 	}
@@ -150,7 +156,7 @@ static void resolve_syscall(struct probe_context *context, const struct probe_po
 
 	for (size_t i = 0; (call = syscall_at(i)); i++)
 		if ((is_wild ? pattern_matches(pattern, call->name) : streq(pattern, call->name)) &&
-		    syscall_exists(call, context->kernel->arch->name) &&
+		    syscall_exists(call, context->kernel->arch) &&
 		    (syscall_returns(call) || !is_wild || !point_find(point, "return")))
 			add_call(context, point, call, sites);
 	/* It fills the gaps in the runtime's table, which are the unknown calls only if all others are there. */
@@ -160,7 +166,7 @@ static void resolve_syscall(struct probe_context *context, const struct probe_po
 
 const struct probe_family syscall_families[] = {
 	/* .compat is for the aliases of that name, which do the filtering. */
-	{ "kernel.syscall(string){,.compat}{,.call,.return,.return.maxactive(number)}",
-	  resolve_syscall },
+	{ .pattern = "kernel.syscall(string){,.compat}{,.call,.return,.return.maxactive(number)}",
+	  .resolve = resolve_syscall },
 	{},
 };

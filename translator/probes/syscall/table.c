@@ -4,7 +4,13 @@
 #include <assert.h>
 
 static const struct syscall table[] = {
-#define TW_SYSCALL(name, ...) { #name, __VA_ARGS__ },
+#define TW_SYSCALL(name, x86_64, arm64, i386, ...) \
+	{ #name,                                   \
+	  { [SYSCALLS_NONE] = -1,                  \
+	    [SYSCALLS_X86_64] = (x86_64),          \
+	    [SYSCALLS_ARM64] = (arm64),            \
+	    [SYSCALLS_I386] = (i386) },            \
+	  __VA_ARGS__ },
 #include "runtime/shared/syscall_table.def"
 };
 
@@ -26,7 +32,7 @@ const struct syscall *syscall_at(size_t index)
 	return index < ARRAY_SIZE(table) ? &table[index] : NULL;
 }
 
-const struct syscall *syscall_of_function(const char *name, const char *arch)
+const struct syscall *syscall_of_function(const char *name, const struct arch *arch)
 {
 	if (!starts_with(name, "sys_") && !starts_with(name, "SyS_"))
 		return NULL;
@@ -54,17 +60,17 @@ struct syscall_arguments syscall_arguments(struct arena *arena, const struct sys
 	return arguments;
 }
 
-int syscall_number(const struct syscall *call, const char *arch)
+int syscall_number(const struct syscall *call, const struct arch *arch)
 {
-	return streq(arch, "x86_64") ? call->x86_64 : call->arm64;
+	return call->numbers[arch->syscalls];
 }
 
-int syscall_number32(const struct syscall *call, const char *arch)
+int syscall_number32(const struct syscall *call, const struct arch *arch)
 {
-	return streq(arch, "x86_64") ? call->i386 : -1;
+	return call->numbers[arch->compat_syscalls];
 }
 
-int syscall_socket_call(const struct syscall *call, const char *arch)
+int syscall_socket_call(const struct syscall *call, const struct arch *arch)
 {
 	static const char *const names[] = {
 		"socket",      "bind",	      "connect",    "listen",	  "accept",
@@ -73,7 +79,7 @@ int syscall_socket_call(const struct syscall *call, const char *arch)
 		"sendmsg",     "recvmsg",     "accept4",    "recvmmsg",	  "sendmmsg",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(names) && streq(arch, "x86_64"); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(names) && arch->has_socketcall; i++)
 		if (streq(names[i], call->name))
 			return (int)i + 1;
 	return 0;

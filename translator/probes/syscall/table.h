@@ -3,12 +3,13 @@
 #ifndef TW_PROBES_SYSCALL_TABLE_H
 #define TW_PROBES_SYSCALL_TABLE_H
 
+#include "arch/arch.h"
 #include "common/vec.h"
 #include "runtime/shared/syscall_kind.h"
 
 struct syscall {
 	const char *name;
-	int x86_64, arm64, i386;
+	int numbers[SYSCALL_COLUMNS];
 	const char *alias, *arguments, *code;
 };
 
@@ -23,23 +24,23 @@ struct syscall_arguments VEC_OF(struct syscall_argument);
 const struct syscall *syscall_at(size_t index);
 
 /* The call for which older kernels had a function of this name, such as sys_read; or NULL. */
-const struct syscall *syscall_of_function(const char *name, const char *arch);
+const struct syscall *syscall_of_function(const char *name, const struct arch *arch);
 
 struct syscall_arguments syscall_arguments(struct arena *arena, const struct syscall *call);
 
 /* Its numbers for 64-bit and 32-bit processes, or -1. */
-int syscall_number(const struct syscall *call, const char *arch);
-int syscall_number32(const struct syscall *call, const char *arch);
+int syscall_number(const struct syscall *call, const struct arch *arch);
+int syscall_number32(const struct syscall *call, const struct arch *arch);
 
 /* Its number in socketcall(), or 0. */
-int syscall_socket_call(const struct syscall *call, const char *arch);
+int syscall_socket_call(const struct syscall *call, const struct arch *arch);
 
-static inline bool syscall_has_32_bit_form(const struct syscall *call, const char *arch)
+static inline bool syscall_has_32_bit_form(const struct syscall *call, const struct arch *arch)
 {
 	return syscall_number32(call, arch) >= 0 || syscall_socket_call(call, arch);
 }
 
-static inline bool syscall_exists(const struct syscall *call, const char *arch)
+static inline bool syscall_exists(const struct syscall *call, const struct arch *arch)
 {
 	return syscall_number(call, arch) >= 0 || syscall_has_32_bit_form(call, arch);
 }

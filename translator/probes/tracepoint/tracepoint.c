@@ -5,8 +5,12 @@
 
 #define ARGUMENTS_MAX 17 /* as in runtime/sources/tracepoint.h */
 
-static const struct hook tracepoint_hook = { "sources/tracepoint.h", "tw_tracepoint_source",
-					     "struct tw_tracepoint_site" };
+static const struct hook tracepoint_hook = {
+	.header = "sources/tracepoint.h",
+	.source = "tw_tracepoint_source",
+	.site_type = "struct tw_tracepoint_site",
+	.kind = { .type = "tracepoint", .module = "kernel" },
+};
 
 struct tracepoint {
 	const char *name, *system;
@@ -82,9 +86,7 @@ static struct node *lower_special(struct probe_context *context, const struct si
 	/* A literal would give each of a wildcard's sites a handler of its own to compile. */
 	if (tracepoint->from_wildcard)
 		return node_new(context->arena, NODE_INTRINSIC, node->token, .type = TYPE_STRING,
-				.text = "tw_tracepoint_title",
-				.list = nodes(context->arena,
-					      node_number(context->arena, node->token, is_name)));
+				.text = is_name ? "tw_tracepoint_name" : "tw_tracepoint_system");
 	return node_string(context->arena, node->token,
 			   is_name ? tracepoint->name : tracepoint->system);
 }
@@ -115,6 +117,10 @@ static void consider(struct search *search, const char *full_name, const char *m
 			point_text_with(context->arena, search->point, "trace",
 					*tracepoint->system ? full_name : name));
 	tracepoint->from_wildcard = is_pattern(search->pattern);
+	site->kind.system = tracepoint->system;
+	site->kind.event = name;
+	if (point_find(search->point, "module"))
+		site->kind.module = module;
 	site->data = tracepoint;
 	site->ops = &tracepoint_ops;
 	site_set_string(context, site, "name", name);
@@ -187,7 +193,7 @@ static void resolve_in_module(struct probe_context *context, const struct probe_
 }
 
 const struct probe_family tracepoint_families[] = {
-	{ "kernel.trace(string)", resolve_tracepoint },
-	{ "module(string).trace(string)", resolve_in_module },
+	{ .pattern = "kernel.trace(string)", .resolve = resolve_tracepoint },
+	{ .pattern = "module(string).trace(string)", .resolve = resolve_in_module },
 	{},
 };

@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* arm64. contract.h says what each name means. */
+#ifndef TW_ARCH_ARM64_H
+#define TW_ARCH_ARM64_H
+
+#include "compat/stacks.h"
+
+#define TW_ARCH_REGISTERS TW_ARM64_REGISTERS
+#define TW_ARCH_ARGUMENT_COUNT 8
+#define TW_ARCH_HAS_REGPARM false
+#define TW_ARCH_CALL_PUSHES false
+#define TW_ARCH_KNOWS_32_BIT false
+#define TW_ARCH_DWARF_STACK TW_ARM64_DWARF(sp)
+#define TW_ARCH_DWARF_FRAME TW_ARM64_DWARF(x29)
+#define TW_ARCH_DWARF_SAVED TW_ARM64_SAVED
+#define TW_ARCH_THREAD_VECTOR 0
+
+#define TW_ARCH_KPROBE_ADVANCE 0
+#define TW_ARCH_KPROBE_DECODES_FUNCTION false
+
+#define TW_ARCH_SYSCALL_NUMBERS(x86_64, arm64, i386) \
+	{                                            \
+		arm64, -1                            \
+	}
+#define TW_ARCH_SYSCALL_FLAGS 0
+#define TW_ARCH_32_EXIT_GROUP 248
+#define TW_ARCH_32_EXECVEAT 387
+#define TW_ARCH_HAS_SOCKETCALL false
+#define TW_ARCH_CLONE_IS_BACKWARDS true
+#define TW_ARCH_EXEC_IS_RENUMBERED false
+#define TW_ARCH_PRCTL_CODES(ROW)
+
+#define TW_FRAMES_AT_ONCE 24
+#define TW_FRAMES_MAX 512
+
+static inline bool tw_arch_is_32_bit(struct pt_regs *regs)
+{
+	return compat_user_mode(regs);
+}
+
+static inline unsigned int tw_arch_argument_offset(struct pt_regs *regs, long index)
+{
+	static const unsigned char offsets[] = { TW_ARM64_ARGUMENTS };
+
+	return offsets[index];
+}
+
+static inline unsigned long tw_arch_return_address_at_entry(struct pt_regs *regs)
+{
+	return procedure_link_pointer(regs);
+}
+
+static inline unsigned long tw_arch_user_code_address(unsigned long word)
+{
+	return word & (BIT(48) - 1);
+}
+
+static inline long tw_arch_thread_pointer(void)
+{
+	return (long)read_sysreg(tpidr_el0);
+}
+
+/* The translator asks for none. */
+static inline long tw_arch_float_register(long number)
+{
+	return 0;
+}
+
+#define TW_PAR_OUTER_ATTRIBUTES GENMASK(63, 60) /* 0 for a device */
+
+static __always_inline bool tw_arch_is_kernel_range(unsigned long address, unsigned long size)
+{
+	return address >= PAGE_OFFSET && address + size >= address;
+}
+
+/* Asks the MMU. The interrupted code may be about to read an answer of its own, so that is kept. */
+static inline bool tw_arch_page_is_memory(unsigned long address)
+{
+	unsigned long flags;
+	u64 earlier, answer;
+
+	local_irq_save(flags);
+	earlier = read_sysreg_par();
+	asm volatile("at s1e1r, %0" : : "r"(address));
+	isb();
+	answer = read_sysreg_par();
+	write_sysreg(earlier, par_el1);
+	local_irq_restore(flags);
+	return !(answer & SYS_PAR_EL1_F) && (answer & TW_PAR_OUTER_ATTRIBUTES);
+}
+
+static __always_inline bool tw_arch_syscall_is_32_bit(void)
+{
+	return is_compat_task();
+}
+
+static inline unsigned long *tw_arch_syscall_argument(struct pt_regs *regs, long index,
+						      bool is_32_bit)
+{
+	return (unsigned long *)&regs->regs[index];
+}
+
+static inline void tw_arch_syscall_argument_set(struct pt_regs *regs, long index, bool is_32_bit,
+						unsigned long value)
+{
+	regs->regs[index] = value;
+	if (!index)
+		regs->orig_x0 = value;
+}
+
+/* As it was before any return probe replaced it, and without its pointer authentication code. */
+static inline unsigned long tw_link_register(struct pt_regs *regs)
+{
+	return tw_unreplaced_return(procedure_link_pointer(regs), frame_pointer(regs)) |
+	       -(1UL << VA_BITS_MIN);
+}
+
+/* No exported unwinder starts from registers, so walk from here until their place comes by. */
+static inline void tw_arch_walk_stack(struct tw_kernel_walk *walk, struct pt_regs *regs,
+				      unsigned long pc)
+{
+	unsigned long frames[TW_FRAMES_AT_ONCE];
+	unsigned int count = TW_FRAMES_AT_ONCE;
+	bool started = !regs;
+
+	for (unsigned int skip = 0; count == TW_FRAMES_AT_ONCE && skip < TW_FRAMES_MAX;
+	     skip += count) {
+		count = stack_trace_save(frames, TW_FRAMES_AT_ONCE, skip);
+		for (unsigned int i = 0; i < count; i++) {
+			bool is_start = !started && frames[i] == pc;
+
+			started |= is_start;
+			if (started && !walk->visit(walk, frames[i]))
+				return;
+			/* At its entry, a function has not yet put its return address in a frame. */
+			if (is_start && walk->is_function_entry(walk, pc) &&
+			    !walk->visit(walk, tw_link_register(regs)))
+				return;
+		}
+	}
+	if (!started)
+		walk->visit(walk, pc);
+}
+
+static inline bool tw_arch_walk_task(struct tw_kernel_walk *walk, struct task_struct *task)
+{
+	unsigned long frames[TW_FRAMES_AT_ONCE];
+	int count = tw_save_task_stack(task, frames, TW_FRAMES_AT_ONCE);
+
+	for (int i = 0; i < count && walk->visit(walk, frames[i]); i++)
+		continue;
+	return count >= 0;
+}
+
+#endif

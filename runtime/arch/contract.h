@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What each architecture's file defines. All of it runs in any context, unless a comment says
+ * otherwise. doc/architecture.md has the checklist for a port.
+ *
+ * Registers
+ *   TW_ARCH_REGISTERS(R)       its rows in shared/registers.h
+ *   TW_ARCH_ARGUMENT_COUNT     of a function's arguments that are in registers
+ *   TW_ARCH_HAS_REGPARM        whether code may have been compiled to pass another number there
+ *   TW_ARCH_CALL_PUSHES        whether a call puts its return address on the stack
+ *   TW_ARCH_KNOWS_32_BIT       whether 32-bit programs' arguments, frames and system calls are known
+ *   TW_ARCH_DWARF_STACK        the stack pointer's number
+ *   TW_ARCH_DWARF_FRAME        the frame pointer's
+ *   TW_ARCH_DWARF_SAVED        those that a struct tw_user_rule follows
+ *   TW_ARCH_THREAD_VECTOR      from the thread pointer to glibc's vector of thread-local blocks
+ *
+ * Kprobes
+ *   TW_ARCH_KPROBE_ADVANCE           what a handler finds added to the probed address
+ *   TW_ARCH_KPROBE_DECODES_FUNCTION  whether registering one may read all its function
+ *
+ * System calls
+ *   TW_ARCH_SYSCALL_NUMBERS(...)  { native, 32-bit }, from the columns of shared/syscall_table.def
+ *   TW_ARCH_SYSCALL_FLAGS         bits that may be set in a number, and leave it the same call
+ *   TW_ARCH_32_EXIT_GROUP, TW_ARCH_32_EXECVEAT  their numbers in 32-bit programs
+ *   TW_ARCH_HAS_SOCKETCALL        whether those have socketcall()
+ *   TW_ARCH_CLONE_IS_BACKWARDS    whether the native clone() has its TLS before the child's id
+ *   TW_ARCH_EXEC_IS_RENUMBERED    whether an exec returns with the new program's number for it
+ *   TW_ARCH_PRCTL_CODES(ROW)      "ROW(CODE)," for each of arch_prctl()
+ */
+#ifndef TW_ARCH_CONTRACT_H
+#define TW_ARCH_CONTRACT_H
+
+#include <linux/compat.h>
+#include <linux/mm.h>
+#include <linux/ptrace.h>
+#include <linux/sched.h>
+
+#include "shared/registers.h"
+
+/* Whether @regs are those of a 32-bit program. */
+static inline bool tw_arch_is_32_bit(struct pt_regs *regs);
+
+/* Where @regs have a function's argument. @index counts from 0, and is below their number. */
+static inline unsigned int tw_arch_argument_offset(struct pt_regs *regs, long index);
+
+/* For @regs at the first instruction of a kernel function. */
+static inline unsigned long tw_arch_return_address_at_entry(struct pt_regs *regs);
+
+/* A return address from a user stack, without any signature. */
+static inline unsigned long tw_arch_user_code_address(unsigned long word);
+
+/* Interrupts off, in a user thread: its thread pointer, and the low bits of a vector register. */
+static inline long tw_arch_thread_pointer(void);
+static inline long tw_arch_float_register(long number);
+
+/* Whether the range is the kernel's, so that reading it can at worst fault. */
+static inline bool tw_arch_is_kernel_range(unsigned long address, unsigned long size);
+
+/* Whether a kernel address is mapped, and not to a device. */
+static inline bool tw_arch_page_is_memory(unsigned long address);
+
+/* In the calling task. */
+static inline bool tw_arch_syscall_is_32_bit(void);
+static inline unsigned long *tw_arch_syscall_argument(struct pt_regs *regs, long index,
+						      bool is_32_bit);
+static inline void tw_arch_syscall_argument_set(struct pt_regs *regs, long index, bool is_32_bit,
+						unsigned long value);
+
+struct tw_kernel_walk {
+	bool (*visit)(struct tw_kernel_walk *walk,
+		      unsigned long address); /* says whether to go on */
+	bool (*is_function_entry)(struct tw_kernel_walk *walk, unsigned long address);
+};
+
+/*
+ * Interrupts off. Visits @pc and its callers, from @regs; or with NULL, from here. Return addresses
+ * are as they were before any return probe replaced them.
+ */
+static inline void tw_arch_walk_stack(struct tw_kernel_walk *walk, struct pt_regs *regs,
+				      unsigned long pc);
+
+/* The same for another task; nothing if it is running. Returns false if this kernel has no way. */
+static inline bool tw_arch_walk_task(struct tw_kernel_walk *walk, struct task_struct *task);
+
+#if defined(CONFIG_X86_64)
+#include "x86_64.h"
+#elif defined(CONFIG_ARM64)
+#include "arm64.h"
+#else
+#error "Tapwright has no port to this architecture"
+#endif
+
+#define TW_CHECK_OFFSET(name, member, at, ...) \
+	static_assert(offsetof(struct pt_regs, member) == (at));
+TW_ARCH_REGISTERS(TW_CHECK_OFFSET)
+
+#endif

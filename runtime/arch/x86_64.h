@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* x86-64, and 32-bit x86 programs on it. contract.h says what each name means. */
+#ifndef TW_ARCH_X86_64_H
+#define TW_ARCH_X86_64_H
+
+#include <asm/prctl.h>
+#include <asm/unwind.h>
+
+#include "compat/fpu.h"
+
+#define TW_ARCH_REGISTERS TW_X86_64_REGISTERS
+#define TW_ARCH_ARGUMENT_COUNT 6
+#define TW_ARCH_HAS_REGPARM true
+#define TW_ARCH_CALL_PUSHES true
+#define TW_ARCH_KNOWS_32_BIT true
+#define TW_ARCH_DWARF_STACK TW_X86_64_DWARF(rsp)
+#define TW_ARCH_DWARF_FRAME TW_X86_64_DWARF(rbp)
+#define TW_ARCH_DWARF_SAVED TW_X86_64_SAVED
+#define TW_ARCH_THREAD_VECTOR 8
+
+#define TW_ARCH_KPROBE_ADVANCE 1
+#define TW_ARCH_KPROBE_DECODES_FUNCTION IS_ENABLED(CONFIG_OPTPROBES)
+
+#define TW_ARCH_SYSCALL_NUMBERS(x86_64, arm64, i386) \
+	{                                            \
+		x86_64, i386                         \
+	}
+#define TW_ARCH_SYSCALL_FLAGS 0x40000000 /* x32's */
+#define TW_ARCH_32_EXIT_GROUP 252
+#define TW_ARCH_32_EXECVEAT 358
+#define TW_ARCH_HAS_SOCKETCALL true
+#define TW_ARCH_CLONE_IS_BACKWARDS false
+#define TW_ARCH_EXEC_IS_RENUMBERED true
+#define TW_ARCH_PRCTL_CODES(ROW) \
+	ROW(ARCH_SET_GS), ROW(ARCH_SET_FS), ROW(ARCH_GET_FS), ROW(ARCH_GET_GS),
+
+static inline bool tw_arch_is_32_bit(struct pt_regs *regs)
+{
+	return user_mode(regs) && !user_64bit_mode(regs);
+}
+
+static inline unsigned int tw_arch_argument_offset(struct pt_regs *regs, long index)
+{
+	static const unsigned char native[] = { TW_X86_64_ARGUMENTS };
+	static const unsigned char regparm[] = { TW_X86_64(rax), TW_X86_64(rdx), TW_X86_64(rcx) };
+
+	return tw_arch_is_32_bit(regs) ? regparm[index] : native[index];
+}
+
+static inline unsigned long tw_arch_return_address_at_entry(struct pt_regs *regs)
+{
+	return *(const unsigned long *)kernel_stack_pointer(regs);
+}
+
+static inline unsigned long tw_arch_user_code_address(unsigned long word)
+{
+	return word;
+}
+
+static inline long tw_arch_thread_pointer(void)
+{
+	return (long)__rdmsr(MSR_FS_BASE);
+}
+
+static inline long tw_saved_float_register(long number)
+{
+	const union fpregs_state *saved = tw_saved_fpu_registers(current);
+
+	/* XSAVE leaves out registers that are all zero. */
+	if (cpu_feature_enabled(X86_FEATURE_XSAVE) &&
+	    !(saved->xsave.header.xfeatures & XFEATURE_MASK_SSE))
+		return 0;
+	return saved->fxsave.xmm_space[4 * number] | (long)saved->fxsave.xmm_space[4 * number + 1]
+							     << 32;
+}
+
+#define TW_READ_XMM(n)                                              \
+	case n:                                                     \
+		asm volatile("movq %%xmm" #n ", %0" : "=r"(value)); \
+		break
+
+/* With interrupts off, the registers stay where they are: in the CPU, or saved in the task. */
+static inline long tw_arch_float_register(long number)
+{
+	long value = 0;
+
+	if (test_thread_flag(TIF_NEED_FPU_LOAD))
+		return tw_saved_float_register(number);
+	switch (number) {
+		TW_READ_XMM(0);
+		TW_READ_XMM(1);
+		TW_READ_XMM(2);
+		TW_READ_XMM(3);
+		TW_READ_XMM(4);
+		TW_READ_XMM(5);
+		TW_READ_XMM(6);
+		TW_READ_XMM(7);
+		TW_READ_XMM(8);
+		TW_READ_XMM(9);
+		TW_READ_XMM(10);
+		TW_READ_XMM(11);
+		TW_READ_XMM(12);
+		TW_READ_XMM(13);
+		TW_READ_XMM(14);
+		TW_READ_XMM(15);
+	}
+	return value;
+}
+
+/* x86 WARNs about a non-canonical address. */
+static __always_inline bool tw_arch_is_kernel_range(unsigned long address, unsigned long size)
+{
+	return address >= -(1UL << __VIRTUAL_MASK_SHIFT) && address < VSYSCALL_ADDR &&
+	       size <= VSYSCALL_ADDR - address;
+}
+
+/* Devices are mapped with caching turned off. */
+static inline bool tw_arch_page_is_memory(unsigned long address)
+{
+	unsigned int level;
+	const pte_t *entry = lookup_address(address, &level);
+
+	return entry && !(pte_flags(READ_ONCE(*entry)) & (_PAGE_PCD | _PAGE_PWT));
+}
+
+static __always_inline bool tw_arch_syscall_is_32_bit(void)
+{
+	return in_ia32_syscall();
+}
+
+static __always_inline unsigned long *tw_arch_syscall_argument(struct pt_regs *regs, long index,
+							       bool is_32_bit)
+{
+	static const unsigned char native[] = { TW_X86_64(rdi), TW_X86_64(rsi), TW_X86_64(rdx),
+						TW_X86_64(r10), TW_X86_64(r8),	TW_X86_64(r9) };
+	static const unsigned char compat[] = { TW_X86_64(rbx), TW_X86_64(rcx), TW_X86_64(rdx),
+						TW_X86_64(rsi), TW_X86_64(rdi), TW_X86_64(rbp) };
+
+	return (void *)regs + (is_32_bit ? compat[index] : native[index]);
+}
+
+static inline void tw_arch_syscall_argument_set(struct pt_regs *regs, long index, bool is_32_bit,
+						unsigned long value)
+{
+	*tw_arch_syscall_argument(regs, index, is_32_bit) = value;
+}
+
+static inline void tw_walk_unwinder(struct tw_kernel_walk *walk, struct task_struct *task,
+				    struct pt_regs *regs)
+{
+	struct unwind_state state;
+
+	unwind_start(&state, task, regs, NULL);
+	while (!unwind_done(&state) && walk->visit(walk, unwind_get_return_address(&state)))
+		unwind_next_frame(&state);
+}
+
+static inline void tw_arch_walk_stack(struct tw_kernel_walk *walk, struct pt_regs *regs,
+				      unsigned long pc)
+{
+	struct pt_regs start;
+
+	if (regs) {
+		start = *regs;
+		start.ip = pc;
+		if (!walk->visit(walk, pc))
+			return;
+	}
+	tw_walk_unwinder(walk, current, regs ? &start : NULL);
+}
+
+static inline bool tw_arch_walk_task(struct tw_kernel_walk *walk, struct task_struct *task)
+{
+	tw_walk_unwinder(walk, task, NULL);
+	return true;
+}
+
+#endif

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Hits read the slots with no lock. A function has its slot before it is hooked, and loses it only
+ * when it cannot be hit. A slot that has been used never becomes empty, so searches pass over it.
+ */
+#include "ftrace.h"
+
+#include <linux/hash.h>
+#include <linux/module.h>
+
+#include "compat/ftrace.h"
+
+#define TW_SLOT_FREED 1UL
+
+struct tw_ftrace_slot {
+	unsigned long ip; /* 0: empty */
+	const struct tw_probe *probes;
+};
+
+struct tw_ftrace_function {
+	const struct tw_site *site;
+	unsigned long address;
+	struct tw_ftrace_slot *slot;
+	bool is_armed; /* a copy, since the condition may be read only in a rearm */
+};
+
+static struct {
+	struct tw_ftrace_slot *slots; /* open addressing, at most half in use */
+	unsigned long mask;
+	struct tw_ftrace_function *functions;
+	unsigned long *addresses; /* room for a batch */
+	size_t count, committed;
+	bool has_one_site, registered;
+	struct tw_ftrace_ops operations;
+} tw_ftrace;
+
+static __always_inline struct tw_ftrace_slot *tw_ftrace_slot(unsigned long ip,
+							     unsigned long distance)
+{
+	return &tw_ftrace.slots[(((u32)ip * GOLDEN_RATIO_32 >> 14) + distance) & tw_ftrace.mask];
+}
+
+static __always_inline const struct tw_probe *tw_ftrace_probes_at(unsigned long ip)
+{
+	unsigned long distance = 0, found;
+
+	do {
+		const struct tw_ftrace_slot *slot = tw_ftrace_slot(ip, distance);
+
+		found = READ_ONCE(slot->ip);
+		if (likely(found == ip))
+			return slot->probes;
+	} while (found && distance++ < tw_ftrace.mask);
+	return NULL;
+}
+
+/* Any context. The gate does what ftrace's recursion and RCU flags would, for less. */
+static void tw_ftrace_hit(unsigned long ip, unsigned long caller, struct tw_ftrace_ops *operations,
+			  struct ftrace_regs *saved)
+{
+	const struct tw_probe *probes = tw_ftrace_probes_at(ip);
+
+	if (likely(probes))
+		tw_gate_fire(probes, (struct tw_event){ .regs = tw_ftrace_registers(saved) });
+	else
+		atomic_long_inc(&tw_state.missed);
+}
+
+/* The same, where there is one site and so nothing to look up. */
+static void tw_ftrace_hit_only_site(unsigned long ip, unsigned long caller,
+				    struct tw_ftrace_ops *operations, struct ftrace_regs *saved)
+{
+	tw_gate_fire(operations->private, (struct tw_event){ .regs = tw_ftrace_registers(saved) });
+}
+
+int tw_ftrace_prepare(size_t count)
+{
+	static const char purpose[] = "function probes";
+
+	if (!count)
+		return 0;
+	tw_ftrace.has_one_site = count == 1;
+	tw_ftrace.operations.func = count == 1 ? tw_ftrace_hit_only_site : tw_ftrace_hit;
+	tw_ftrace.mask = roundup_pow_of_two(2 * count) - 1;
+	tw_ftrace.slots = tw_alloc(tw_ftrace.mask + 1, sizeof(*tw_ftrace.slots), purpose);
+	tw_ftrace.functions = tw_alloc(count, sizeof(*tw_ftrace.functions), purpose);
+	tw_ftrace.addresses = tw_alloc(count, sizeof(*tw_ftrace.addresses), purpose);
+	return tw_ftrace.slots && tw_ftrace.functions && tw_ftrace.addresses ? 0 : -ENOMEM;
+}
+
+bool tw_ftrace_add(const struct tw_site *site, unsigned long address)
+{
+	unsigned long ip = tw_ftrace_site(address), distance = 0;
+	struct tw_ftrace_slot *slot;
+
+	if (tw_ftrace_probes_at(ip))
+		return false;
+	do
+		slot = tw_ftrace_slot(ip, distance++);
+	while (slot->ip > TW_SLOT_FREED);
+	slot->probes = site->probes;
+	WRITE_ONCE(slot->ip, ip);
+	if (tw_ftrace.has_one_site)
+		tw_ftrace.operations.private = (void *)site->probes;
+	tw_ftrace.functions[tw_ftrace.count++] = (struct tw_ftrace_function){
+		.site = site, .address = address, .slot = slot, .is_armed = true
+	};
+	return true;
+}
+
+static int tw_ftrace_switch(bool on)
+{
+	int error;
+
+	if (on == tw_ftrace.registered)
+		return 0;
+	error = tw_ftrace_set_registered(&tw_ftrace.operations, on);
+	tw_ftrace.registered = on && !error;
+	return error;
+}
+
+/* Has the filter hold just the functions that are armed. An empty one would trace them all. */
+static int tw_ftrace_update(void)
+{
+	size_t armed = 0;
+	int error;
+
+	for (size_t i = 0; i < tw_ftrace.committed; i++)
+		if (tw_ftrace.functions[i].is_armed)
+			tw_ftrace.addresses[armed++] = tw_ftrace.functions[i].address;
+	if (!armed)
+		return tw_ftrace_switch(false);
+	error = tw_ftrace_filter_replace(&tw_ftrace.operations, tw_ftrace.addresses, armed);
+	if (error)
+		return error;
+	return tw_ftrace_switch(true);
+}
+
+/* Of the functions from @first on. */
+static int tw_ftrace_accept(size_t first, size_t count)
+{
+	int error;
+
+	for (size_t i = 0; i < count; i++)
+		tw_ftrace.addresses[i] = tw_ftrace.functions[first + i].address;
+	error = tw_ftrace_filter_add(&tw_ftrace.operations, tw_ftrace.addresses, count);
+	if (error)
+		return error;
+	for (size_t i = 0; i < count; i++)
+		tw_ftrace.functions[tw_ftrace.committed++] = tw_ftrace.functions[first + i];
+	return 0;
+}
+
+/* One address with no ftrace site fails a whole batch, so a failed batch is halved. */
+int tw_ftrace_commit(int (*fall_back)(const struct tw_site *site, unsigned long address))
+{
+	size_t next = tw_ftrace.committed, batch = tw_ftrace.count - next;
+	int error = 0;
+
+	if (!batch)
+		return 0;
+	while (next < tw_ftrace.count && !error) {
+		const struct tw_ftrace_function *first = &tw_ftrace.functions[next];
+
+		batch = min(batch, tw_ftrace.count - next);
+		error = tw_ftrace_accept(next, batch);
+		if (!error) {
+			next += batch;
+			batch *= 2;
+		} else if (error != -ENOMEM && batch > 1) {
+			batch /= 2;
+			error = 0;
+		} else if (error != -ENOMEM) {
+			WRITE_ONCE(first->slot->ip, TW_SLOT_FREED);
+			error = fall_back(first->site, first->address);
+			next++;
+		}
+		cond_resched();
+	}
+	for (; next < tw_ftrace.count; next++)
+		WRITE_ONCE(tw_ftrace.functions[next].slot->ip, TW_SLOT_FREED);
+	tw_ftrace.count = tw_ftrace.committed;
+	if (error)
+		return error;
+	return tw_ftrace_update();
+}
+
+int tw_ftrace_forget(const struct module *module)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < tw_ftrace.count; i++) {
+		if (within_module(tw_ftrace.functions[i].address, module))
+			WRITE_ONCE(tw_ftrace.functions[i].slot->ip, TW_SLOT_FREED);
+		else
+			tw_ftrace.functions[kept++] = tw_ftrace.functions[i];
+	}
+	if (kept == tw_ftrace.count)
+		return 0;
+	tw_ftrace.count = kept;
+	tw_ftrace.committed = kept;
+	return tw_ftrace_update();
+}
+
+void tw_ftrace_rearm(void)
+{
+	const struct tw_site *changed = NULL;
+
+	for (size_t i = 0; i < tw_ftrace.committed; i++) {
+		struct tw_ftrace_function *function = &tw_ftrace.functions[i];
+
+		if (function->is_armed != tw_site_is_armed(function->site))
+			changed = function->site;
+		function->is_armed = tw_site_is_armed(function->site);
+	}
+	if (changed)
+		tw_arming_check(changed, tw_ftrace_update());
+}
+
+void tw_ftrace_detach(void)
+{
+	tw_ftrace_switch(false);
+	if (tw_ftrace.slots)
+		tw_ftrace_filter_free(&tw_ftrace.operations);
+}

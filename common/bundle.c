@@ -91,8 +91,9 @@ bool bundle_read(struct bundle *bundle, struct arena *arena, const char *path)
 		return failed(database, path);
 	while ((step = sqlite3_step(rows)) == SQLITE_ROW) {
 		struct bundle_entry *entry = arena_new(
-			arena, struct bundle_entry, column(arena, rows, 0), column(arena, rows, 1),
-			column(arena, rows, 2), column(arena, rows, 3));
+			arena, struct bundle_entry, .arch = column(arena, rows, 0),
+			.release = column(arena, rows, 1), .build_id = column(arena, rows, 2),
+			.source = column(arena, rows, 3));
 		const void *image = sqlite3_column_blob(rows, 5) ?: "";
 
 		vec_push(arena, bundle, entry);

@@ -34,8 +34,9 @@ bool elf_image_section(const void *image, size_t size, const char *name, struct 
 		if (!has_bytes(section, &header, size) ||
 		    !streq(elf_strptr(elf, names, header.sh_name) ?: "", name))
 			continue;
-		*found = (struct elf_section){ (char *)image + header.sh_offset, header.sh_size,
-					       header.sh_addr };
+		*found = (struct elf_section){ .data = (char *)image + header.sh_offset,
+					       .size = header.sh_size,
+					       .address = header.sh_addr };
 		return true;
 	}
 	return false;

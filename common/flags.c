@@ -80,8 +80,10 @@ bool flags_parse(struct arena *arena, const struct flag *flags, void *settings, 
 				      argument_kind(flag) == required_argument ? ":" : "");
 		if (flag->name)
 			vec_push(arena, &long_options,
-				 (struct option){ flag->name, argument_kind(flag), NULL,
-						  FIRST_LONG_CODE + (int)(flag - flags) });
+				 (struct option){ .name = flag->name,
+						  .has_arg = argument_kind(flag),
+						  .flag = NULL,
+						  .val = FIRST_LONG_CODE + (int)(flag - flags) });
 	}
 	optind = 0;
 	while ((code = getopt_long(argc, argv, letters.data, long_options.items, NULL)) != -1) {

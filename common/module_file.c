@@ -80,7 +80,7 @@ const char *metadata_parse(struct arena *arena, const char *data, size_t size,
 
 		if (value >= end)
 			return "its metadata is damaged";
-		vec_push(arena, metadata, (struct metadata_item){ data, value });
+		vec_push(arena, metadata, (struct metadata_item){ .key = data, .value = value });
 		data = value + strlen(value) + 1;
 	}
 	if (!parse_number(metadata_get(metadata, "version") ?: "", &version) || version < 1)

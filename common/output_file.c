@@ -75,8 +75,11 @@ bool output_file_open(struct output_file *file, const struct output_options *opt
 {
 	struct stat status;
 
-	*file = (struct output_file){ pattern, suffix, options->size_limit,
-				      .kept = options->files_kept, .fd = STDOUT_FILENO };
+	*file = (struct output_file){ .pattern = pattern,
+				      .suffix = suffix,
+				      .limit = options->size_limit,
+				      .kept = options->files_kept,
+				      .fd = STDOUT_FILENO };
 	if (pattern)
 		open_next(file);
 	file->may_stall =
@@ -87,7 +90,7 @@ bool output_file_open(struct output_file *file, const struct output_options *opt
 /* A reader may take its time, unless the user asks again for the session to end. */
 static bool wait_for_reader(int fd)
 {
-	while (!poll(&(struct pollfd){ fd, POLLOUT }, 1, STALL_MS))
+	while (!poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, STALL_MS))
 		if (ending_signal_is_pending())
 			return false;
 	return true;

@@ -57,7 +57,7 @@ static bool is_named(const char *text, size_t length, const char *name)
 static bool encode_name(const char *event, size_t length, struct pmu_code *code)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(generic); i++) {
-		*code = (struct pmu_code){ generic[i].type, generic[i].config };
+		*code = (struct pmu_code){ .type = generic[i].type, .config = generic[i].config };
 		if (is_named(event, length, generic[i].name) ||
 		    is_named(event, length, generic[i].alias))
 			return true;
@@ -66,8 +66,8 @@ static bool encode_name(const char *event, size_t length, struct pmu_code *code)
 		size_t prefix = strlen(caches[cache]);
 
 		for (size_t i = 0; i < ARRAY_SIZE(accesses); i++) {
-			*code = (struct pmu_code){ PERF_TYPE_HW_CACHE,
-						   cache | i / 2 << 8 | i % 2 << 16 };
+			*code = (struct pmu_code){ .type = PERF_TYPE_HW_CACHE,
+						   .config = cache | i / 2 << 8 | i % 2 << 16 };
 			if (strncasecmp(event, caches[cache], prefix) == 0 &&
 			    is_named(event + prefix, length - prefix, accesses[i]))
 				return true;
@@ -76,7 +76,7 @@ static bool encode_name(const char *event, size_t length, struct pmu_code *code)
 	if (event[0] != 'r' || length < 2 || length > 1 + RAW_DIGITS_MAX ||
 	    strspn(event + 1, "0123456789abcdefABCDEF") != length - 1)
 		return false;
-	*code = (struct pmu_code){ PERF_TYPE_RAW, strtoull(event + 1, NULL, 16) };
+	*code = (struct pmu_code){ .type = PERF_TYPE_RAW, .config = strtoull(event + 1, NULL, 16) };
 	return true;
 }
 
@@ -108,11 +108,15 @@ void pmu_add_generic_events(struct arena *arena, struct pmu_events *events)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(generic); i++)
 		vec_push(arena, events,
-			 (struct pmu_event){ generic[i].name, generic[i].description });
+			 (struct pmu_event){ .name = generic[i].name,
+					     .description = generic[i].description });
 	for (size_t cache = 0; cache < ARRAY_SIZE(caches); cache++)
 		for (size_t i = 0; i < ARRAY_SIZE(accesses); i++)
-			vec_push(arena, events,
-				 (struct pmu_event){
-					 arena_printf(arena, "%s%s", caches[cache], accesses[i]),
-					 "A generic cache event, which not every PMU has" });
+			vec_push(
+				arena, events,
+				(struct pmu_event){
+					.name = arena_printf(arena, "%s%s", caches[cache],
+							     accesses[i]),
+					.description =
+						"A generic cache event, which not every PMU has" });
 }

@@ -81,8 +81,12 @@ const char *pmu_encode_named(struct arena *arena, const char *event, const char 
 		return pfm_strerror(error);
 	if (!describe_model(found.pmu, &owner) || owner.type == PFM_PMU_TYPE_UNCORE)
 		return "it is an uncore event, which belongs to no thread or CPU";
-	*code = (struct pmu_code){ attr.type,	 attr.config,	  attr.config1,
-				   attr.config2, flags_of(&attr), owner.name };
+	*code = (struct pmu_code){ .type = attr.type,
+				   .config = attr.config,
+				   .config1 = attr.config1,
+				   .config2 = attr.config2,
+				   .flags = flags_of(&attr),
+				   .model = owner.name };
 	return NULL;
 }
 
@@ -95,9 +99,9 @@ static void add_unit_masks(struct arena *arena, const pfm_event_info_t *event,
 		if (pfm_get_event_attr_info(event->idx, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
 		    mask.type == PFM_ATTR_UMASK)
 			vec_push(arena, events,
-				 (struct pmu_event){
-					 arena_printf(arena, "%s:%s", event->name, mask.name),
-					 mask.desc });
+				 (struct pmu_event){ .name = arena_printf(arena, "%s:%s",
+									  event->name, mask.name),
+						     .description = mask.desc });
 	}
 }
 
@@ -113,7 +117,9 @@ void pmu_add_model_events(struct arena *arena, const char *model, struct pmu_eve
 
 			if (pfm_get_event_info(at, PFM_OS_NONE, &event) != PFM_SUCCESS)
 				continue;
-			vec_push(arena, events, (struct pmu_event){ event.name, event.desc });
+			vec_push(arena, events,
+				 (struct pmu_event){ .name = event.name,
+						     .description = event.desc });
 			add_unit_masks(arena, &event, events);
 		}
 	}

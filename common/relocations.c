@@ -18,10 +18,11 @@ void read_relocations(const struct user_elf *file, const char *section, struct r
 			vec_push(
 				file->arena, found,
 				(struct relocation){
-					entry.r_offset, GELF_R_TYPE(entry.r_info),
-					elf_strptr(file->elf, symbols_header.sh_link, symbol.st_name) ?:
-						"",
-					!number || symbol.st_shndx != SHN_UNDEF,
-					symbol.st_value + entry.r_addend });
+					.slot = entry.r_offset,
+					.type = GELF_R_TYPE(entry.r_info),
+					.name = elf_strptr(file->elf, symbols_header.sh_link, symbol.st_name) ?:
+							"",
+					.is_own = !number || symbol.st_shndx != SHN_UNDEF,
+					.value = symbol.st_value + entry.r_addend });
 	}
 }

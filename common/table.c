@@ -39,7 +39,7 @@ void table_put(struct arena *arena, struct table *table, const char *key, const 
 		grow(arena, table);
 	slot = find_slot(table, key);
 	table->count += !slot->key;
-	*slot = (struct table_slot){ key, (void *)value };
+	*slot = (struct table_slot){ .key = key, .value = (void *)value };
 }
 
 struct strings table_keys(struct arena *arena, const struct table *table)

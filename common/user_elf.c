@@ -12,11 +12,12 @@ const char *user_elf_open(struct user_elf *file, struct arena *arena, int fd, co
 	size_t count = 0;
 	GElf_Phdr segment;
 
-	*file = (struct user_elf){
-		arena, path, arena_printf(arena, ":.debug:/usr/lib/debug:%s/usr/lib/debug", root),
-		.callbacks = { .find_debuginfo = dwfl_standard_find_debuginfo,
-			       .debuginfo_path = &file->debug_path }
-	};
+	*file = (struct user_elf){ .arena = arena,
+				   .path = path,
+				   .debug_path = arena_printf(
+					   arena, ":.debug:/usr/lib/debug:%s/usr/lib/debug", root),
+				   .callbacks = { .find_debuginfo = dwfl_standard_find_debuginfo,
+						  .debuginfo_path = &file->debug_path } };
 	file->dwfl = dwfl_begin(&file->callbacks);
 	file->module = dwfl_report_elf(file->dwfl, path, arena_printf(arena, "%s%s", root, path),
 				       fd, 0, true);
@@ -77,8 +78,11 @@ const struct user_symbols *user_elf_symbols(struct user_elf *file)
 		if (strchr(name, '@'))
 			name = arena_strndup(file->arena, name, strcspn(name, "@"));
 		vec_push(file->arena, &file->symbols,
-			 (struct user_symbol){ name, address - file->bias, symbol.st_size, type,
-					       GELF_ST_BIND(symbol.st_info) });
+			 (struct user_symbol){ .name = name,
+					       .address = address - file->bias,
+					       .size = symbol.st_size,
+					       .type = type,
+					       .binding = GELF_ST_BIND(symbol.st_info) });
 	}
 	if (count > 0 && file->symbols.count)
 		qsort(file->symbols.items, file->symbols.count, sizeof(struct user_symbol),

@@ -101,7 +101,8 @@ static int find_no_debuginfo(Dwfl_Module *module UNUSED, void **data UNUSED,
 
 static const char *find_in_process(struct process_symbols *process, unsigned id, uint64_t address)
 {
-	static const Dwfl_Callbacks callbacks = { dwfl_linux_proc_find_elf, find_no_debuginfo };
+	static const Dwfl_Callbacks callbacks = { .find_elf = dwfl_linux_proc_find_elf,
+						  .find_debuginfo = find_no_debuginfo };
 	Dwfl_Module *module = process->id == id && process->files ?
 				      dwfl_addrmodule(process->files, address) :
 				      NULL;

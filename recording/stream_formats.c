@@ -71,8 +71,10 @@ bool record_formats_init(struct record_formats *formats, struct arena *arena,
 		if (count < 0)
 			return false;
 		vec_push(arena, formats,
-			 (struct record_format){ text, arena_strndup(arena, types, count),
-						 arena_printf(arena, "printf_%u", text_at) });
+			 (struct record_format){
+				 .text = text,
+				 .types = arena_strndup(arena, types, count),
+				 .name = arena_printf(arena, "printf_%u", text_at) });
 		name_arguments(arena, &vec_last(formats));
 	}
 	vec_for_each(event, &events)

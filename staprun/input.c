@@ -22,7 +22,8 @@ static void deliver(int file, const char *text, size_t length)
 static void *run_input(void *data)
 {
 	const struct input *input = data;
-	struct pollfd watched[] = { { STDIN_FILENO, POLLIN }, { input->stop, POLLIN } };
+	struct pollfd watched[] = { { .fd = STDIN_FILENO, .events = POLLIN },
+				    { .fd = input->stop, .events = POLLIN } };
 	char bytes[256];
 	ssize_t count;
 	STRBUF(line);
@@ -57,7 +58,7 @@ static bool open_file(const struct module *module, const char *name, int *file)
 
 bool input_start(struct input *input, const struct module *module)
 {
-	*input = (struct input){ -1, -1, -1 };
+	*input = (struct input){ .characters = -1, .lines = -1, .stop = -1 };
 	if (!open_file(module, TW_INPUT_CHARACTERS, &input->characters) ||
 	    !open_file(module, TW_INPUT_LINES, &input->lines))
 		return false;

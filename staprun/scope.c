@@ -31,7 +31,9 @@ bool scope_apply(const struct run_options *options, struct module *module)
 {
 	int cgroup CLEANUP(close_fd) =
 		options->cgroup ? open_cgroup(module->arena, options->cgroup) : -1;
-	struct tw_scope scope = { (uintptr_t)options->cpus, strlen(options->cpus ?: ""), cgroup };
+	struct tw_scope scope = { .cpus = (uintptr_t)options->cpus,
+				  .cpus_length = strlen(options->cpus ?: ""),
+				  .cgroup = cgroup };
 
 	if (options->cgroup && cgroup < 0)
 		return complain("there is no cgroup (version 2) '%s'", options->cgroup);

@@ -78,11 +78,11 @@ static bool wait_for_end(const struct run_options *options, struct relay *relay,
 		options->target_pid ? (int)syscall(SYS_pidfd_open, options->target_pid, 0) : -1;
 	bool target_is_gone = options->target_pid && target < 0 && errno == ESRCH;
 	struct pollfd watched[] = {
-		{ relay->module->control, POLLPRI },
-		{ signals, POLLIN },
-		{ timer, POLLIN },
-		{ target, POLLIN },
-		{ relay->trouble, POLLIN },
+		{ .fd = relay->module->control, .events = POLLPRI },
+		{ .fd = signals, .events = POLLIN },
+		{ .fd = timer, .events = POLLIN },
+		{ .fd = target, .events = POLLIN },
+		{ .fd = relay->trouble, .events = POLLIN },
 	};
 	struct signalfd_siginfo info;
 
@@ -92,11 +92,11 @@ static bool wait_for_end(const struct run_options *options, struct relay *relay,
 	if (options->output.load_only)
 		return true;
 	daemon_announce();
-	timerfd_settime(
-		timer, 0,
-		&(struct itimerspec){ .it_value = { options->timeout_ms / 1000,
-						    options->timeout_ms % 1000 * 1000000 } },
-		NULL);
+	timerfd_settime(timer, 0,
+			&(struct itimerspec){
+				.it_value = { .tv_sec = options->timeout_ms / 1000,
+					      .tv_nsec = options->timeout_ms % 1000 * 1000000 } },
+			NULL);
 	command_release(command);
 	while (TEMP_FAILURE_RETRY(poll(watched, ARRAY_SIZE(watched), -1)) == 1 &&
 	       watched[1].revents && read(signals, &info, sizeof(info)) == sizeof(info)) {

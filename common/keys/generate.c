@@ -20,16 +20,20 @@ static bool add_extensions(CERTCertificate *draft, const SECItem *key_id)
 	void *list = CERT_StartCertExtensions(draft);
 
 	return identifier && list &&
-	       !CERT_AddExtension(
-		       list, SEC_OID_X509_BASIC_CONSTRAINTS,
-		       &(SECItem){ siBuffer, not_an_authority, sizeof(not_an_authority) }, PR_TRUE,
-		       PR_TRUE) &&
-	       !CERT_AddExtension(
-		       list, SEC_OID_X509_KEY_USAGE,
-		       &(SECItem){ siBuffer, digital_signature, sizeof(digital_signature) },
-		       PR_FALSE, PR_TRUE) &&
+	       !CERT_AddExtension(list, SEC_OID_X509_BASIC_CONSTRAINTS,
+				  &(SECItem){ .type = siBuffer,
+					      .data = not_an_authority,
+					      .len = sizeof(not_an_authority) },
+				  PR_TRUE, PR_TRUE) &&
+	       !CERT_AddExtension(list, SEC_OID_X509_KEY_USAGE,
+				  &(SECItem){ .type = siBuffer,
+					      .data = digital_signature,
+					      .len = sizeof(digital_signature) },
+				  PR_FALSE, PR_TRUE) &&
 	       !CERT_AddExtension(list, SEC_OID_X509_EXT_KEY_USAGE,
-				  &(SECItem){ siBuffer, code_signing, sizeof(code_signing) },
+				  &(SECItem){ .type = siBuffer,
+					      .data = code_signing,
+					      .len = sizeof(code_signing) },
 				  PR_FALSE, PR_TRUE) &&
 	       !CERT_AddExtension(list, SEC_OID_X509_SUBJECT_KEY_ID, identifier, PR_FALSE,
 				  PR_TRUE) &&
@@ -96,7 +100,7 @@ static bool certify(PK11SlotInfo *slot, const char *common_name, SECKEYPublicKey
 bool key_generate(const char *common_name)
 {
 	PK11SlotInfo *slot CLEANUP(slot_release) = PK11_GetInternalKeySlot();
-	PK11RSAGenParams parameters = { KEY_BITS, 65537 };
+	PK11RSAGenParams parameters = { .keySizeInBits = KEY_BITS, .pe = 65537 };
 	SECKEYPublicKey *public = NULL;
 	SECKEYPrivateKey *private;
 	bool done;

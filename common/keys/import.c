@@ -8,8 +8,8 @@ static SECItem *choose_nickname(SECItem *old UNUSED, PRBool *cancel, void *data)
 	const CERTCertificate *certificate = data;
 	struct arena arena CLEANUP(arena_deinit) = {};
 	char *name = digest(&arena, certificate->derCert.data, certificate->derCert.len);
-	SECItem *item = SECITEM_DupItem(
-		&(SECItem){ siAsciiString, (unsigned char *)name, strlen(name) + 1 });
+	SECItem *item = SECITEM_DupItem(&(SECItem){
+		.type = siAsciiString, .data = (unsigned char *)name, .len = strlen(name) + 1 });
 
 	*cancel = !item;
 	if (item)

@@ -28,7 +28,9 @@ static SECItem find_signature(const struct strbuf *image)
 	length = be32toh(trailer.length);
 	if (trailer.id_type != ID_PKCS7 || length >= rest)
 		return (SECItem){};
-	return (SECItem){ siBuffer, (unsigned char *)image->data + rest - length, length };
+	return (SECItem){ .type = siBuffer,
+			  .data = (unsigned char *)image->data + rest - length,
+			  .len = length };
 }
 
 static size_t signed_length(const struct strbuf *image)

@@ -28,7 +28,9 @@ bool event_text(const struct event *event, struct strbuf *text)
 		strbuf_add(text, record->bytes, record->size);
 	if (record->code < TW_RECORD_FORMAT)
 		return record->code == TW_RECORD_TEXT;
-	to.sink = (struct tw_sink){ to.buffer, to.buffer + sizeof(to.buffer), drain };
+	to.sink = (struct tw_sink){ .at = to.buffer,
+				    .end = to.buffer + sizeof(to.buffer),
+				    .drain = drain };
 	to.text = text;
 	tw_format(&to.sink, record->format->text, record->arguments);
 	drain(&to.sink);

@@ -82,7 +82,9 @@ static int larger_first(const void *left, const void *right)
 struct critical_path critical_path_of(struct arena *arena, struct schedule *schedule,
 				      const struct thread *thread, struct span span)
 {
-	struct walk walk = { arena, schedule, span, { thread } };
+	struct walk walk = {
+		.arena = arena, .schedule = schedule, .span = span, .path = { thread }
+	};
 
 	/* A last sleep has no end to follow: the thread may have exited. */
 	follow(&walk, thread->last_turn, span.start,

@@ -109,11 +109,14 @@ static bool write_metadata(const struct rows *rows)
 static bool write_packet(struct ctf_stream *stream, unsigned cpu)
 {
 	uint64_t bits = htole64(8 * (sizeof(struct packet_start) + stream->events.length));
-	struct packet_start start = {
-		htole32(CTF_MAGIC),	    0,		 htole64(stream->begin),
-		htole64(stream->end),	    bits,	 bits,
-		htole64(stream->discarded), htole32(cpu)
-	};
+	struct packet_start start = { .magic = htole32(CTF_MAGIC),
+				      .stream_id = 0,
+				      .begin = htole64(stream->begin),
+				      .end = htole64(stream->end),
+				      .content_bits = bits,
+				      .packet_bits = bits,
+				      .discarded = htole64(stream->discarded),
+				      .cpu = htole32(cpu) };
 	int fd CLEANUP(close_fd) =
 		open(stream->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 	size_t size = stream->events.length;

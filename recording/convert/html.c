@@ -40,9 +40,10 @@ static struct span measure(struct conversion *conversion)
 	struct event event;
 
 	while (conversion_next(conversion, &event))
-		span = (struct span){ MIN(span.start, event.time), MAX(span.end, event.time) };
+		span = (struct span){ .start = MIN(span.start, event.time),
+				      .end = MAX(span.end, event.time) };
 	conversion_rewind(conversion);
-	return (struct span){ MIN(span.start, span.end), span.end };
+	return (struct span){ .start = MIN(span.start, span.end), .end = span.end };
 }
 
 /* The unit of a field whose name says that it is a duration; else 0. */
@@ -66,10 +67,12 @@ static void find_durations(struct page *page)
 			if (!field_is_text(field) && duration_unit(field.name))
 				vec_push(arena, &page->kinds[type_at].durations,
 					 (struct duration_field){
-						 arena_printf(arena, "%s %s",
-							      event_short_name(arena, type.name),
-							      field.name),
-						 field_at, duration_unit(field.name) });
+						 .series = arena_printf(
+							 arena, "%s %s",
+							 event_short_name(arena, type.name),
+							 field.name),
+						 .field = field_at,
+						 .unit = duration_unit(field.name) });
 }
 
 static void add_slice(struct slices *slices, struct thread *thread, uint64_t end, bool by_exit)
@@ -80,15 +83,19 @@ static void add_slice(struct slices *slices, struct thread *thread, uint64_t end
 	if (!by_exit)
 		return;
 	latencies_add(&page->latencies, slice->label, end, end - slice->start);
-	timeline_add(&page->timeline,
-		     (struct call){ thread, slice->label, slice->start, end - slice->start,
-				    thread->slices.count - 1 });
+	timeline_add(&page->timeline, (struct call){ .thread = thread,
+						     .label = slice->label,
+						     .start = slice->start,
+						     .duration = end - slice->start,
+						     .depth = thread->slices.count - 1 });
 }
 
 static void summarise(struct page *page)
 {
 	struct rows *rows = page->rows;
-	struct slices slices = { rows, page->threads, .closing = add_slice, .data = page };
+	struct slices slices = {
+		.rows = rows, .threads = page->threads, .closing = add_slice, .data = page
+	};
 
 	slices_init(&slices);
 	while (rows_next(rows)) {
@@ -257,8 +264,10 @@ static bool write_page(struct page *page, FILE *out)
 bool convert_to_html(struct conversion *conversion)
 {
 	ROWS(rows, conversion);
-	struct page page = { conversion, rows, threads_open(conversion->arena),
-			     measure(conversion) };
+	struct page page = { .conversion = conversion,
+			     .rows = rows,
+			     .threads = threads_open(conversion->arena),
+			     .span = measure(conversion) };
 	bool fine;
 
 	rows->skips_symbols = true;

@@ -68,7 +68,9 @@ bool convert_to_perfetto(struct conversion *conversion)
 {
 	FILE *out = conversion->out;
 	ROWS(rows, conversion);
-	struct slices slices = { rows, threads_open(conversion->arena), .closing = write_end,
+	struct slices slices = { .rows = rows,
+				 .threads = threads_open(conversion->arena),
+				 .closing = write_end,
 				 .data = out };
 
 	slices_init(&slices);

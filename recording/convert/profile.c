@@ -40,7 +40,9 @@ static void add_slice(struct slices *slices, struct thread *thread, uint64_t end
 
 static bool add_slices(struct profile *profile, struct rows *rows)
 {
-	struct slices slices = { rows, threads_open(rows->conversion->arena), .closing = add_slice,
+	struct slices slices = { .rows = rows,
+				 .threads = threads_open(rows->conversion->arena),
+				 .closing = add_slice,
 				 .data = profile };
 
 	slices_init(&slices);

@@ -53,8 +53,9 @@ static bool read_chunk(const struct recording_file *file, uint64_t offset, struc
 {
 	if (!read_at(file, chunk, sizeof(*chunk), offset))
 		return false;
-	*chunk = (struct chunk){ le32toh(chunk->kind), le32toh(chunk->source),
-				 le32toh(chunk->size) };
+	*chunk = (struct chunk){ .kind = le32toh(chunk->kind),
+				 .source = le32toh(chunk->source),
+				 .size = le32toh(chunk->size) };
 	return chunk->kind;
 }
 
@@ -145,8 +146,9 @@ static void add_cursor(struct recording *recording, struct recording_file *file,
 
 	stream_next_unit(&first);
 	vec_push(recording->arena, &recording->cursors,
-		 arena_new(recording->arena, struct cursor, file, file - recording->files.items,
-			   chunk->source, offset, first.time));
+		 arena_new(recording->arena, struct cursor, .file = file,
+			   .file_number = file - recording->files.items, .ring = chunk->source,
+			   .first_chunk = offset, .first_time = first.time));
 }
 
 /* Finds the rings, the symbols and the end. */
@@ -363,12 +365,12 @@ bool recording_next(struct recording *recording, struct event *event)
 		return false;
 	cursor = recording->heap[0];
 	stream = &cursor->window->stream;
-	*event = (struct event){ stream->time,
-				 stream->thread,
-				 stream->process,
-				 cursor->ring == recording->cpus ? -1 : (int)cursor->ring,
-				 stream_thread_name(stream),
-				 &cursor->window->record };
+	*event = (struct event){ .time = stream->time,
+				 .thread = stream->thread,
+				 .process = stream->process,
+				 .cpu = cursor->ring == recording->cpus ? -1 : (int)cursor->ring,
+				 .thread_name = stream_thread_name(stream),
+				 .record = &cursor->window->record };
 	return true;
 }
 

@@ -35,7 +35,9 @@ static const char *as_utf8(struct arena *arena, const char *text)
 
 static struct record_format type_of(struct arena *arena, const struct record_format *format)
 {
-	struct record_format type = { format->text, format->types, as_utf8(arena, format->name),
+	struct record_format type = { .text = format->text,
+				      .types = format->types,
+				      .name = as_utf8(arena, format->name),
 				      .is_named = format->is_named,
 				      .has_stack = format->has_stack };
 	struct table taken = {};

@@ -36,10 +36,13 @@ void schedule_init(struct schedule *schedule)
 		struct schedule_type *type = &schedule->types[format_at];
 
 		name += starts_with(name, "sched_") ? strlen("sched_") : 0;
-		*type = (struct schedule_type){ streq(name, "switch"), -1,
-						find_field(&format, "prev_state", false),
-						find_field(&format, "preempt", false),
-						find_field(&format, "in_interrupt", false) };
+		*type = (struct schedule_type){
+			.switches = streq(name, "switch"),
+			.thread_field = -1,
+			.state_field = find_field(&format, "prev_state", false),
+			.preempt_field = find_field(&format, "preempt", false),
+			.interrupt_field = find_field(&format, "in_interrupt", false)
+		};
 		if (type->switches)
 			type->thread_field = find_field(&format, "next_pid next_tid next", false);
 		/* sched_wakeup may come on the woken thread's CPU, where the waker is not known. */
@@ -61,7 +64,11 @@ void schedule_init(struct schedule *schedule)
 static void add_turn(struct schedule *schedule, struct thread *thread, enum thread_state state,
 		     uint64_t time, uint64_t waker)
 {
-	struct turn turn = { time, thread->last_turn, waker, thread->id, state };
+	struct turn turn = { .time = time,
+			     .previous = thread->last_turn,
+			     .waker = waker,
+			     .thread = thread->id,
+			     .state = state };
 
 	if (thread_is_idle(thread))
 		return;

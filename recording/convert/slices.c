@@ -141,7 +141,9 @@ enum slice_role slices_take(struct slices *slices, struct thread *thread)
 
 	if (type->role == SLICE_ENTRY && depth < SLICE_DEPTH_MAX) {
 		vec_push(slices->threads->arena, &thread->slices,
-			 (struct open_slice){ type->stem, label_of(slices, type), time });
+			 (struct open_slice){ .stem = type->stem,
+					      .label = label_of(slices, type),
+					      .start = time });
 		return SLICE_ENTRY;
 	}
 	/* The exit of an entry that was too deep must not end an outer slice. */

@@ -80,8 +80,11 @@ void timeline_add_sample(struct timeline *timeline, struct thread *thread,
 	close_samples(timeline, samples, depth, time);
 	for (; depth < frames->count; depth++)
 		vec_push(timeline->arena, &samples->open,
-			 (struct call){ thread, intern(timeline, frames_name(frames, depth)), time,
-					.depth = depth, .sampled = true });
+			 (struct call){ .thread = thread,
+					.label = intern(timeline, frames_name(frames, depth)),
+					.start = time,
+					.depth = depth,
+					.sampled = true });
 	samples->last = time;
 }
 

@@ -11,12 +11,14 @@
 bool tw_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args,
 	     void *saved)
 {
-	return tw_gate_fire(probes, (struct tw_event){ regs, args, saved });
+	return tw_gate_fire(probes,
+			    (struct tw_event){ .regs = regs, .args = args, .saved = saved });
 }
 
 bool tw_fire_early(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args)
 {
-	return tw_gate_fire(probes, (struct tw_event){ regs, args, .is_early = true });
+	return tw_gate_fire(probes,
+			    (struct tw_event){ .regs = regs, .args = args, .is_early = true });
 }
 
 bool tw_fire_unscoped(const struct tw_probe *probes, const unsigned long *args)

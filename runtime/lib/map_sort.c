@@ -82,8 +82,9 @@ long tw_map_sort(struct tw_context *c, struct tw_map *map, struct tw_order order
 	long count;
 
 	for (; (entry = tw_slice_next(map, entry, keys, which)); entry = entry->newer) {
-		struct tw_sorted item = { tw_sort_key(c, map, entry, order, heap.strings), age++,
-					  entry->index };
+		struct tw_sorted item = { .key = tw_sort_key(c, map, entry, order, heap.strings),
+					  .age = age++,
+					  .index = entry->index };
 
 		tw_heap_offer(&heap, item, limit);
 	}

@@ -87,10 +87,15 @@ static bool tw_search(struct tw_context *c, const struct tw_regex *regex, const 
 {
 	struct tw_thread *room = tw_run_state_room(c), *emptied;
 	long steps = regex->step_count;
-	struct tw_matcher m = {
-		regex, (const unsigned char *)text, group, room, room + steps, room + 2 * steps, 0,
-		0,     (int *)(room + 3 * steps)
-	};
+	struct tw_matcher m = { .regex = regex,
+				.text = (const unsigned char *)text,
+				.group = group,
+				.waiting = room,
+				.next = room + steps,
+				.forks = room + 2 * steps,
+				.next_count = 0,
+				.work = 0,
+				.reached = (int *)(room + 3 * steps) };
 	bool found = false;
 	int at, count, i;
 

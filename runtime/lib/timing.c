@@ -66,8 +66,9 @@ void tw_timing_run(struct tw_context *c)
 	cycles = get_cycles();
 	tw_timed_handlers[probe](c);
 	cycles = get_cycles() - cycles;
-	tw_timing_add(tw_timing_of(c->cpu, probe),
-		      &(struct tw_timing){ 1, cycles, cycles, cycles });
+	tw_timing_add(
+		tw_timing_of(c->cpu, probe),
+		&(struct tw_timing){ .hits = 1, .total = cycles, .least = cycles, .most = cycles });
 }
 
 static bool tw_timing_is_ours(unsigned long probe)

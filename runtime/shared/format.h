@@ -94,7 +94,9 @@ static inline int tw_format_flag(char letter)
 /* @at follows a '%'. Returns what follows the conversion. */
 static inline const char *tw_format_parse(const char *at, struct tw_conversion *conversion)
 {
-	*conversion = (struct tw_conversion){ 0, TW_FORMAT_UNSET, TW_FORMAT_UNSET, 0 };
+	*conversion = (struct tw_conversion){
+		.flags = 0, .width = TW_FORMAT_UNSET, .precision = TW_FORMAT_UNSET, .letter = 0
+	};
 	for (; tw_format_flag(*at); at++)
 		conversion->flags |= tw_format_flag(*at);
 	at = tw_format_parse_size(at, &conversion->width);

@@ -72,7 +72,8 @@ void tw_ring_mark(struct tw_ring *ring)
 	tw_ring_start_afresh(ring);
 	if (ring->mark_count < ARRAY_SIZE(ring->marks))
 		*tw_ring_nth_mark(ring, ring->mark_count++) =
-			(struct tw_ring_mark){ ring->head, ring->records + ring->told };
+			(struct tw_ring_mark){ .position = ring->head,
+					       .records = ring->records + ring->told };
 }
 
 void tw_ring_detach(struct tw_ring *ring)

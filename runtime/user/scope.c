@@ -259,5 +259,6 @@ bool __weak tw_user_called_through(const long *callers, long count, unsigned lon
 bool __weak tw_user_fire(const struct tw_probe *probes, struct pt_regs *regs,
 			 const unsigned long *args, void *saved)
 {
-	return tw_gate_fire(probes, (struct tw_event){ regs, args, saved });
+	return tw_gate_fire(probes,
+			    (struct tw_event){ .regs = regs, .args = args, .saved = saved });
 }

@@ -48,7 +48,9 @@ static bool receive_all(void *data, size_t size)
 
 static void answer(bool done, int descriptor)
 {
-	union descriptor_message extra = { { CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS } };
+	union descriptor_message extra = { { .cmsg_len = CMSG_LEN(sizeof(int)),
+					     .cmsg_level = SOL_SOCKET,
+					     .cmsg_type = SCM_RIGHTS } };
 	struct msghdr message = { .msg_iov = &(struct iovec){ &done, sizeof(done) },
 				  .msg_iovlen = 1,
 				  .msg_control = descriptor < 0 ? NULL : &extra,
@@ -86,7 +88,9 @@ static bool serve_one(uid_t caller, bool admitted)
 
 	if (!receive_all(&request, sizeof(request)) || request.size > MODULE_SIZE_MAX)
 		return false;
-	data = (struct strbuf){ xcalloc(request.size + 1, 1), request.size, request.size + 1 };
+	data = (struct strbuf){ .data = xcalloc(request.size + 1, 1),
+				.length = request.size,
+				.room = request.size + 1 };
 	if (!receive_all(data.data, data.length))
 		return false;
 	done = admitted && perform(request.operation, &data, caller, &control);
@@ -154,7 +158,7 @@ static void pass_on_complaints(void)
 
 static bool ask(enum operation operation, const char *data, size_t size, int *descriptor)
 {
-	struct request request = { operation, size };
+	struct request request = { .operation = operation, .size = size };
 	union descriptor_message extra = {};
 	bool done = false, answered;
 	struct msghdr message = { .msg_iov = &(struct iovec){ &done, sizeof(done) },

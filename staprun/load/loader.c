@@ -21,7 +21,7 @@ static bool read_metadata(struct module *module)
 
 bool module_read(struct module *module, struct arena *arena, const char *path)
 {
-	*module = (struct module){ arena, path, .control = -1 };
+	*module = (struct module){ .arena = arena, .path = path, .control = -1 };
 	if (!file_read(path, &module->image))
 		return complain("cannot read %s: %s", path, strerror(errno));
 	if (is_bundle(&module->image) && !host_pick_from_bundle(arena, path, &module->image))
@@ -31,7 +31,7 @@ bool module_read(struct module *module, struct arena *arena, const char *path)
 
 bool module_receive(struct module *module, struct arena *arena)
 {
-	*module = (struct module){ arena, "the module", .control = -1 };
+	*module = (struct module){ .arena = arena, .path = "the module", .control = -1 };
 	return piped_receive(&module->image) && read_metadata(module);
 }
 

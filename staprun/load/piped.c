@@ -20,7 +20,7 @@ static int connection = -1;
 
 static bool has_input(void)
 {
-	return TEMP_FAILURE_RETRY(poll(&(struct pollfd){ connection, POLLIN }, 1,
+	return TEMP_FAILURE_RETRY(poll(&(struct pollfd){ .fd = connection, .events = POLLIN }, 1,
 				       REMOTE_SILENCE_SECONDS * 1000)) > 0;
 }
 

@@ -13,7 +13,7 @@ static bool hand_over(struct module *module)
 
 	vec_for_each(item, &module->metadata)
 		metadata_put(&note, item.key, item.value);
-	handover = (struct tw_handover){ (uintptr_t)note.data, note.length };
+	handover = (struct tw_handover){ .address = (uintptr_t)note.data, .size = note.length };
 	return module_request(module, TW_IOC_DETACH, &handover, "cannot detach");
 }
 
@@ -29,7 +29,8 @@ bool flight_read_handover(struct module *module, struct tw_setup *setup)
 	handover.address = (uintptr_t)note;
 	if (!module_request(module, TW_IOC_READ_HANDOVER, &handover, "cannot attach"))
 		return false;
-	*setup = (struct tw_setup){ handover.ring_size, handover.ring_count };
+	*setup = (struct tw_setup){ .ring_size = handover.ring_size,
+				    .ring_count = handover.ring_count };
 	problem = metadata_parse(module->arena, note, handover.size, &module->metadata);
 	return !problem || complain("cannot attach to %s: %s", module->path, problem);
 }

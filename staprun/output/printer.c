@@ -30,10 +30,11 @@ static void drain(struct tw_sink *sink)
 
 void printer_init(struct printer *printer, struct output_file *file, bool hide_warnings)
 {
-	*printer = (struct printer){ { printer->buffer, printer->buffer + sizeof(printer->buffer),
-				       drain },
-				     file,
-				     hide_warnings };
+	*printer = (struct printer){ .sink = { .at = printer->buffer,
+					       .end = printer->buffer + sizeof(printer->buffer),
+					       .drain = drain },
+				     .file = file,
+				     .hide_warnings = hide_warnings };
 }
 
 /* __WNOTHREAD leaves the -c command, which is the main thread's child, alone. */

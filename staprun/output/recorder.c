@@ -43,7 +43,9 @@ struct place {
 static void write_chunk(struct track *track, enum chunk_kind kind, unsigned source,
 			const void *data, size_t size)
 {
-	struct chunk chunk = { htole32(kind), htole32(source), htole32(size) };
+	struct chunk chunk = { .kind = htole32(kind),
+			       .source = htole32(source),
+			       .size = htole32(size) };
 
 	output_file_write(&track->file, &chunk, sizeof(chunk));
 	output_file_write(&track->file, data, size);
@@ -227,7 +229,10 @@ static void write_unit_symbols(struct recorder *recorder, struct track *track,
 
 static struct place place_of(const struct stream *stream)
 {
-	return (struct place){ stream->at, stream->time, stream->thread, stream->process };
+	return (struct place){ .at = stream->at,
+			       .time = stream->time,
+			       .thread = stream->thread,
+			       .process = stream->process };
 }
 
 void recorder_take(struct recorder *recorder, unsigned ring, struct stream *stream)

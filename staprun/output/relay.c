@@ -195,10 +195,11 @@ static bool map_rings(struct relay *relay, unsigned count)
 		if (memory == MAP_FAILED)
 			return complain("cannot map the output buffers: %s", strerror(errno));
 		madvise(memory, relay->mapped_size, MADV_DONTFORK);
-		relay->rings[relay->ring_count++] = (struct ring){ (void *)memory,
-								   (void *)(memory + getpagesize()),
-								   { &relay->formats },
-								   number };
+		relay->rings[relay->ring_count++] =
+			(struct ring){ .header = (void *)memory,
+				       .data = (void *)(memory + getpagesize()),
+				       .stream = { &relay->formats },
+				       .number = number };
 	}
 	return true;
 }

@@ -57,7 +57,9 @@ static bool load_one(struct table_loader *loader, bool wait)
 				wanted.path, root_of(&arena, wanted.pid));
 	user_tables_build(problem ? NULL : &file, wanted.path, loader->with_lines, &built);
 	if (ioctl(control, TW_IOC_USER_LOAD,
-		  &(struct tw_user_load){ wanted.number, (uintptr_t)built.data, built.length }) &&
+		  &(struct tw_user_load){ .number = wanted.number,
+					  .tables = (uintptr_t)built.data,
+					  .size = built.length }) &&
 	    !loader->hide_warnings)
 		fprintf(stderr, "WARNING: there are no stacks or names for %s: %s\n", wanted.path,
 			errno == E2BIG ?
@@ -77,7 +79,8 @@ static void *keep_loading(void *data)
 
 static void scan(struct table_loader *loader, int64_t pid, uintptr_t address)
 {
-	ioctl(loader->module->control, TW_IOC_USER_SCAN, &(struct tw_user_scan){ pid, address });
+	ioctl(loader->module->control, TW_IOC_USER_SCAN,
+	      &(struct tw_user_scan){ .pid = pid, .address = address });
 }
 
 /* The module knows a file by its mapping, so it is shown one. */
@@ -117,7 +120,7 @@ static void watch_linker(struct table_loader *loader, pid_t target, const char *
 		if (streq(symbol.name, "_dl_debug_state") &&
 		    user_elf_offset(&file, symbol.address, &offset))
 			ioctl(loader->module->control, TW_IOC_USER_LOADER,
-			      &(struct tw_user_loader){ fd, offset });
+			      &(struct tw_user_loader){ .fd = fd, .offset = offset });
 }
 
 /* Until it calls exec, a command is a copy of staprun, whose linker most programs share. */

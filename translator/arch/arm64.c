@@ -19,12 +19,12 @@ static const char *refusal(const unsigned char *bytes, uint64_t address)
 	static const struct {
 		uint32_t mask, value;
 	} refused[] = {
-		{ 0x3f800000, 0x08000000 }, /* exclusive loads and stores */
-		{ 0x3b000000, 0x18000000 }, /* loads of literals */
-		{ 0xff000000, 0xd4000000 }, /* svc and brk */
-		{ 0xfff8f01f, 0xd500401f }, /* msr, of a number */
-		{ 0xfff00000, 0xd5100000 }, /* msr, of a register */
-		{ 0xfe1f0800, 0xd61f0800 }, /* branches that authenticate */
+		{ .mask = 0x3f800000, .value = 0x08000000 }, /* exclusive loads and stores */
+		{ .mask = 0x3b000000, .value = 0x18000000 }, /* loads of literals */
+		{ .mask = 0xff000000, .value = 0xd4000000 }, /* svc and brk */
+		{ .mask = 0xfff8f01f, .value = 0xd500401f }, /* msr, of a number */
+		{ .mask = 0xfff00000, .value = 0xd5100000 }, /* msr, of a register */
+		{ .mask = 0xfe1f0800, .value = 0xd61f0800 }, /* branches that authenticate */
 	};
 	uint32_t code, hint;
 

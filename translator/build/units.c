@@ -62,8 +62,10 @@ static struct table add_unit(struct build *build, struct build_units *units, con
 			vec_push(build->arena, pending, beside);
 	}
 	vec_push(build->arena, units,
-		 (struct build_unit){ stem, text,
-				      digest(build->arena, contents.data, contents.length) });
+		 (struct build_unit){
+			 .stem = stem,
+			 .text = text,
+			 .digest = digest(build->arena, contents.data, contents.length) });
 	return closure.files;
 }
 

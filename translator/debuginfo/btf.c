@@ -100,10 +100,12 @@ static void complete(struct ctype *type)
 		struct cmember member;
 
 		if (btf_is_composite(raw))
-			member = (struct cmember){ name_of(reader, btf_members(raw)[i].name_off),
-						   type_of(reader, btf_members(raw)[i].type),
-						   btf_member_bit_offset(raw, i),
-						   btf_member_bitfield_size(raw, i) };
+			member =
+				(struct cmember){ .name = name_of(reader,
+								  btf_members(raw)[i].name_off),
+						  .type = type_of(reader, btf_members(raw)[i].type),
+						  .bit_offset = btf_member_bit_offset(raw, i),
+						  .bit_size = btf_member_bitfield_size(raw, i) };
 		else if (btf_params(raw)[i].type)
 			member = (struct cmember){ name_of(reader, btf_params(raw)[i].name_off),
 						   type_of(reader, btf_params(raw)[i].type) };
@@ -133,22 +135,29 @@ static struct ctype describe(struct btf_reader *reader, uint32_t id)
 {
 	const struct btf_type *raw = btf__type_by_id(reader->btf, id);
 	const char *name = name_of(reader, raw->name_off);
-	struct ctype type = { CTYPE_VOID, "void", MAX(btf__resolve_size(reader->btf, id), 0),
-			      .reader = reader, .id = id };
+	struct ctype type = { .kind = CTYPE_VOID,
+			      .name = "void",
+			      .size = MAX(btf__resolve_size(reader->btf, id), 0),
+			      .reader = reader,
+			      .id = id };
 	struct arena *arena = reader->arena;
 	uint32_t defined;
 
 	switch (btf_kind(raw)) {
 	case BTF_KIND_INT:
-		return (struct ctype){ CTYPE_INTEGER, name, raw->size,
-				       btf_int_encoding(raw) & BTF_INT_SIGNED,
-				       strstr(name, "char") };
+		return (struct ctype){ .kind = CTYPE_INTEGER,
+				       .name = name,
+				       .size = raw->size,
+				       .is_signed = btf_int_encoding(raw) & BTF_INT_SIGNED,
+				       .is_char = strstr(name, "char") };
 	case BTF_KIND_FLOAT:
-		return (struct ctype){ CTYPE_FLOAT, name, raw->size };
+		return (struct ctype){ .kind = CTYPE_FLOAT, .name = name, .size = raw->size };
 	case BTF_KIND_ENUM:
 	case BTF_KIND_ENUM64:
-		return (struct ctype){ CTYPE_INTEGER, tagged(reader, "enum", name), raw->size,
-				       enum_is_signed(raw) };
+		return (struct ctype){ .kind = CTYPE_INTEGER,
+				       .name = tagged(reader, "enum", name),
+				       .size = raw->size,
+				       .is_signed = enum_is_signed(raw) };
 	case BTF_KIND_FWD:
 		defined = next_named(reader, name,
 				     1U << (btf_kflag(raw) ? BTF_KIND_UNION : BTF_KIND_STRUCT), 0);

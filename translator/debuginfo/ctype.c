@@ -63,11 +63,13 @@ const char *ctype_pointer_name(struct arena *arena, struct ctype *type)
 
 struct ctype *ctype_pointer_to(struct arena *arena, struct ctype *type)
 {
-	return arena_new(arena, struct ctype, CTYPE_POINTER, ctype_pointer_name(arena, type), 8,
+	return arena_new(arena, struct ctype, .kind = CTYPE_POINTER,
+			 .name = ctype_pointer_name(arena, type), .size = 8,
 			 .in_user_space = type->in_user_space, .target = type);
 }
 
 struct ctype *ctype_long(struct arena *arena)
 {
-	return arena_new(arena, struct ctype, CTYPE_INTEGER, "long int", 8, true);
+	return arena_new(arena, struct ctype, .kind = CTYPE_INTEGER, .name = "long int", .size = 8,
+			 .is_signed = true);
 }

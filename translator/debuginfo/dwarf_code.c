@@ -16,11 +16,13 @@ static void collect(struct dwarf_file *file, Dwarf_Die *parent, const struct dwa
 			if (!die_entry(&die))
 				continue;
 			vec_push(file->arena, functions,
-				 arena_new(file->arena, struct dwarf_function, file, die,
-					   tag == DW_TAG_subprogram ? NULL : outer,
-					   dwarf_diename(&die) ?: "", die_source(&die),
-					   (int)die_number(&die, DW_AT_decl_line, 0),
-					   die_entry(&die)));
+				 arena_new(file->arena, struct dwarf_function, .file = file,
+					   .die = die,
+					   .inlined_in = tag == DW_TAG_subprogram ? NULL : outer,
+					   .name = dwarf_diename(&die) ?: "",
+					   .source = die_source(&die),
+					   .line = (int)die_number(&die, DW_AT_decl_line, 0),
+					   .entry = die_entry(&die)));
 			inner = vec_last(functions);
 		}
 		if ((tag_holds_code(tag) || tag == DW_TAG_structure_type) &&
@@ -81,10 +83,10 @@ struct code_point dwarf_function_point(const struct dwarf_function *function)
 {
 	Dwarf_Die die = function->die;
 
-	return (struct code_point){ function,
-				    function->name,
-				    function->source,
-				    function->line,
+	return (struct code_point){ .function = function,
+				    .name = function->name,
+				    .source = function->source,
+				    .line = function->line,
 				    .address = function->entry,
 				    .body_address = dwarf_needs_prologue(function) ?
 							    dwarf_prologue_end(function) :

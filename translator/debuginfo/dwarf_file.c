@@ -216,8 +216,8 @@ struct dwarf_file *dwarf_file_open_exactly(struct debuginfo *info, const char *p
 	if (!file) {
 		struct strings folders = dwarf_search_folders(info);
 
-		file = arena_new(arena, struct dwarf_file, arena, info->kernel->cache,
-				 .in_user_space = in_user_space);
+		file = arena_new(arena, struct dwarf_file, .arena = arena,
+				 .cache = info->kernel->cache, .in_user_space = in_user_space);
 		table_put(arena, &info->dwarf_files, arena_strdup(arena, path), file);
 		file->problem =
 			load(file, path,

@@ -43,12 +43,12 @@ static struct indexed_string *intern(struct indexer *indexer, const char *text)
 static void add(struct indexer *indexer, enum index_kind kind, const struct indexed_string *name,
 		const char *source, Dwarf_Die *die)
 {
-	struct index_entry entry = { name->offset,
-				     intern(indexer, source)->offset,
-				     indexer->skeleton << 32 | dwarf_dieoffset(die),
-				     kind,
-				     indexer->in_supplement,
-				     indexer->skeleton != 0 };
+	struct index_entry entry = { .name = name->offset,
+				     .source = intern(indexer, source)->offset,
+				     .die = indexer->skeleton << 32 | dwarf_dieoffset(die),
+				     .kind = kind,
+				     .in_supplement = indexer->in_supplement,
+				     .is_split = indexer->skeleton != 0 };
 
 	strbuf_add(&indexer->entries, &entry, sizeof(entry));
 }

@@ -191,8 +191,9 @@ struct source_places dwarf_all_lines(struct dwarf_file *file)
 			if (i && vec_last(&places).address == row.address)
 				places.count--;
 			vec_push(file->arena, &places,
-				 (struct source_place){ row.address, row.source,
-							ends_sequence ? 0 : row.line });
+				 (struct source_place){ .address = row.address,
+							.source = row.source,
+							.line = ends_sequence ? 0 : row.line });
 		}
 	}
 	if (places.count)

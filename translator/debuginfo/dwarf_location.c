@@ -74,21 +74,25 @@ static struct dwarf_operation conversion(unsigned atom, Dwarf_Attribute *attribu
 	encoding = die_number(&type, DW_AT_encoding, 0);
 	size = die_number(&type, DW_AT_byte_size, 0);
 	if (encoding == DW_ATE_float && (size == 4 || size == 8))
-		return (struct dwarf_operation){ atom, size, DWARF_FLOAT };
+		return (struct dwarf_operation){ .atom = atom,
+						 .first = size,
+						 .second = DWARF_FLOAT };
 	if (encoding == DW_ATE_float || encoding == DW_ATE_complex_float ||
 	    encoding == DW_ATE_decimal_float || !size || size > 8)
 		return (struct dwarf_operation){};
-	return (struct dwarf_operation){ atom, size,
-					 encoding == DW_ATE_signed ||
-							 encoding == DW_ATE_signed_char ?
-						 DWARF_SIGNED :
-						 DWARF_UNSIGNED };
+	return (struct dwarf_operation){ .atom = atom,
+					 .first = size,
+					 .second = encoding == DW_ATE_signed ||
+								   encoding == DW_ATE_signed_char ?
+							   DWARF_SIGNED :
+							   DWARF_UNSIGNED };
 }
 
 static struct dwarf_operation implicit_pointer(struct copier copier, Dwarf_Attribute *attribute,
 					       Dwarf_Op *raw)
 {
-	struct dwarf_operation operation = { DW_OP_implicit_pointer, raw->number2 };
+	struct dwarf_operation operation = { .atom = DW_OP_implicit_pointer,
+					     .first = raw->number2 };
 	Dwarf_Die object;
 
 	if (dwarf_getlocation_die(attribute, raw, &object))
@@ -119,13 +123,14 @@ static struct dwarf_operation copy_indirect(struct copier copier, Dwarf_Attribut
 	switch (raw->atom) {
 	case DW_OP_addrx:
 	case DW_OP_GNU_addr_index:
-		return (struct dwarf_operation){ dwarf_formaddr(&other, &number) ? 0 : DW_OP_addr,
-						 number };
+		return (struct dwarf_operation){
+			.atom = dwarf_formaddr(&other, &number) ? 0 : DW_OP_addr, .first = number
+		};
 	case DW_OP_constx:
 	case DW_OP_GNU_const_index:
-		return (struct dwarf_operation){ dwarf_formudata(&other, &number) ? 0 :
-										    DW_OP_consts,
-						 number };
+		return (struct dwarf_operation){
+			.atom = dwarf_formudata(&other, &number) ? 0 : DW_OP_consts, .first = number
+		};
 	case DW_OP_entry_value:
 	case DW_OP_GNU_entry_value:
 		return (struct dwarf_operation){ DW_OP_entry_value,
@@ -133,14 +138,15 @@ static struct dwarf_operation copy_indirect(struct copier copier, Dwarf_Attribut
 	case DW_OP_implicit_value:
 		if (dwarf_formblock(&other, &block))
 			return (struct dwarf_operation){};
-		return (struct dwarf_operation){ DW_OP_implicit_value, block.length,
+		return (struct dwarf_operation){ .atom = DW_OP_implicit_value,
+						 .first = block.length,
 						 .bytes = block.data };
 	default:
 		if (dwarf_formblock(&other, &block))
 			return (struct dwarf_operation){};
 		memcpy(&number, block.data, MIN(block.length, sizeof(number)));
 		return typed(copier, attribute, raw,
-			     (struct dwarf_operation){ DW_OP_consts, number });
+			     (struct dwarf_operation){ .atom = DW_OP_consts, .first = number });
 	}
 }
 
@@ -149,16 +155,20 @@ static struct dwarf_operation copy_operation(struct copier copier, Dwarf_Attribu
 {
 	switch (raw->atom) {
 	case DW_OP_lit0 ... DW_OP_lit31:
-		return (struct dwarf_operation){ DW_OP_consts, raw->atom - DW_OP_lit0 };
+		return (struct dwarf_operation){ .atom = DW_OP_consts,
+						 .first = raw->atom - DW_OP_lit0 };
 	case DW_OP_const1u ... DW_OP_consts:
-		return (struct dwarf_operation){ DW_OP_consts, raw->number };
+		return (struct dwarf_operation){ .atom = DW_OP_consts, .first = raw->number };
 	case DW_OP_reg0 ... DW_OP_reg31:
-		return (struct dwarf_operation){ DW_OP_regx, raw->atom - DW_OP_reg0 };
+		return (struct dwarf_operation){ .atom = DW_OP_regx,
+						 .first = raw->atom - DW_OP_reg0 };
 	case DW_OP_breg0 ... DW_OP_breg31:
-		return (struct dwarf_operation){ DW_OP_bregx, raw->atom - DW_OP_breg0,
-						 raw->number };
+		return (struct dwarf_operation){ .atom = DW_OP_bregx,
+						 .first = raw->atom - DW_OP_breg0,
+						 .second = raw->number };
 	case DW_OP_fbreg:
-		return (struct dwarf_operation){ DW_OP_fbreg, raw->number,
+		return (struct dwarf_operation){ .atom = DW_OP_fbreg,
+						 .first = raw->number,
 						 .inner = frame_base(copier) };
 	case DW_OP_call_frame_cfa:
 		return (struct dwarf_operation){
@@ -183,11 +193,12 @@ static struct dwarf_operation copy_operation(struct copier copier, Dwarf_Attribu
 	case DW_OP_regval_type:
 	case DW_OP_GNU_regval_type:
 		return typed(copier, attribute, raw,
-			     (struct dwarf_operation){ DW_OP_bregx, raw->number });
+			     (struct dwarf_operation){ .atom = DW_OP_bregx, .first = raw->number });
 	case DW_OP_deref_type:
 	case DW_OP_GNU_deref_type:
-		return typed(copier, attribute, raw,
-			     (struct dwarf_operation){ DW_OP_deref_size, raw->number });
+		return typed(
+			copier, attribute, raw,
+			(struct dwarf_operation){ .atom = DW_OP_deref_size, .first = raw->number });
 	case DW_OP_addrx:
 	case DW_OP_GNU_addr_index:
 	case DW_OP_constx:
@@ -199,7 +210,9 @@ static struct dwarf_operation copy_operation(struct copier copier, Dwarf_Attribu
 	case DW_OP_GNU_const_type:
 		return copy_indirect(copier, attribute, raw);
 	default:
-		return (struct dwarf_operation){ raw->atom, raw->number, raw->number2 };
+		return (struct dwarf_operation){ .atom = raw->atom,
+						 .first = raw->number,
+						 .second = raw->number2 };
 	}
 }
 
@@ -253,12 +266,14 @@ static struct dwarf_expression constant(struct arena *arena, Dwarf_Attribute *at
 	/* Producers write negative numbers in a signed form, so the others need no sign extension. */
 	if (text || dwarf_formblock(attribute, &block) == 0)
 		vec_push(arena, &expression,
-			 (struct dwarf_operation){ DW_OP_implicit_value, block.length,
+			 (struct dwarf_operation){ .atom = DW_OP_implicit_value,
+						   .first = block.length,
 						   .bytes = block.data });
 	else if (dwarf_formudata(attribute, &number) == 0)
 		vec_push(arena, &expression,
 			 (struct dwarf_operation){
-				 DW_OP_implicit_value, sizeof(number),
+				 .atom = DW_OP_implicit_value,
+				 .first = sizeof(number),
 				 .bytes = arena_copy(arena, &number, sizeof(number)) });
 	return expression;
 }
@@ -278,7 +293,8 @@ static struct dwarf_expression in_thread_block(struct arena *arena, uint64_t off
 {
 	struct dwarf_expression expression = {};
 
-	vec_push(arena, &expression, (struct dwarf_operation){ DW_OP_consts, offset });
+	vec_push(arena, &expression,
+		 (struct dwarf_operation){ .atom = DW_OP_consts, .first = offset });
 	vec_push(arena, &expression, (struct dwarf_operation){ DW_OP_form_tls_address });
 	return expression;
 }
@@ -300,7 +316,11 @@ struct dwarf_expression dwarf_location(const struct dwarf_variable *variable,
 	if (function && !function->inlined_in && address == function->entry &&
 	    dwarf_is_frame_slot(function, &die))
 		return (struct dwarf_expression){};
-	return copy_value((struct copier){ variable->file, function, address, 0,
-					   &(size_t){ OPERATIONS_MAX }, is_entering },
+	return copy_value((struct copier){ .file = variable->file,
+					   .function = function,
+					   .address = address,
+					   .depth = 0,
+					   .operations_left = &(size_t){ OPERATIONS_MAX },
+					   .takes_first = is_entering },
 			  &die);
 }

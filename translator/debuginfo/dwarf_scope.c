@@ -5,9 +5,10 @@
 static struct dwarf_variable *new_variable(struct dwarf_file *file,
 					   const struct dwarf_function *function, Dwarf_Die *die)
 {
-	return arena_new(file->arena, struct dwarf_variable, dwarf_diename(die),
-			 dwarf_type_of(file, die), dwarf_tag(die) == DW_TAG_formal_parameter, file,
-			 function, arena_copy(file->arena, die, sizeof(*die)));
+	return arena_new(file->arena, struct dwarf_variable, .name = dwarf_diename(die),
+			 .type = dwarf_type_of(file, die),
+			 .is_parameter = dwarf_tag(die) == DW_TAG_formal_parameter, .file = file,
+			 .function = function, .die = arena_copy(file->arena, die, sizeof(*die)));
 }
 
 /* A later one takes the place of an earlier of its name: it is its concrete form, or hides it. */

@@ -24,7 +24,7 @@ static bool parse_lines(struct arena *arena, const char *text, struct pattern *p
 	struct strings parts = strings_split(arena, text, ",");
 
 	vec_for_each(part, &parts) {
-		struct line_range range = { 0, ANY_LINE };
+		struct line_range range = { .first = 0, .last = ANY_LINE };
 		char *end = (char *)part + 1;
 
 		if (isdigit((unsigned char)*part))
@@ -121,7 +121,7 @@ static struct line_range absolute(const struct pattern *pattern,
 {
 	long base = pattern->is_relative ? function->line : 0;
 
-	return (struct line_range){ range.first + base, range.last + base };
+	return (struct line_range){ .first = range.first + base, .last = range.last + base };
 }
 
 /* Whether the function's text, from its declaration to its last statement, has a wanted line. */

@@ -16,7 +16,7 @@ struct ctype *dwarf_type_of(struct dwarf_file *file, Dwarf_Die *die)
 
 	if (die_follow(die, DW_AT_type, &type))
 		return type_from(file, &type);
-	return arena_new(file->arena, struct ctype, CTYPE_VOID, "void",
+	return arena_new(file->arena, struct ctype, .kind = CTYPE_VOID, .name = "void",
 			 .in_user_space = file->in_user_space);
 }
 
@@ -71,7 +71,10 @@ static void complete(struct ctype *type)
 static struct ctype lazy_type(struct dwarf_file *file, Dwarf_Die *die, enum ctype_kind kind,
 			      const char *name, uint64_t size)
 {
-	return (struct ctype){ kind, name, size, .complete = complete,
+	return (struct ctype){ .kind = kind,
+			       .name = name,
+			       .size = size,
+			       .complete = complete,
 			       .reader = arena_new(file->arena, struct type_origin, file, *die) };
 }
 
@@ -88,11 +91,12 @@ static struct ctype array_type(struct dwarf_file *file, struct ctype *element, D
 
 		element = arena_copy(file->arena, &inner, sizeof(inner));
 	}
-	return (struct ctype){
-		CTYPE_ARRAY,	       arena_printf(file->arena, "%s[]", element->name),
-		count * element->size, .in_user_space = file->in_user_space,
-		.count = count,	       .target = element
-	};
+	return (struct ctype){ .kind = CTYPE_ARRAY,
+			       .name = arena_printf(file->arena, "%s[]", element->name),
+			       .size = count * element->size,
+			       .in_user_space = file->in_user_space,
+			       .count = count,
+			       .target = element };
 }
 
 static bool find_definition(struct dwarf_file *file, const char *name, uint64_t tags,
@@ -135,10 +139,13 @@ static struct ctype number_type(struct dwarf_file *file, Dwarf_Die *die, int tag
 	uint64_t encoding = die_number(die, DW_AT_encoding, 0);
 	bool is_float = encoding == DW_ATE_float || encoding == DW_ATE_complex_float ||
 			encoding == DW_ATE_decimal_float;
-	struct ctype type = { is_float ? CTYPE_FLOAT : CTYPE_INTEGER, dwarf_diename(die) ?: "{...}",
-			      die_number(die, DW_AT_byte_size, 0),
-			      encoding == DW_ATE_signed || encoding == DW_ATE_signed_char,
-			      encoding == DW_ATE_signed_char || encoding == DW_ATE_unsigned_char };
+	struct ctype type = {
+		.kind = is_float ? CTYPE_FLOAT : CTYPE_INTEGER,
+		.name = dwarf_diename(die) ?: "{...}",
+		.size = die_number(die, DW_AT_byte_size, 0),
+		.is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char,
+		.is_char = encoding == DW_ATE_signed_char || encoding == DW_ATE_unsigned_char
+	};
 
 	if (tag == DW_TAG_enumeration_type) {
 		type.name = arena_printf(file->arena, "enum %s", type.name);

@@ -41,8 +41,8 @@ static struct strings read_list(struct kernel *kernel, const char *list)
 static struct kernel_module *add_module(struct debuginfo *info, const char *path)
 {
 	struct arena *arena = info->kernel->arena;
-	struct kernel_module *module =
-		arena_new(arena, struct kernel_module, name_of_file(arena, path), path);
+	struct kernel_module *module = arena_new(arena, struct kernel_module,
+						 .name = name_of_file(arena, path), .path = path);
 
 	table_put(arena, &info->modules, module->name, module);
 	table_put(arena, &info->modules, path, module);
@@ -107,9 +107,11 @@ static void read_symbols(struct arena *arena, struct kernel_module *module, Elf 
 			continue;
 		vec_push(arena, &module->symbols,
 			 (struct module_symbol){
-				 arena_strdup(arena, name), raw.st_value, raw.st_size,
-				 arena_strdup(arena,
-					      elf_strptr(elf, section_names, home.sh_name) ?: ""),
+				 .name = arena_strdup(arena, name),
+				 .offset = raw.st_value,
+				 .size = raw.st_size,
+				 .section = arena_strdup(
+					 arena, elf_strptr(elf, section_names, home.sh_name) ?: ""),
 				 .is_code = type == STT_FUNC,
 				 .is_global = GELF_ST_BIND(raw.st_info) != STB_LOCAL });
 	}

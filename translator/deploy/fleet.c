@@ -42,7 +42,8 @@ static struct kernel_build *build_for(struct fleet *fleet, const struct remote *
 			return known;
 	if (options->verbosity)
 		complain("building for %s %s", host->arch, host->release);
-	added = arena_new(options->arena, struct kernel_build, host->arch, host->release);
+	added = arena_new(options->arena, struct kernel_build, .arch = host->arch,
+			  .release = host->release);
 	vec_push(options->arena, &fleet->builds, added);
 	side_build_start(&added->build, options, host->arch, host->release);
 	return added;
@@ -116,15 +117,15 @@ static bool serve_once(struct fleet *fleet, struct pollfd *watched)
 {
 	struct pollfd *next = watched + 1;
 
-	watched[0] = (struct pollfd){ fleet->signals, POLLIN };
+	watched[0] = (struct pollfd){ .fd = fleet->signals, .events = POLLIN };
 	vec_for_each(host, &fleet->live) {
 		if (host->state == REMOTE_WAITING)
 			send_module(fleet, host);
-		next[WATCH_OUTPUT] = (struct pollfd){ host->output.from, POLLIN };
-		next[WATCH_ERRORS] = (struct pollfd){ host->errors.from, POLLIN };
+		next[WATCH_OUTPUT] = (struct pollfd){ .fd = host->output.from, .events = POLLIN };
+		next[WATCH_ERRORS] = (struct pollfd){ .fd = host->errors.from, .events = POLLIN };
 		next[WATCH_INPUT] =
-			(struct pollfd){ host->state == REMOTE_SENDING ? host->input : -1,
-					 POLLOUT };
+			(struct pollfd){ .fd = host->state == REMOTE_SENDING ? host->input : -1,
+					 .events = POLLOUT };
 		next += WATCHES;
 	}
 	if (TEMP_FAILURE_RETRY(poll(watched, next - watched, -1)) < 0)
@@ -161,9 +162,9 @@ static void connect_host(struct fleet *fleet, const char *name)
 	struct arena *arena = options->arena;
 	struct strings arguments = staprun_options(options, &(struct output_options){});
 	unsigned index = fleet->hosts.count;
-	struct remote *host =
-		arena_new(arena, struct remote, arena, name,
-			  options->deploy.remote_prefix ? arena_printf(arena, "%u: ", index) : "");
+	struct remote *host = arena_new(
+		arena, struct remote, .arena = arena, .name = name,
+		.prefix = options->deploy.remote_prefix ? arena_printf(arena, "%u: ", index) : "");
 
 	strings_add(arena, &arguments, "-r", arena_printf(arena, "%u:%s", index, name), "--",
 		    "module");

@@ -103,15 +103,17 @@ static const struct {
 	const char *name, *help;
 	void (*run)(struct console *console, const char *text);
 } commands[] = {
-	{ "add", "TEXT: add a probe, a function or a global", add },
-	{ "delete", "[NUMBER]: remove an item, or all of them", delete_item },
-	{ "list", "show the script", list },
-	{ "load", "FILE: add a file's text", load },
-	{ "save", "FILE: write the script", save },
-	{ "set", "OPTION...: use these options too, in later runs", set },
-	{ "run", "run the script", run },
-	{ "help", "show this", help },
-	{ "quit", "leave", quit },
+	{ .name = "add", .help = "TEXT: add a probe, a function or a global", .run = add },
+	{ .name = "delete",
+	  .help = "[NUMBER]: remove an item, or all of them",
+	  .run = delete_item },
+	{ .name = "list", .help = "show the script", .run = list },
+	{ .name = "load", .help = "FILE: add a file's text", .run = load },
+	{ .name = "save", .help = "FILE: write the script", .run = save },
+	{ .name = "set", .help = "OPTION...: use these options too, in later runs", .run = set },
+	{ .name = "run", .help = "run the script", .run = run },
+	{ .name = "help", .help = "show this", .run = help },
+	{ .name = "quit", .help = "leave", .run = quit },
 };
 
 static void help(struct console *console UNUSED, const char *text UNUSED)

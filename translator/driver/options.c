@@ -257,8 +257,11 @@ bool options_parse(struct options *options, struct arena *arena, char **argv)
 {
 	struct strings words = arguments_with_rc_file(arena, argv);
 
-	*options = (struct options){ arena, PASS_RUN, .argv = argv,
-				     .language_version = LANGUAGE_VERSION, .privilege = "stapdev" };
+	*options = (struct options){ .arena = arena,
+				     .last_pass = PASS_RUN,
+				     .argv = argv,
+				     .language_version = LANGUAGE_VERSION,
+				     .privilege = "stapdev" };
 	if (!flags_parse(arena, flags, options, (int)words.count, (char **)words.items,
 			 &options->arguments))
 		return false;

@@ -80,9 +80,12 @@ static bool parse(struct compilation *compilation)
 		return false;
 	options->emit.script_name = source->name;
 	compilation->parse_settings =
-		(struct parse_settings){ { kernel->release, kernel->arch->name,
-					   options->language_version, options->privilege,
-					   options->guru, &kernel->config },
+		(struct parse_settings){ { .kernel_release = kernel->release,
+					   .arch = kernel->arch->name,
+					   .language_version = options->language_version,
+					   .privilege = options->privilege,
+					   .guru = options->guru,
+					   .config = &kernel->config },
 					 options->arguments };
 	compilation->library = (struct library){ &compilation->diag, &compilation->parse_settings };
 	library_load(&compilation->library, &path, &compilation->kernel);
@@ -261,11 +264,11 @@ static const struct {
 	const char *done;
 	bool (*run)(struct compilation *compilation);
 } passes[] = {
-	[PASS_PARSE] = { "parsed the script and the tapsets", parse },
-	[PASS_ANALYSE] = { "analysed the script", analyse_script },
-	[PASS_TRANSLATE] = { "translated to C", translate },
-	[PASS_BUILD] = { "built the module", build },
-	[PASS_RUN] = { "run completed", run_module },
+	[PASS_PARSE] = { .done = "parsed the script and the tapsets", .run = parse },
+	[PASS_ANALYSE] = { .done = "analysed the script", .run = analyse_script },
+	[PASS_TRANSLATE] = { .done = "translated to C", .run = translate },
+	[PASS_BUILD] = { .done = "built the module", .run = build },
+	[PASS_RUN] = { .done = "run completed", .run = run_module },
 };
 
 static bool run_passes(struct compilation *compilation)

@@ -61,7 +61,9 @@ static struct strings staprun_command(const struct compilation *compilation,
 static bool run_in_guest(struct compilation *compilation)
 {
 	struct guest_output output;
-	struct guest guest = { compilation->arena, &compilation->kernel, compilation->directory,
+	struct guest guest = { .arena = compilation->arena,
+			       .kernel = &compilation->kernel,
+			       .directory = compilation->directory,
 			       .relays_input = compilation->options->command ||
 					       compilation->probe_context.reads_input,
 			       /* An emulated PMU needs a CPU to itself. */

@@ -43,7 +43,9 @@ static bool can_be_followed(struct emitter *emitter, struct node *node)
 
 const char *emit_arming_test(struct emitter *emitter, const struct handler *handler)
 {
-	struct coder coder = { emitter, emitter->arena, &handler->body, .indent = 1 };
+	struct coder coder = {
+		.emitter = emitter, .arena = emitter->arena, .body = &handler->body, .indent = 1
+	};
 	const struct node *code = handler->body.code;
 
 	if (code->kind != NODE_BLOCK)

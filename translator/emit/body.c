@@ -16,9 +16,9 @@ static bool needs_budget(const struct emitter *emitter, const struct effects *ef
 
 static struct coder new_coder(struct emitter *emitter, const struct body *body)
 {
-	return (struct coder){ emitter,
-			       emitter->arena,
-			       body,
+	return (struct coder){ .emitter = emitter,
+			       .arena = emitter->arena,
+			       .body = body,
 			       .indent = 1,
 			       .on_error = "out",
 			       .counts_statements = needs_budget(emitter, &body->effects) };
@@ -70,8 +70,8 @@ static void grow(struct frame_size *size, struct frame_size other)
 
 static struct frame_size finish_frame(struct coder *coder)
 {
-	struct frame_size total = { coder->own.strings + coder->callees.strings,
-				    coder->own.numbers + coder->callees.numbers };
+	struct frame_size total = { .strings = coder->own.strings + coder->callees.strings,
+				    .numbers = coder->own.numbers + coder->callees.numbers };
 
 	grow(&coder->emitter->deepest, total);
 	if (coder->function)

@@ -198,7 +198,10 @@ static void emit_descriptor(struct emitter *emitter, struct strbuf *out)
 
 const char *emit_module(struct program *program, const struct emit_settings *settings)
 {
-	struct emitter emitter = { program->arena, program, settings, STRING_SIZE_DEFAULT };
+	struct emitter emitter = { .arena = program->arena,
+				   .program = program,
+				   .settings = settings,
+				   .string_size = STRING_SIZE_DEFAULT };
 	struct strings headers;
 	STRBUF(metadata);
 	STRBUF(code);

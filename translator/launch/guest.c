@@ -110,10 +110,10 @@ static void converse(struct relay *relay, int signals)
 	struct pollfd *watched = relay->watched;
 
 	for (int port = 0; port < PORT_COUNT; port++)
-		watched[port] = (struct pollfd){ relay->machine.ports[port],
-						 port == PORT_INPUT ? POLLOUT : POLLIN };
-	watched[WATCH_SIGNALS] = (struct pollfd){ signals, POLLIN };
-	watched[WATCH_STDIN] = (struct pollfd){ -1, POLLIN };
+		watched[port] = (struct pollfd){ .fd = relay->machine.ports[port],
+						 .events = port == PORT_INPUT ? POLLOUT : POLLIN };
+	watched[WATCH_SIGNALS] = (struct pollfd){ .fd = signals, .events = POLLIN };
+	watched[WATCH_STDIN] = (struct pollfd){ .fd = -1, .events = POLLIN };
 	if (!relay->guest->relays_input) {
 		shutdown(relay->machine.ports[PORT_INPUT], SHUT_WR);
 		watched[PORT_INPUT].fd = -1;

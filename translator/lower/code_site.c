@@ -48,7 +48,11 @@ static const char *locate_at(struct probe_context *context, const struct site *s
 			     const struct code_site *code, const struct dwarf_variable *variable,
 			     const struct token *at, struct place *place)
 {
-	struct locator locator = { context, code->file, site, at, is_at_entry(code) };
+	struct locator locator = { .context = context,
+				   .file = code->file,
+				   .site = site,
+				   .at = at,
+				   .at_entry = is_at_entry(code) };
 	struct dwarf_expression expression = dwarf_location(variable, &code->point, code->address);
 	const char *problem = locate_expression(&locator, &expression, variable->type, place);
 
@@ -87,10 +91,13 @@ static void add_variables(struct probe_context *context, const struct site *site
 		if ((variable->is_parameter || !from_entry) &&
 		    (!context->listing || is_readable(context, site, code->address, variable)))
 			vec_push(context->arena, variables,
-				 (struct site_variable){ variable->name, variable->type,
-							 variable->is_parameter ? ROLE_PARAMETER :
-										  ROLE_LOCAL,
-							 from_entry, variable });
+				 (struct site_variable){ .name = variable->name,
+							 .type = variable->type,
+							 .role = variable->is_parameter ?
+									 ROLE_PARAMETER :
+									 ROLE_LOCAL,
+							 .from_entry = from_entry,
+							 .data = variable });
 }
 
 static const char *list_in_scope(struct probe_context *context, const struct site *site,
@@ -141,7 +148,7 @@ static bool locate_in_scope(struct probe_context *context, const struct site *si
 	return false;
 }
 
-const struct site_ops code_site_ops = { list_in_scope, locate_in_scope };
+const struct site_ops code_site_ops = { .list = list_in_scope, .locate = locate_in_scope };
 
 static const char *list_at_return(struct probe_context *context, const struct site *site,
 				  struct site_variables *variables)
@@ -176,4 +183,4 @@ static bool locate_result(struct probe_context *context, const struct site *site
 	return convention_locate_result(context, variable->type, at, place);
 }
 
-const struct site_ops code_return_ops = { list_at_return, locate_result };
+const struct site_ops code_return_ops = { .list = list_at_return, .locate = locate_result };

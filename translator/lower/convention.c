@@ -62,12 +62,14 @@ bool convention_locate(struct probe_context *context, struct ctype *prototype, c
 			*place =
 				place_in_registers(context, at, type, &convention->arguments[used]);
 		else if (streq(parameter.name, name))
-			*place = (struct place){ PLACE_MEMORY, type,
-						 add_offset(context->arena,
-							    event_register(context, at,
-									   convention->stack),
-							    (int64_t)stacked),
-						 .in_user_space = type->in_user_space };
+			*place = (struct place){
+				.kind = PLACE_MEMORY,
+				.type = type,
+				.node = add_offset(context->arena,
+						   event_register(context, at, convention->stack),
+						   (int64_t)stacked),
+				.in_user_space = type->in_user_space
+			};
 		if (streq(parameter.name, name))
 			return true;
 		used += fits ? words : 0;
@@ -94,9 +96,10 @@ bool convention_locate_result(struct probe_context *context, struct ctype *type,
 				  "$return is a %s, which is not returned in general registers",
 				  type->name);
 	if (type->size > IN_REGISTERS_MAX)
-		*place =
-			(struct place){ PLACE_MEMORY, type, event_register(context, at, offsets[0]),
-					.in_user_space = type->in_user_space };
+		*place = (struct place){ .kind = PLACE_MEMORY,
+					 .type = type,
+					 .node = event_register(context, at, offsets[0]),
+					 .in_user_space = type->in_user_space };
 	else
 		*place = place_in_registers(context, at, type, offsets);
 	return true;
@@ -122,8 +125,11 @@ static const char *list_parameters(struct probe_context *context, const struct s
 	vec_for_each(parameter, ctype_members(prototype))
 		if (*parameter.name)
 			vec_push(context->arena, variables,
-				 (struct site_variable){ parameter.name, parameter.type,
-							 ROLE_PARAMETER, site->entry, prototype });
+				 (struct site_variable){ .name = parameter.name,
+							 .type = parameter.type,
+							 .role = ROLE_PARAMETER,
+							 .from_entry = site->entry,
+							 .data = prototype });
 	return NULL;
 }
 
@@ -139,7 +145,7 @@ static bool locate_parameter(struct probe_context *context, const struct site *s
 		       variable->name);
 }
 
-const struct site_ops function_entry_ops = { list_parameters, locate_parameter };
+const struct site_ops function_entry_ops = { .list = list_parameters, .locate = locate_parameter };
 
 static const char *list_at_return(struct probe_context *context, const struct site *site,
 				  struct site_variables *variables)
@@ -160,4 +166,4 @@ static bool locate_result(struct probe_context *context, const struct site *site
 	return convention_locate_result(context, variable->type, at, place);
 }
 
-const struct site_ops function_return_ops = { list_at_return, locate_result };
+const struct site_ops function_return_ops = { .list = list_at_return, .locate = locate_result };

@@ -53,7 +53,7 @@ static struct node *read_register(const struct machine *machine, uint64_t which)
 
 static struct node *read_memory(const struct machine *machine, struct node *address, uint64_t size)
 {
-	struct ctype word = { CTYPE_INTEGER, "unsigned", size };
+	struct ctype word = { .kind = CTYPE_INTEGER, .name = "unsigned", .size = size };
 
 	if (machine->reads_entry && !machine->locator->at_entry)
 		return machine_fail(machine, ONLY_AT_ENTRY);
@@ -69,7 +69,9 @@ static struct node *read_memory(const struct machine *machine, struct node *addr
 				    machine_number(machine, 8)));
 	return place_read(
 		machine->locator->context, machine->locator->at,
-		&(struct place){ PLACE_MEMORY, &word, address,
+		&(struct place){ .kind = PLACE_MEMORY,
+				 .type = &word,
+				 .node = address,
 				 .in_user_space = machine->locator->file->in_user_space });
 }
 
@@ -212,7 +214,8 @@ static struct outcome branch(struct machine *machine, const struct dwarf_express
 	result = machine_choose(machine, condition, taken.node, passed.node);
 	while (depth--)
 		result = evaluate_after(machine->arena, saves[depth], result);
-	return (struct outcome){ result, taken.is_value || passed.is_value,
+	return (struct outcome){ .node = result,
+				 .is_value = taken.is_value || passed.is_value,
 				 .gives_up = taken.gives_up && passed.gives_up };
 }
 
@@ -226,15 +229,16 @@ static struct outcome run(struct machine machine, const struct dwarf_expression 
 			return (struct outcome){ machine_fail(&machine, TOO_COMPLEX) };
 		switch (operation->atom) {
 		case DW_OP_regx:
-			return (struct outcome){ read_register(&machine, operation->first), true };
+			return (struct outcome){ .node = read_register(&machine, operation->first),
+						 .is_value = true };
 		case DW_OP_implicit_value:
 		case DW_OP_implicit_pointer:
 			return (struct outcome){ .implicit = operation };
 		case DW_OP_stack_value:
 			/* The sum keeps a value that was read from memory from being written there. */
-			return (struct outcome){
-				add_offset(machine.arena, machine_pop(&machine).node, 0), true
-			};
+			return (struct outcome){ .node = add_offset(machine.arena,
+								    machine_pop(&machine).node, 0),
+						 .is_value = true };
 		case DW_OP_bra:
 			return branch(&machine, expression, at, to);
 		case DW_OP_skip:
@@ -311,7 +315,9 @@ static const char *locate_implicit_pointer(const struct locator *locator,
 	    ctype_target(type)->size > pointer->type->size - pointer->first)
 		return GONE;
 	place_enter(arena, object, &(struct cmember){ "", ctype_target(type), 8 * pointer->first });
-	*place = (struct place){ PLACE_VALUE, type, node_new(arena, NODE_BLOCK, locator->at),
+	*place = (struct place){ .kind = PLACE_VALUE,
+				 .type = type,
+				 .node = node_new(arena, NODE_BLOCK, locator->at),
 				 .pointee = object };
 	return NULL;
 }
@@ -320,9 +326,11 @@ const char *locate_expression(const struct locator *locator,
 			      const struct dwarf_expression *expression, struct ctype *type,
 			      struct place *place)
 {
-	struct budget budget = { STEPS_MAX, COPIED_NODES_MAX };
-	struct machine machine = { locator, locator->context->arena,
-				   locator->file->instructions->word_size, &budget };
+	struct budget budget = { .steps = STEPS_MAX, .nodes = COPIED_NODES_MAX };
+	struct machine machine = { .locator = locator,
+				   .arena = locator->context->arena,
+				   .word_size = locator->file->instructions->word_size,
+				   .budget = &budget };
 	struct node *pieces = node_new(machine.arena, NODE_BLOCK, locator->at);
 	unsigned start = 0, present = 0;
 	struct outcome outcome;
@@ -346,7 +354,9 @@ const char *locate_expression(const struct locator *locator,
 		if (outcome.implicit && outcome.implicit->atom == DW_OP_implicit_pointer)
 			return locate_implicit_pointer(locator, outcome.implicit, type, place);
 		if (budget.problem || (outcome.node && !outcome.is_value)) {
-			*place = (struct place){ PLACE_MEMORY, type, outcome.node,
+			*place = (struct place){ .kind = PLACE_MEMORY,
+						 .type = type,
+						 .node = outcome.node,
 						 .in_user_space = locator->file->in_user_space };
 			return budget.problem;
 		}

@@ -49,7 +49,9 @@ void machine_push_as(struct machine *machine, struct node *node, struct operand 
 void machine_push(struct machine *machine, struct node *node)
 {
 	machine_push_as(machine, node ?: machine_fail(machine, "its address cannot be worked out"),
-			(struct operand){ NULL, machine->word_size, DWARF_SIGNED });
+			(struct operand){ .node = NULL,
+					  .size = machine->word_size,
+					  .encoding = DWARF_SIGNED });
 }
 
 struct operand machine_pop(struct machine *machine)
@@ -235,9 +237,13 @@ void machine_apply_unary(struct machine *machine, const struct dwarf_operation *
 struct operand machine_operand_type(const struct machine *machine,
 				    const struct dwarf_operation *operation)
 {
-	return operation->first ?
-		       (struct operand){ NULL, operation->first, operation->second, true } :
-		       (struct operand){ NULL, machine->word_size, DWARF_SIGNED };
+	return operation->first ? (struct operand){ .node = NULL,
+						    .size = operation->first,
+						    .encoding = operation->second,
+						    .is_typed = true } :
+				  (struct operand){ .node = NULL,
+						    .size = machine->word_size,
+						    .encoding = DWARF_SIGNED };
 }
 
 void machine_apply_conversion(struct machine *machine, const struct dwarf_operation *operation)

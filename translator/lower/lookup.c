@@ -159,7 +159,10 @@ bool lookup_global(struct lowering *lowering, const struct node *name, const cha
 		return required && diag_error(context->diag, name->token,
 					      "cannot find global '%s': %s", name->text, why_not);
 	expression = dwarf_location(variable, NULL, 0);
-	why_not = locate_expression(&(struct locator){ context, file, lowering->site, name->token },
+	why_not = locate_expression(&(struct locator){ .context = context,
+						       .file = file,
+						       .site = lowering->site,
+						       .at = name->token },
 				    &expression, variable->type, place);
 	return !why_not || diag_error(context->diag, name->token, "global '%s' cannot be read: %s",
 				      name->text, why_not);

@@ -22,8 +22,9 @@ static bool locate_cast(struct lowering *lowering, struct node *node, struct pla
 	if (!address || !type)
 		return false;
 	/* A typedef of a pointer names the pointer itself. */
-	*place = (struct place){ type->kind == CTYPE_POINTER ? PLACE_VALUE : PLACE_MEMORY, type,
-				 add_offset(lowering->context->arena, address, 0),
+	*place = (struct place){ .kind = type->kind == CTYPE_POINTER ? PLACE_VALUE : PLACE_MEMORY,
+				 .type = type,
+				 .node = add_offset(lowering->context->arena, address, 0),
 				 .in_user_space = type->in_user_space };
 	return true;
 }
@@ -85,10 +86,11 @@ static bool locate_container(struct lowering *lowering, struct node *node, struc
 
 	if (!address || !offset)
 		return false;
-	*place =
-		(struct place){ PLACE_MEMORY, type,
-				node_binary(lowering->context->arena, OP_SUBTRACT, address, offset),
-				.in_user_space = type->in_user_space };
+	*place = (struct place){ .kind = PLACE_MEMORY,
+				 .type = type,
+				 .node = node_binary(lowering->context->arena, OP_SUBTRACT, address,
+						     offset),
+				 .in_user_space = type->in_user_space };
 	return true;
 }
 
@@ -140,10 +142,11 @@ static bool locate_memory(struct lowering *lowering, struct node *node, struct p
 	if (size->number < 1 || size->number > 8 || size->number & (size->number - 1))
 		return diag_error(lowering->context->diag, size->token,
 				  "the size must be 1, 2, 4 or 8");
-	*place = (struct place){ PLACE_MEMORY,
-				 arena_new(arena, struct ctype, CTYPE_INTEGER, "unsigned",
-					   size->number),
-				 address, .in_user_space = node->text[1] == 'u' };
+	*place = (struct place){ .kind = PLACE_MEMORY,
+				 .type = arena_new(arena, struct ctype, .kind = CTYPE_INTEGER,
+						   .name = "unsigned", .size = size->number),
+				 .node = address,
+				 .in_user_space = node->text[1] == 'u' };
 	return address;
 }
 
@@ -205,23 +208,23 @@ static struct node *evaluate_choose_defined(struct lowering *lowering, struct no
 }
 
 static const struct at_operator operators[] = {
-	{ "@cast", "esS", .locate = locate_cast },
-	{ "@choose_defined", "ee", .evaluate = evaluate_choose_defined },
-	{ "@cast_module_sizeof", "ss", .evaluate = evaluate_sizeof },
-	{ "@cast_sizeof", "s", .evaluate = evaluate_sizeof },
-	{ "@container_of", "ese", .locate = locate_container },
-	{ "@defined", "e", .evaluate = evaluate_defined },
-	{ "@entry", "e", .evaluate = evaluate_entry },
-	{ "@enum", "sS", .evaluate = evaluate_enum },
-	{ "@kderef", "ne", .locate = locate_memory },
-	{ "@kregister", "n", .locate = locate_register },
-	{ "@module_container_of", "esse", .locate = locate_container },
-	{ "@module_offsetof", "sse", .evaluate = evaluate_offsetof },
-	{ "@offsetof", "se", .evaluate = evaluate_offsetof },
-	{ "@record", "", .evaluate = record_lower_point },
-	{ "@uderef", "ne", .locate = locate_memory },
-	{ "@uregister", "n", .locate = locate_register },
-	{ "@var", "sS", .locate = locate_var },
+	{ .name = "@cast", .arguments = "esS", .locate = locate_cast },
+	{ .name = "@choose_defined", .arguments = "ee", .evaluate = evaluate_choose_defined },
+	{ .name = "@cast_module_sizeof", .arguments = "ss", .evaluate = evaluate_sizeof },
+	{ .name = "@cast_sizeof", .arguments = "s", .evaluate = evaluate_sizeof },
+	{ .name = "@container_of", .arguments = "ese", .locate = locate_container },
+	{ .name = "@defined", .arguments = "e", .evaluate = evaluate_defined },
+	{ .name = "@entry", .arguments = "e", .evaluate = evaluate_entry },
+	{ .name = "@enum", .arguments = "sS", .evaluate = evaluate_enum },
+	{ .name = "@kderef", .arguments = "ne", .locate = locate_memory },
+	{ .name = "@kregister", .arguments = "n", .locate = locate_register },
+	{ .name = "@module_container_of", .arguments = "esse", .locate = locate_container },
+	{ .name = "@module_offsetof", .arguments = "sse", .evaluate = evaluate_offsetof },
+	{ .name = "@offsetof", .arguments = "se", .evaluate = evaluate_offsetof },
+	{ .name = "@record", .arguments = "", .evaluate = record_lower_point },
+	{ .name = "@uderef", .arguments = "ne", .locate = locate_memory },
+	{ .name = "@uregister", .arguments = "n", .locate = locate_register },
+	{ .name = "@var", .arguments = "sS", .locate = locate_var },
 };
 
 /* NULL past the last. */

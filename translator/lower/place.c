@@ -106,7 +106,9 @@ struct node *place_read(struct probe_context *context, const struct token *at,
 
 	if (type->kind == CTYPE_ARRAY && place->kind == PLACE_MEMORY)
 		return place_address(context, at,
-				     &(struct place){ PLACE_MEMORY, ctype_target(type), place->node,
+				     &(struct place){ .kind = PLACE_MEMORY,
+						      .type = ctype_target(type),
+						      .node = place->node,
 						      .in_user_space = place->in_user_space });
 	if (!ctype_is_scalar(type) || !type->size ||
 	    (!place_is_pieced(place) && place->bit_offset + place->bit_size > 64)) {
@@ -153,7 +155,9 @@ bool place_follow(struct probe_context *context, const struct token *at, struct 
 	}
 	pointer = place_read(context, at, place);
 	if (pointer)
-		*place = (struct place){ PLACE_MEMORY, ctype_target(place->type), pointer,
+		*place = (struct place){ .kind = PLACE_MEMORY,
+					 .type = ctype_target(place->type),
+					 .node = pointer,
 					 .in_user_space = place->type->in_user_space };
 	return pointer;
 }

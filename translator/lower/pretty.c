@@ -137,7 +137,9 @@ static struct node *finish(struct printer *printer, struct node *first, const ch
 struct node *lower_pretty(struct lowering *lowering, struct node *node)
 {
 	struct probe_context *context = lowering->context;
-	struct printer printer = { context, node->token, node->number > 1 };
+	struct printer printer = { .context = context,
+				   .at = node->token,
+				   .deep = node->number > 1 };
 	struct node *first = NULL;
 	struct place place;
 	unsigned mark;
@@ -177,7 +179,9 @@ static struct node *show_variable(struct lowering *lowering, const struct node *
 {
 	struct probe_context *context = lowering->context;
 	bool is_pretty = group->kind == NODE_PRETTY;
-	struct printer printer = { context, group->token, is_pretty && group->number > 1 };
+	struct printer printer = { .context = context,
+				   .at = group->token,
+				   .deep = is_pretty && group->number > 1 };
 	unsigned mark = diag_mark(context->diag);
 	struct place place;
 

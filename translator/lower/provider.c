@@ -21,13 +21,15 @@ struct site *site_add(struct probe_context *context, struct site_list *sites,
 void site_set_number(struct probe_context *context, struct site *site, const char *field,
 		     int64_t number)
 {
-	vec_push(context->arena, &site->fields, (struct site_field){ field, NULL, number });
+	vec_push(context->arena, &site->fields,
+		 (struct site_field){ .name = field, .string = NULL, .number = number });
 }
 
 void site_set_string(struct probe_context *context, struct site *site, const char *field,
 		     const char *string)
 {
-	vec_push(context->arena, &site->fields, (struct site_field){ field, string, 0 });
+	vec_push(context->arena, &site->fields,
+		 (struct site_field){ .name = field, .string = string, .number = 0 });
 }
 
 void site_make_return(struct probe_context *context, struct site *site)

@@ -18,7 +18,7 @@ static bool is_call_of(const struct node *node, const char *name)
 
 static bool find_slot(struct arena *arena, struct node *read, struct slot *slot)
 {
-	*slot = (struct slot){ read, NULL, 0, 64 };
+	*slot = (struct slot){ .word = read, .first = NULL, .first_bit = 0, .bits = 64 };
 	for (; is_call_of(slot->word, "tw_extract"); slot->word = slot->word->list.items[0]) {
 		slot->first_bit += slot->word->list.items[1]->number;
 		slot->bits = MIN(slot->bits, slot->word->list.items[2]->number);

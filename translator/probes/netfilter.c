@@ -19,10 +19,26 @@ static const struct protocol_family {
 	int number;
 	const char *option, *prefixes, *hooks; /* the hooks are in the order of their numbers */
 } protocol_families[] = {
-	{ "NFPROTO_IPV4", 2, "CONFIG_NETFILTER", "NF_INET_ NF_IP_", ROUTING_HOOKS },
-	{ "NFPROTO_ARP", 3, "CONFIG_NETFILTER_FAMILY_ARP", "NF_ARP_", "IN OUT FORWARD" },
-	{ "NFPROTO_BRIDGE", 7, "CONFIG_NETFILTER_FAMILY_BRIDGE", "NF_BR_", ROUTING_HOOKS },
-	{ "NFPROTO_IPV6", 10, "CONFIG_NETFILTER", "NF_INET_ NF_IP6_", ROUTING_HOOKS },
+	{ .name = "NFPROTO_IPV4",
+	  .number = 2,
+	  .option = "CONFIG_NETFILTER",
+	  .prefixes = "NF_INET_ NF_IP_",
+	  .hooks = ROUTING_HOOKS },
+	{ .name = "NFPROTO_ARP",
+	  .number = 3,
+	  .option = "CONFIG_NETFILTER_FAMILY_ARP",
+	  .prefixes = "NF_ARP_",
+	  .hooks = "IN OUT FORWARD" },
+	{ .name = "NFPROTO_BRIDGE",
+	  .number = 7,
+	  .option = "CONFIG_NETFILTER_FAMILY_BRIDGE",
+	  .prefixes = "NF_BR_",
+	  .hooks = ROUTING_HOOKS },
+	{ .name = "NFPROTO_IPV6",
+	  .number = 10,
+	  .option = "CONFIG_NETFILTER",
+	  .prefixes = "NF_INET_ NF_IP6_",
+	  .hooks = ROUTING_HOOKS },
 };
 
 /* After NF_IP_PRI_ or NF_IP6_PRI_. */
@@ -51,9 +67,9 @@ static const struct {
 static const struct netfilter_variable {
 	const char *name, *points_to;
 } variables_known[] = { { "hooknum" },
-			{ "skb", "struct sk_buff" },
-			{ "in", "struct net_device" },
-			{ "out", "struct net_device" },
+			{ .name = "skb", .points_to = "struct sk_buff" },
+			{ .name = "in", .points_to = "struct net_device" },
+			{ .name = "out", .points_to = "struct net_device" },
 			{ "verdict" } };
 
 static const char *list_variables(struct probe_context *context, const struct site *site UNUSED,
@@ -66,10 +82,12 @@ static const char *list_variables(struct probe_context *context, const struct si
 					   NULL;
 
 		vec_push(context->arena, variables,
-			 (struct site_variable){ known->name,
-						 target ? ctype_pointer_to(context->arena, target) :
-							  ctype_long(context->arena),
-						 ROLE_PARAMETER, .data = known });
+			 (struct site_variable){
+				 .name = known->name,
+				 .type = target ? ctype_pointer_to(context->arena, target) :
+						  ctype_long(context->arena),
+				 .role = ROLE_PARAMETER,
+				 .data = known });
 	}
 	return NULL;
 }
@@ -91,7 +109,7 @@ static bool locate_variable(struct probe_context *context, const struct site *si
 	return true;
 }
 
-static const struct site_ops netfilter_ops = { list_variables, locate_variable };
+static const struct site_ops netfilter_ops = { .list = list_variables, .locate = locate_variable };
 
 static bool names_number(const char *text, int64_t wanted)
 {

@@ -64,7 +64,8 @@ static struct node *store_value(struct probe_context *context, const struct site
 	return NULL;
 }
 
-static const struct site_ops procfs_ops = { list_nothing, .special = read_value,
+static const struct site_ops procfs_ops = { .list = list_nothing,
+					    .special = read_value,
 					    .store = store_value };
 
 static bool check_path(struct probe_context *context, const struct token *at, const char *path)

@@ -172,8 +172,10 @@ void find_effects(struct program *program)
 	bool again;
 
 	vec_for_each(body, &program->bodies)
-		body->effects = (struct effects){ .globals = { body->effects.globals.items, 0,
-							       body->effects.globals.room } };
+		body->effects =
+			(struct effects){ .globals = { .items = body->effects.globals.items,
+						       .count = 0,
+						       .room = body->effects.globals.room } };
 	do {
 		again = false;
 		vec_for_each(function, &program->functions)

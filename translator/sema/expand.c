@@ -119,7 +119,12 @@ static struct probe_point *match_point(struct arena *arena, const struct probe_p
 				       const struct probe_point *name, struct probe_point *suffix)
 {
 	struct node *arguments[name->components.count];
-	struct match match = { arena, point, name, suffix, 0, arguments };
+	struct match match = { .arena = arena,
+			       .point = point,
+			       .name = name,
+			       .allows_suffix = suffix,
+			       .used = 0,
+			       .arguments = arguments };
 	struct probe_point *filled;
 
 	if (!match_from(&match, 0, NULL, 0))
@@ -273,7 +278,9 @@ static unsigned expand_aliases(struct program *program, struct alias_search *sea
 		struct probe_point suffix = {}, *filled = match_point(program->arena, point,
 								      alias->name, &suffix);
 		unsigned mark = diag_mark(program->diag), added;
-		struct step inner = { step, alias->definition, .depth = step->depth + 1 };
+		struct step inner = { .outer = step,
+				      .definition = alias->definition,
+				      .depth = step->depth + 1 };
 
 		if (!filled || (wild && alias->unit->hidden_from_wildcards) ||
 		    ends_in_bare_wildcard(&suffix) != search->takes_wildcard_suffix)

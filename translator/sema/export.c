@@ -35,8 +35,11 @@ struct series {
 static struct series open_loop(struct arena *arena, struct strbuf *text,
 			       const struct variable *global)
 {
-	struct series series = { quoted(arena, replace_all(arena, global->name, "$", "_")),
-				 global->name, "$value .= \"{\"", "\"\"" };
+	struct series series = { .metric =
+					 quoted(arena, replace_all(arena, global->name, "$", "_")),
+				 .value = global->name,
+				 .labels = "$value .= \"{\"",
+				 .comma = "\"\"" };
 	struct strings keys = {};
 	STRBUF(labels);
 

@@ -173,8 +173,9 @@ static struct node *save_at_entry(struct lowering *lowering, struct node *node)
 	saved = node_new(arena, NODE_VARIABLE, node->token,
 			 .text = arena_printf(arena, "@entry%u", handler->saved.count),
 			 .ctype = value->ctype);
-	saved->variable = arena_new(arena, struct variable, saved->text, node->token, STORAGE_SAVED,
-				    .ctype = value->ctype);
+	saved->variable =
+		arena_new(arena, struct variable, .name = saved->text, .token = node->token,
+			  .storage = STORAGE_SAVED, .ctype = value->ctype);
 	vec_push(arena, &handler->saved, saved->variable);
 	if (!handler->entry.code)
 		handler->entry.code = node_new(arena, NODE_BLOCK, node->token);
@@ -187,8 +188,11 @@ static struct node *save_at_entry(struct lowering *lowering, struct node *node)
 
 static bool lower_handler(struct program *program, struct handler *handler)
 {
-	struct instance instance = { { program->context, handler->attachments.items[0].site,
-				       program->skip_bad_variables, lower_node, save_at_entry },
+	struct instance instance = { { .context = program->context,
+				       .site = handler->attachments.items[0].site,
+				       .skip_bad_variables = program->skip_bad_variables,
+				       .lower = lower_node,
+				       .save_at_entry = save_at_entry },
 				     program,
 				     handler };
 	bool fine = lower_body(&instance, &handler->body);

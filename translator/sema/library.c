@@ -14,7 +14,8 @@
 const struct source *source_of_text(struct arena *arena, const char *name, const char *text,
 				    enum source_kind kind)
 {
-	return arena_new(arena, struct source, name, text, strlen(text), kind);
+	return arena_new(arena, struct source, .name = name, .text = text, .length = strlen(text),
+			 .kind = kind);
 }
 
 const struct source *source_of_file(struct diagnostics *diag, const char *path,

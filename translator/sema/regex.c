@@ -35,7 +35,7 @@ static int here(const struct compiler *compiler)
 static void insert(struct compiler *compiler, int place, int op, int a, int b)
 {
 	struct regex *regex = compiler->regex;
-	struct tw_regex_step step = { (short)op, (short)a, (short)b };
+	struct tw_regex_step step = { .op = (short)op, .a = (short)a, .b = (short)b };
 
 	if (here(compiler) == REGEX_STEPS_MAX)
 		fail(compiler,
@@ -91,11 +91,20 @@ static void take_class(struct compiler *compiler, struct tw_byte_set *set)
 		const char *name;
 		int (*holds)(int);
 	} classes[] = {
-		{ "[:alnum:]", isalnum }, { "[:alpha:]", isalpha }, { "[:blank:]", isblank },
-		{ "[:cntrl:]", iscntrl }, { "[:digit:]", isdigit }, { "[:graph:]", isgraph },
-		{ "[:lower:]", islower }, { "[:print:]", isprint }, { "[:punct:]", ispunct },
-		{ "[:space:]", isspace }, { "[:upper:]", isupper }, { "[:xdigit:]", isxdigit },
-		{ "[:d:]", isdigit },	  { "[:s:]", isspace },
+		{ .name = "[:alnum:]", .holds = isalnum },
+		{ .name = "[:alpha:]", .holds = isalpha },
+		{ .name = "[:blank:]", .holds = isblank },
+		{ .name = "[:cntrl:]", .holds = iscntrl },
+		{ .name = "[:digit:]", .holds = isdigit },
+		{ .name = "[:graph:]", .holds = isgraph },
+		{ .name = "[:lower:]", .holds = islower },
+		{ .name = "[:print:]", .holds = isprint },
+		{ .name = "[:punct:]", .holds = ispunct },
+		{ .name = "[:space:]", .holds = isspace },
+		{ .name = "[:upper:]", .holds = isupper },
+		{ .name = "[:xdigit:]", .holds = isxdigit },
+		{ .name = "[:d:]", .holds = isdigit },
+		{ .name = "[:s:]", .holds = isspace },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(classes); i++) {

@@ -64,11 +64,13 @@ static struct operand named_operand(struct decider *decider, const struct token 
 	if (streq(name, "runtime"))
 		return (struct operand){ OPERAND_NAME, "kernel" };
 	if (streq(name, "guru_mode"))
-		return (struct operand){ OPERAND_FLAG, "", known->guru };
+		return (struct operand){ .kind = OPERAND_FLAG, .text = "", .number = known->guru };
 	if (starts_with(name, "CONFIG_")) {
 		const char *value = table_get(known->config, name) ?: "";
 
-		return (struct operand){ OPERAND_CONFIG, value, strtoll(value, NULL, 0) };
+		return (struct operand){ .kind = OPERAND_CONFIG,
+					 .text = value,
+					 .number = strtoll(value, NULL, 0) };
 	}
 	fail(decider, token,
 	     "a condition can test kernel_v, kernel_vr, arch, systemtap_v, systemtap_privilege, runtime, guru_mode, CONFIG_* or a literal");
@@ -131,9 +133,12 @@ static bool read_comparison(struct decider *decider)
 		const char *text;
 		bool less, equal, greater;
 	} relations[] = {
-		{ "==", false, true, false }, { "!=", true, false, true },
-		{ "<", true, false, false },  { "<=", true, true, false },
-		{ ">", false, false, true },  { ">=", false, true, true },
+		{ .text = "==", .less = false, .equal = true, .greater = false },
+		{ .text = "!=", .less = true, .equal = false, .greater = true },
+		{ .text = "<", .less = true, .equal = false, .greater = false },
+		{ .text = "<=", .less = true, .equal = true, .greater = false },
+		{ .text = ">", .less = false, .equal = false, .greater = true },
+		{ .text = ">=", .less = false, .equal = true, .greater = true },
 	};
 	struct operand left = read_operand(decider);
 	const struct token *at = *decider->at;

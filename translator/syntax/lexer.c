@@ -35,16 +35,16 @@ static const char *const operators[] = {
 static const struct {
 	const char *bytes, *name, *plain;
 } lookalikes[] = {
-	{ "\u201c", "curly quote (U+201C)", "\"" },
-	{ "\u201d", "curly quote (U+201D)", "\"" },
-	{ "\u2018", "curly quote (U+2018)", "\"" },
-	{ "\u2019", "curly quote (U+2019)", "\"" },
-	{ "\u00a0", "no-break space (U+00A0)", " " },
-	{ "\u202f", "no-break space (U+202F)", " " },
-	{ "\u2013", "dash (U+2013)", "-" },
-	{ "\u2014", "dash (U+2014)", "-" },
-	{ "\u2212", "minus sign (U+2212)", "-" },
-	{ "\u200b", "zero-width space (U+200B)", " " },
+	{ .bytes = "\u201c", .name = "curly quote (U+201C)", .plain = "\"" },
+	{ .bytes = "\u201d", .name = "curly quote (U+201D)", .plain = "\"" },
+	{ .bytes = "\u2018", .name = "curly quote (U+2018)", .plain = "\"" },
+	{ .bytes = "\u2019", .name = "curly quote (U+2019)", .plain = "\"" },
+	{ .bytes = "\u00a0", .name = "no-break space (U+00A0)", .plain = " " },
+	{ .bytes = "\u202f", .name = "no-break space (U+202F)", .plain = " " },
+	{ .bytes = "\u2013", .name = "dash (U+2013)", .plain = "-" },
+	{ .bytes = "\u2014", .name = "dash (U+2014)", .plain = "-" },
+	{ .bytes = "\u2212", .name = "minus sign (U+2212)", .plain = "-" },
+	{ .bytes = "\u200b", .name = "zero-width space (U+200B)", .plain = " " },
 };
 
 static void advance(struct lexer *lexer, size_t count)
@@ -148,7 +148,11 @@ static void lex_argument(struct lexer *lexer, struct token *token)
 {
 	size_t length = lexer->at[1] == '#' ? 2 : 1 + strspn(lexer->at + 1, "0123456789");
 	unsigned long number = strtoul(lexer->at + 1, NULL, 10);
-	struct lexer inner = { lexer->arena, lexer->source, NULL, token, .tokens = lexer->tokens };
+	struct lexer inner = { .arena = lexer->arena,
+			       .source = lexer->source,
+			       .arguments = NULL,
+			       .pasted_at = token,
+			       .tokens = lexer->tokens };
 	const char *text;
 
 	if (!lexer->arguments) {
@@ -259,10 +263,15 @@ struct token_list lex(struct arena *arena, const struct source *source,
 		      const struct strings *arguments)
 {
 	struct token_list tokens = {};
-	struct lexer lexer = {
-		arena, source, arguments, NULL, source->text, source->text + source->length,
-		1,     1,      &tokens
-	};
+	struct lexer lexer = { .arena = arena,
+			       .source = source,
+			       .arguments = arguments,
+			       .pasted_at = NULL,
+			       .at = source->text,
+			       .end = source->text + source->length,
+			       .line = 1,
+			       .column = 1,
+			       .tokens = &tokens };
 
 	if (starts_with(lexer.at, "\xef\xbb\xbf"))
 		lexer.at += 3;

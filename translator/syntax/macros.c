@@ -150,10 +150,12 @@ static bool expand_use(struct expander *expander, struct frame *frame, const str
 {
 	struct token_list *arguments =
 		arena_alloc(expander->diag->arena, macro->parameters.count * sizeof(*arguments));
-	struct frame body = {
-		macro->body.items, macro->body.items + macro->body.count, macro, arguments, use,
-		++expander->uses
-	};
+	struct frame body = { .at = macro->body.items,
+			      .end = macro->body.items + macro->body.count,
+			      .macro = macro,
+			      .arguments = arguments,
+			      .use = use,
+			      .serial = ++expander->uses };
 	bool fine;
 
 	if (macro->expanding)
@@ -258,10 +260,13 @@ struct token_list expand_macros(struct diagnostics *diag, const struct token_lis
 				struct table *defined, const struct table *library,
 				const struct conditions *conditions)
 {
-	struct expander expander = { diag, defined, library, conditions };
+	struct expander expander = {
+		.diag = diag, .defined = defined, .library = library, .conditions = conditions
+	};
 	struct token_list out = {};
 
-	if (!expand(&expander, (struct frame){ tokens->items, &vec_last(tokens) }, &out))
+	if (!expand(&expander, (struct frame){ .at = tokens->items, .end = &vec_last(tokens) },
+		    &out))
 		out.count = 0;
 	vec_push(diag->arena, &out, vec_last(tokens));
 	return out;

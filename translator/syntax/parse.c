@@ -33,8 +33,9 @@ static void parse_global(struct parser *parser, bool is_private)
 {
 	const struct token *name = expect_identifier(parser, "a global's name"), *earlier;
 	struct variable *global =
-		arena_new(parser->arena, struct variable, name->text, name, STORAGE_GLOBAL,
-			  .unit = parser->unit, .is_private = is_private, .arity = ARITY_UNKNOWN);
+		arena_new(parser->arena, struct variable, .name = name->text, .token = name,
+			  .storage = STORAGE_GLOBAL, .unit = parser->unit, .is_private = is_private,
+			  .arity = ARITY_UNKNOWN);
 
 	earlier = table_get(&parser->globals, name->text);
 	if (earlier) {
@@ -67,8 +68,8 @@ static void parse_parameter(struct parser *parser, struct function *function)
 			parse_fail(parser, name, "there is already a parameter named '%s'",
 				   name->text);
 	vec_push(parser->arena, &function->body.locals,
-		 arena_new(parser->arena, struct variable, name->text, name, STORAGE_PARAMETER,
-			   parse_type(parser)));
+		 arena_new(parser->arena, struct variable, .name = name->text, .token = name,
+			   .storage = STORAGE_PARAMETER, .type = parse_type(parser)));
 	function->parameter_count++;
 }
 
@@ -78,9 +79,10 @@ static void parse_function(struct parser *parser, bool is_private)
 	const struct token *name = next_is(parser, "long") || next_is(parser, "string") ?
 					   take(parser) :
 					   expect_identifier(parser, "a function's name");
-	struct function *function = arena_new(
-		parser->arena, struct function, name->text, name, parser->unit,
-		.is_private = is_private, .priority = parser->unit->source->kind != SOURCE_USER);
+	struct function *function =
+		arena_new(parser->arena, struct function, .name = name->text, .token = name,
+			  .unit = parser->unit, .is_private = is_private,
+			  .priority = parser->unit->source->kind != SOURCE_USER);
 
 	function->type = parse_type(parser);
 	expect(parser, "(");
@@ -113,8 +115,8 @@ static void add_alias_names(struct parser *parser, struct probe *alias)
 /* probe: "probe" points block | "probe" {point "="} points block ["," block] | "probe" point "+=" points block */
 static void parse_probe(struct parser *parser, const struct token *keyword)
 {
-	struct probe *probe = arena_new(parser->arena, struct probe, keyword, parser->unit,
-					.points = parse_probe_points(parser));
+	struct probe *probe = arena_new(parser->arena, struct probe, .token = keyword,
+					.unit = parser->unit, .points = parse_probe_points(parser));
 	bool is_epilogue = false;
 
 	while (next_is(parser, "=") || next_is(parser, "+=")) {
@@ -201,7 +203,8 @@ struct unit *parse_source(struct diagnostics *diag, const struct parse_settings 
 			  const struct source *source)
 {
 	struct token_list tokens = preprocess(diag, settings, source, &(struct table){});
-	struct parser parser = { diag->arena, diag,
+	struct parser parser = { .arena = diag->arena,
+				 .diag = diag,
 				 .unit = arena_new(diag->arena, struct unit, source),
 				 .conditions = &settings->conditions };
 

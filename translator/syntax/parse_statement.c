@@ -164,16 +164,16 @@ static const struct {
 	void (*parse)(struct parser *parser, struct node *node);
 	bool simple; /* it takes the semicolon after it */
 } statements[] = {
-	{ "if", NODE_IF, parse_if, false },
-	{ "while", NODE_FOR, parse_while, false },
-	{ "for", NODE_FOR, parse_for, false },
-	{ "foreach", NODE_FOREACH, parse_foreach, false },
-	{ "try", NODE_TRY, parse_try, false },
-	{ "delete", NODE_DELETE, parse_delete, true },
-	{ "return", NODE_RETURN, parse_return, true },
-	{ "next", NODE_NEXT, NULL, true },
-	{ "break", NODE_BREAK, NULL, true },
-	{ "continue", NODE_CONTINUE, NULL, true },
+	{ .keyword = "if", .kind = NODE_IF, .parse = parse_if, .simple = false },
+	{ .keyword = "while", .kind = NODE_FOR, .parse = parse_while, .simple = false },
+	{ .keyword = "for", .kind = NODE_FOR, .parse = parse_for, .simple = false },
+	{ .keyword = "foreach", .kind = NODE_FOREACH, .parse = parse_foreach, .simple = false },
+	{ .keyword = "try", .kind = NODE_TRY, .parse = parse_try, .simple = false },
+	{ .keyword = "delete", .kind = NODE_DELETE, .parse = parse_delete, .simple = true },
+	{ .keyword = "return", .kind = NODE_RETURN, .parse = parse_return, .simple = true },
+	{ .keyword = "next", .kind = NODE_NEXT, .parse = NULL, .simple = true },
+	{ .keyword = "break", .kind = NODE_BREAK, .parse = NULL, .simple = true },
+	{ .keyword = "continue", .kind = NODE_CONTINUE, .parse = NULL, .simple = true },
 };
 
 static struct node *parse_bare_statement(struct parser *parser)

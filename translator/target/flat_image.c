@@ -80,7 +80,9 @@ static const char *search(const struct flat_image *image, const char *after, con
 /* A built-in BPF program may bring a small one of its own. */
 const char *flat_image_btf(const struct flat_image *image, size_t *size)
 {
-	static const struct btf_header wanted = { BTF_MAGIC, BTF_VERSION, 0, sizeof(wanted) };
+	static const struct btf_header wanted = {
+		.magic = BTF_MAGIC, .version = BTF_VERSION, .flags = 0, .hdr_len = sizeof(wanted)
+	};
 	const char *largest = NULL;
 
 	*size = 0;
@@ -104,7 +106,7 @@ const char *flat_image_build_id(struct arena *arena, const struct flat_image *im
 	static const struct {
 		Elf64_Nhdr header;
 		char name[4];
-	} wanted = { { 4, 20, NT_GNU_BUILD_ID }, "GNU" };
+	} wanted = { { .n_namesz = 4, .n_descsz = 20, .n_type = NT_GNU_BUILD_ID }, "GNU" };
 
 	for (const char *at = NULL; (at = search(image, at, &wanted, sizeof(wanted)));) {
 		size_t offset = at - image->data;

@@ -13,9 +13,11 @@ struct packed_header {
 
 static void pack(const struct extraction *found, struct strbuf *packed)
 {
-	struct packed_header header = { found->symbols.length / sizeof(struct kernel_symbol),
-					found->names.length, found->btf.length,
-					found->tracepoints.length + 1 };
+	struct packed_header header = { .symbol_count = found->symbols.length /
+							sizeof(struct kernel_symbol),
+					.names_size = found->names.length,
+					.btf_size = found->btf.length,
+					.tracepoints_size = found->tracepoints.length + 1 };
 
 	strncpy(header.build_id, found->build_id ?: "", sizeof(header.build_id) - 1);
 	strbuf_add(packed, &header, sizeof(header));

@@ -165,11 +165,11 @@ bool kernel_open(struct kernel *kernel, struct arena *arena, struct cache *cache
 	if (!wanted)
 		return complain("architecture '%s' is not supported; x86_64 and arm64 are",
 				choice->arch ?: host.machine);
-	*kernel = (struct kernel){ arena,
-				   cache,
-				   arena_strdup(arena, choice->release ?: host.release),
-				   wanted,
-				   choice->sysroot ?: "",
+	*kernel = (struct kernel){ .arena = arena,
+				   .cache = cache,
+				   .release = arena_strdup(arena, choice->release ?: host.release),
+				   .arch = wanted,
+				   .root = choice->sysroot ?: "",
 				   .sysroot = choice->sysroot,
 				   .make_arguments = choice->make_arguments };
 	if (!strchr(kernel->release, '/'))

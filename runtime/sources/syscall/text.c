@@ -22,7 +22,7 @@ struct tw_text {
 static struct tw_text tw_text_in(char *to)
 {
 	*to = '\0';
-	return (struct tw_text){ to, to + MAXSTRINGLEN - 1 };
+	return (struct tw_text){ .at = to, .end = to + MAXSTRINGLEN - 1 };
 }
 
 static __printf(2, 3) void tw_text_add(struct tw_text *text, const char *format, ...)

@@ -165,7 +165,8 @@ static void tw_process_stand_in(struct tw_context *c)
 /* In a kernel worker, which borrows the task's memory so that handlers can read it. */
 static void tw_process_announce(struct task_struct *task)
 {
-	static const struct tw_probe stand_in = { tw_process_stand_in, .flags = TW_PROBE_LAST,
+	static const struct tw_probe stand_in = { .handler = tw_process_stand_in,
+						  .flags = TW_PROBE_LAST,
 						  .weight = 1 };
 	long event = thread_group_leader(task) ? TW_PROCESS_BEGIN : TW_THREAD_BEGIN;
 	struct mm_struct *mm = get_task_mm(task);

@@ -67,7 +67,9 @@ static struct tw_held_call tw_call_held(const struct tw_call_table *table, struc
 {
 	size_t number = (set - table->sets) * TW_CALL_WAYS + (call ? call - set->calls : 0);
 
-	return (struct tw_held_call){ set, call, table->values + number * table->size };
+	return (struct tw_held_call){ .set = set,
+				      .call = call,
+				      .values = table->values + number * table->size };
 }
 
 static struct tw_held_call tw_call_add(const struct tw_call_table *table, unsigned long owner,
@@ -81,7 +83,10 @@ static struct tw_held_call tw_call_add(const struct tw_call_table *table, unsign
 		if (!call->pinned && (!oldest || call->stamp < oldest->stamp))
 			oldest = call;
 	if (oldest)
-		*oldest = (struct tw_call){ owner, frame, ++set->clock, current->pid,
+		*oldest = (struct tw_call){ .owner = owner,
+					    .frame = frame,
+					    .stamp = ++set->clock,
+					    .thread = current->pid,
 					    .pinned = true };
 	spin_unlock(&set->lock);
 	return tw_call_held(table, set, oldest);

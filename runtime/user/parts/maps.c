@@ -125,7 +125,7 @@ bool tw_user_fire(const struct tw_probe *probes, struct pt_regs *regs, const uns
 	tw_map_lock_complete(mm, false);
 	preempt_disable();
 	__this_cpu_write(tw_map_locks.lent, mm);
-	ran = tw_gate_fire(probes, (struct tw_event){ regs, args, saved });
+	ran = tw_gate_fire(probes, (struct tw_event){ .regs = regs, .args = args, .saved = saved });
 	__this_cpu_write(tw_map_locks.lent, NULL);
 	preempt_enable();
 	mmap_read_unlock(mm);

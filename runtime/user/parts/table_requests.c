@@ -23,11 +23,11 @@ static atomic_long_t tw_tables_size;
 static long tw_request_status(struct tw_user_status __user *argument)
 {
 	struct tw_user_status status = {
-		tw_user_wants_lines,
-		atomic_long_read(&tw_user_counts.early_stacks),
-		atomic_long_read(&tw_user_counts.locked_stacks),
-		atomic_long_read(&tw_user_counts.forgotten_addresses),
-		atomic_long_read(&tw_user_counts.refused_files),
+		.wants_lines = tw_user_wants_lines,
+		.early_stacks = atomic_long_read(&tw_user_counts.early_stacks),
+		.locked_stacks = atomic_long_read(&tw_user_counts.locked_stacks),
+		.forgotten_addresses = atomic_long_read(&tw_user_counts.forgotten_addresses),
+		.refused_files = atomic_long_read(&tw_user_counts.refused_files),
 	};
 
 	mutex_lock(&tw_tables_mutex);

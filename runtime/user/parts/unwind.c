@@ -85,8 +85,8 @@ static bool tw_walk_arrive(struct tw_walk *walk)
 static bool tw_walk_begin(struct tw_walk *walk, struct pt_regs *regs, struct mm_struct *mm,
 			  long frames, long pc, long sp, long fp)
 {
-	*walk = (struct tw_walk){ pc ? NULL : regs,
-				  mm,
+	*walk = (struct tw_walk){ .regs = pc ? NULL : regs,
+				  .mm = mm,
 				  .pc = pc ?: instruction_pointer(regs),
 				  .sp = pc ? sp : user_stack_pointer(regs),
 				  .word = tw_arch_is_32_bit(regs) ? 4 : 8,

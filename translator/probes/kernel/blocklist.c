@@ -4,12 +4,21 @@
 static const struct {
 	const char *start, *end, *reason;
 } regions[] = {
-	{ "_sinittext", "_einittext", "it runs only at boot, and its code is then freed" },
-	{ "__entry_text_start", "__entry_text_end", "it runs before the kernel can take a probe" },
-	{ "__noinstr_text_start", "__noinstr_text_end",
-	  "it runs where the kernel cannot take a probe" },
-	{ "__cpuidle_text_start", "__cpuidle_text_end", "it runs while RCU is not watching" },
-	{ "__kprobes_text_start", "__kprobes_text_end", "probes themselves depend on it" },
+	{ .start = "_sinittext",
+	  .end = "_einittext",
+	  .reason = "it runs only at boot, and its code is then freed" },
+	{ .start = "__entry_text_start",
+	  .end = "__entry_text_end",
+	  .reason = "it runs before the kernel can take a probe" },
+	{ .start = "__noinstr_text_start",
+	  .end = "__noinstr_text_end",
+	  .reason = "it runs where the kernel cannot take a probe" },
+	{ .start = "__cpuidle_text_start",
+	  .end = "__cpuidle_text_end",
+	  .reason = "it runs while RCU is not watching" },
+	{ .start = "__kprobes_text_start",
+	  .end = "__kprobes_text_end",
+	  .reason = "probes themselves depend on it" },
 };
 
 /* Delivering a probe, or patching code for one, goes through these. */

@@ -65,7 +65,9 @@ struct kernel_address address_of_symbol(struct probe_context *context,
 					const struct kernel_symbol *symbol)
 {
 	return (struct kernel_address){
-		symbol_name(kernel_image(context->kernel), symbol), 0, symbol->traceable,
+		.symbol = symbol_name(kernel_image(context->kernel), symbol),
+		.offset = 0,
+		.traceable = symbol->traceable,
 		.from_anchor = (int64_t)(symbol->address - image_anchor(context))
 	};
 }
@@ -87,9 +89,12 @@ bool address_in_module(const struct kernel_module *module, const char *section, 
 	}
 	holder = holder ?: anchor;
 	if (anchor)
-		*found = (struct kernel_address){ holder->name, (int64_t)(offset - holder->offset),
-						  true, anchor->name,
-						  (int64_t)(holder->offset - anchor->offset) };
+		*found = (struct kernel_address){ .symbol = holder->name,
+						  .offset = (int64_t)(offset - holder->offset),
+						  .traceable = true,
+						  .anchor = anchor->name,
+						  .from_anchor = (int64_t)(holder->offset -
+									   anchor->offset) };
 	return anchor;
 }
 
@@ -177,8 +182,10 @@ static struct node *entry_register(struct probe_context *context, const struct s
 	if (!code || position == convention->argument_count)
 		return NULL;
 	frame = dwarf_frame_address(code->file->dwarf, code->address);
-	if (locate_expression(&(struct locator){ context, code->file, site, at }, &frame,
-			      ctype_long(arena), &place) ||
+	if (locate_expression(
+		    &(struct locator){
+			    .context = context, .file = code->file, .site = site, .at = at },
+		    &frame, ctype_long(arena), &place) ||
 	    !address_in_dwarf(context, code->file, code->address, &here) ||
 	    !address_in_dwarf(context, code->file, dwarf_outer_entry(code->point.function),
 			      &entry) ||

@@ -140,9 +140,14 @@ static void add_unseen(struct site_search *search, const char *module, const cha
 	struct arena *arena = search->context->arena;
 
 	search->module = arena_new(arena, struct kernel_module,
-				   kernel_module_canonical_name(arena, module), "", .build_id = "");
+				   .name = kernel_module_canonical_name(arena, module), .path = "",
+				   .build_id = "");
 	search->file = kernel_code_file_unopened(search->context, NULL);
-	add_symbol_site(search, &(struct kernel_address){ function, 0, true, function }, function);
+	add_symbol_site(
+		search,
+		&(struct kernel_address){
+			.symbol = function, .offset = 0, .traceable = true, .anchor = function },
+		function);
 }
 
 static void resolve_module(struct probe_context *context, const struct probe_point *point,

@@ -46,7 +46,8 @@ static void add_row(struct packer *packer, struct source_place place)
 		return;
 	if (packer->row_count++ % TW_LINE_BLOCK_ROWS == 0) {
 		vec_push(packer->arena, &packer->blocks,
-			 (struct tw_line_block){ place.address, packer->rows.length });
+			 (struct tw_line_block){ .address = place.address,
+						 .rows = packer->rows.length });
 		packer->last = (struct source_place){ place.address };
 		same_file = false;
 	}
@@ -68,13 +69,15 @@ static void pack(struct arena *arena, const struct source_places *places, uint64
 
 	vec_for_each(place, places)
 		if (place.address >= start && place.address < end)
-			add_row(&packer, (struct source_place){ place.address - start, place.source,
-								place.line });
-	add_row(&packer, (struct source_place){ end - start, "", 0 });
+			add_row(&packer, (struct source_place){ .address = place.address - start,
+								.source = place.source,
+								.line = place.line });
+	add_row(&packer, (struct source_place){ .address = end - start, .source = "", .line = 0 });
 	header_size =
 		sizeof(struct tw_line_table) + packer.blocks.count * sizeof(struct tw_line_block);
 	strbuf_add(&table,
-		   &(struct tw_line_table){ packer.blocks.count, header_size + packer.rows.length },
+		   &(struct tw_line_table){ .block_count = packer.blocks.count,
+					    .paths = header_size + packer.rows.length },
 		   sizeof(struct tw_line_table));
 	vec_for_each(block, &packer.blocks) {
 		block.rows += header_size;

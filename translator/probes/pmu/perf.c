@@ -128,8 +128,8 @@ static void resolve_perf(struct probe_context *context, const struct probe_point
 	int64_t type = point_number(point, "type", 0), config = point_number(point, "config", 0);
 	const char *event = arena_printf(
 		context->arena, "perf.type(%" PRId64 ").config(%" PRId64 ")", type, config);
-	const char *code =
-		pmu_code_text(context->arena, &(struct pmu_code){ (uint32_t)type, config });
+	const char *code = pmu_code_text(
+		context->arena, &(struct pmu_code){ .type = (uint32_t)type, .config = config });
 
 	if (type < 0 || type > UINT32_MAX)
 		diag_error(context->diag, point->token, ".type() takes a number from 0 to %u",

@@ -95,12 +95,13 @@ static struct node *library_block(struct probe_context *context, const struct pr
 						"only glibc's way of keeping them is known");
 		return NULL;
 	}
-	stored = place_read(
-		context, at,
-		&(struct place){ PLACE_MEMORY, ctype_long(arena),
-				 program_address(context, &file->code, site, at,
-						 best.slot + (kind == SLOT_DESCRIPTOR ? 8 : 0)),
-				 .in_user_space = true });
+	stored = place_read(context, at,
+			    &(struct place){ .kind = PLACE_MEMORY,
+					     .type = ctype_long(arena),
+					     .node = program_address(
+						     context, &file->code, site, at,
+						     best.slot + (kind == SLOT_DESCRIPTOR ? 8 : 0)),
+					     .in_user_space = true });
 	if (kind == SLOT_MODULE)
 		return runtime_call(arena, at, "tw_user_thread_block", nodes(arena, stored));
 	if (kind == SLOT_DESCRIPTOR)
@@ -149,8 +150,10 @@ struct node *program_entry_register(struct probe_context *context, const struct 
 	struct place place;
 	bool asked = false;
 
-	if (locate_expression(&(struct locator){ context, code->file, site, at }, &frame,
-			      ctype_long(arena), &place) ||
+	if (locate_expression(
+		    &(struct locator){
+			    .context = context, .file = code->file, .site = site, .at = at },
+		    &frame, ctype_long(arena), &place) ||
 	    instruction_refusal(&file->elf, entry) ||
 	    !user_elf_offset(&file->elf, entry, &entry_offset))
 		return NULL;

@@ -18,13 +18,14 @@ static bool locate_errno(struct lowering *lowering, struct node *node, struct pl
 	vec_for_each(file, &files) {
 		if (!user_elf_thread_symbol(file->elf.module, "errno", &offset))
 			continue;
-		*place = (struct place){ PLACE_MEMORY,
-					 arena_new(context->arena, struct ctype, CTYPE_INTEGER,
-						   "int", sizeof(int), true),
-					 file->code.thread_address(context, &file->code,
-								   lowering->site, node->token,
-								   offset),
-					 .in_user_space = true };
+		*place = (struct place){
+			.kind = PLACE_MEMORY,
+			.type = arena_new(context->arena, struct ctype, .kind = CTYPE_INTEGER,
+					  .name = "int", .size = sizeof(int), .is_signed = true),
+			.node = file->code.thread_address(context, &file->code, lowering->site,
+							  node->token, offset),
+			.in_user_space = true
+		};
 		return place->node;
 	}
 	return diag_error(

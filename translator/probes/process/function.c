@@ -338,9 +338,11 @@ static void resolve_absolute(struct probe_context *context, const struct probe_p
 	int64_t pid = point_number(point, "process", 0),
 		given = point_number(point, "statement", 0);
 	uint64_t address = given;
-	struct probed_file probed = { find_mapped_file(context, pid, &address),
-				      arena_printf(context->arena, "process(%" PRId64 ")", pid),
-				      NULL, pid };
+	struct probed_file probed = { .file = find_mapped_file(context, pid, &address),
+				      .prefix = arena_printf(context->arena, "process(%" PRId64 ")",
+							     pid),
+				      .program = NULL,
+				      .pid = pid };
 	const char *refusal;
 
 	if (!context->guru)

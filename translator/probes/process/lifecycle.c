@@ -23,7 +23,9 @@ static void add_variable(struct probe_context *context, struct site_variables *v
 {
 	vec_push(context->arena, variables,
 		 (struct site_variable){
-			 name, ctype_long(context->arena), role,
+			 .name = name,
+			 .type = ctype_long(context->arena),
+			 .role = role,
 			 .data = arena_new(context->arena, unsigned, variables->count) });
 }
 
@@ -54,7 +56,7 @@ static bool locate_variable(struct probe_context *context, const struct site *si
 	return true;
 }
 
-static const struct site_ops syscall_ops = { list_variables, locate_variable };
+static const struct site_ops syscall_ops = { .list = list_variables, .locate = locate_variable };
 
 static struct site *add_event(struct probe_context *context, const struct probe_point *point,
 			      const char *prefix, struct site_list *sites)

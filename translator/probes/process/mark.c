@@ -34,9 +34,11 @@ static struct marker *read_marker(struct program_file *file, const char *note, s
 	}
 	if (addresses[1] && user_elf_section(&file->elf, ".stapsdt.base", &base))
 		moved = base.sh_addr - addresses[1];
-	return arena_new(arena, struct marker, { &file->code, .address = addresses[0] + moved },
-			 file, texts[0], texts[1], addresses[2] ? addresses[2] + moved : 0,
-			 split_operands(arena, texts[2]));
+	return arena_new(arena, struct marker,
+			 .code = { &file->code, .address = addresses[0] + moved }, .file = file,
+			 .provider = texts[0], .name = texts[1],
+			 .semaphore = addresses[2] ? addresses[2] + moved : 0,
+			 .operands = split_operands(arena, texts[2]));
 }
 
 static struct markers read_markers(struct program_file *file)
@@ -79,8 +81,9 @@ static const char *list_variables(struct probe_context *context, const struct si
 	vec_for_each(operand, &marker->operands)
 		vec_push(context->arena, variables,
 			 (struct site_variable){
-				 arena_printf(context->arena, "arg%u", operand_at + 1),
-				 operand_type(context->arena, operand), ROLE_PARAMETER,
+				 .name = arena_printf(context->arena, "arg%u", operand_at + 1),
+				 .type = operand_type(context->arena, operand),
+				 .role = ROLE_PARAMETER,
 				 .data = operand });
 	if (!context->listing && has_dwarf(context, marker))
 		code_site_ops.list(context, site, &others);
@@ -115,7 +118,9 @@ static struct node *lower_special(struct probe_context *context, const struct si
 	return NULL;
 }
 
-static const struct site_ops marker_ops = { list_variables, locate_variable, lower_special };
+static const struct site_ops marker_ops = { .list = list_variables,
+					    .locate = locate_variable,
+					    .special = lower_special };
 
 static void add_marker(struct probe_context *context, const struct probed_file *probed,
 		       struct marker *marker, bool with_provider, struct site_list *sites)

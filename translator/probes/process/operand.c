@@ -45,8 +45,8 @@ struct ctype *operand_type(struct arena *arena, const char *operand)
 {
 	long size = after_size(operand) == operand ? -8 : strtol(operand, NULL, 10);
 
-	return arena_new(arena, struct ctype, CTYPE_INTEGER, "long", labs(size), size < 0,
-			 .in_user_space = true);
+	return arena_new(arena, struct ctype, .kind = CTYPE_INTEGER, .name = "long",
+			 .size = labs(size), .is_signed = size < 0, .in_user_space = true);
 }
 
 static struct node *number(struct reader *reader, int64_t value)

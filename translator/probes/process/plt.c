@@ -20,7 +20,7 @@ static struct node *lower_name(struct probe_context *context, const struct site 
 			.text = "tw_plt_name");
 }
 
-static const struct site_ops plt_ops = { list_variables, .special = lower_name };
+static const struct site_ops plt_ops = { .list = list_variables, .special = lower_name };
 
 static void resolve_plt(struct probe_context *context, const struct probe_point *point,
 			struct site_list *sites)

@@ -80,10 +80,12 @@ struct program_file *program_file_open(struct probe_context *context, const char
 	if (file)
 		return file;
 	file = arena_new(arena, struct program_file,
-			 { path, true, .address = program_address,
-			   .thread_address = program_thread_address,
-			   .entry_register = program_entry_register },
-			 host_path, path, root);
+			 .code = { .name = path,
+				   .in_user_space = true,
+				   .address = program_address,
+				   .thread_address = program_thread_address,
+				   .entry_register = program_entry_register },
+			 .host_path = host_path, .run_path = path, .root = root);
 	file->code.data = file;
 	*why_not = read_file(context, file);
 	if (*why_not) {
@@ -189,7 +191,7 @@ static const char *list_nothing(struct probe_context *context, const struct site
 			    file->name);
 }
 
-const struct site_ops undescribed_code_ops = { list_nothing };
+const struct site_ops undescribed_code_ops = { .list = list_nothing };
 
 /* The C++ library's, which has no C header. */
 // NOLINTNEXTLINE(bugprone-reserved-identifier)

@@ -232,10 +232,10 @@ static struct mappings read_code_mappings(struct arena *arena, int64_t pid)
 
 		if (fields.count > 3 && strchr(line, '/') && rights && rights[3] == 'x')
 			vec_push(arena, &mappings,
-				 (struct mapping){ strtoull(fields.items[0], NULL, 16),
-						   strtoull(fields.items[1], NULL, 16),
-						   strtoull(rights + 6, NULL, 16),
-						   strchr(line, '/') });
+				 (struct mapping){ .start = strtoull(fields.items[0], NULL, 16),
+						   .end = strtoull(fields.items[1], NULL, 16),
+						   .offset = strtoull(rights + 6, NULL, 16),
+						   .path = strchr(line, '/') });
 	}
 	return mappings;
 }
@@ -345,13 +345,19 @@ struct probed_files find_probed_files(struct probe_context *context,
 			libraries = choose_libraries(context, library, program,
 						     is_running ? context->target_pid : pid);
 		else
-			vec_push(arena, &found, (struct probed_file){ program, prefix, NULL, pid });
+			vec_push(arena, &found,
+				 (struct probed_file){ .file = program,
+						       .prefix = prefix,
+						       .program = NULL,
+						       .pid = pid });
 		vec_for_each(file, &libraries)
 			vec_push(arena, &found,
-				 (struct probed_file){ file,
-						       arena_printf(arena, "%s.library(%s)", prefix,
-								    quoted(arena, file->code.name)),
-						       pid ? NULL : program->run_path, pid });
+				 (struct probed_file){
+					 .file = file,
+					 .prefix = arena_printf(arena, "%s.library(%s)", prefix,
+								quoted(arena, file->code.name)),
+					 .program = pid ? NULL : program->run_path,
+					 .pid = pid });
 	}
 	if (programs.count && !found.count)
 		diag_error(

@@ -9,14 +9,18 @@
 static const struct compat_name {
 	const char *prefix, *aliases, *suffix;
 } compat_names[] = {
-	{ "compat_",
-	  "adjtimex clock_nanosleep execve execveat fadvise64 fadvise64_64 fallocate ftruncate64 futex "
-	  "futimesat getitimer lookup_dcookie nanosleep ppoll pselect6 readahead recvmmsg rt_sigprocmask "
-	  "select setitimer signalfd truncate64 utime utimensat vmsplice",
-	  "" },
-	{ "compat_sys_",
-	  "msgctl msgrcv msgsnd recvmsg semctl semtimedop sendmsg shmat shmctl utimes", "" },
-	{ "", "pipe pwrite rt_sigaction settimeofday sigaction sysctl ustat", "32" },
+	{ .prefix = "compat_",
+	  .aliases =
+		  "adjtimex clock_nanosleep execve execveat fadvise64 fadvise64_64 fallocate ftruncate64 futex "
+		  "futimesat getitimer lookup_dcookie nanosleep ppoll pselect6 readahead recvmmsg rt_sigprocmask "
+		  "select setitimer signalfd truncate64 utime utimensat vmsplice",
+	  .suffix = "" },
+	{ .prefix = "compat_sys_",
+	  .aliases = "msgctl msgrcv msgsnd recvmsg semctl semtimedop sendmsg shmat shmctl utimes",
+	  .suffix = "" },
+	{ .prefix = "",
+	  .aliases = "pipe pwrite rt_sigaction settimeofday sigaction sysctl ustat",
+	  .suffix = "32" },
 };
 
 static const char macros[] =
@@ -137,19 +141,30 @@ static void add_call(struct writer *writer, const struct syscall *call, const st
 		*call->alias ? without_suffix(writer->arena, call->alias, "!") : call->name;
 	const char *compat =
 		syscall_has_32_bit_form(call, arch) ? table_get(&writer->compat_names, name) : NULL;
-	struct alias usual = { call, name,
-			       ends_with(call->alias, "!") ? quoted(writer->arena, name) : "$$name",
-			       "", compat ? "if (@syscall_left_to_compat()) next;" : "" };
+	struct alias usual = { .call = call,
+			       .name = name,
+			       .name_value = ends_with(call->alias, "!") ?
+						     quoted(writer->arena, name) :
+						     "$$name",
+			       .suffix = "",
+			       .guard = compat ? "if (@syscall_left_to_compat()) next;" : "" };
 
 	if (!synonyms) {
 		add_aliases(writer, &usual);
 		return;
 	}
 	if (*call->alias)
-		add_aliases(writer, &(struct alias){ call, call->name, "$$name", "", usual.guard });
+		add_aliases(writer, &(struct alias){ .call = call,
+						     .name = call->name,
+						     .name_value = "$$name",
+						     .suffix = "",
+						     .guard = usual.guard });
 	if (compat)
-		add_aliases(writer, &(struct alias){ call, compat, usual.name_value, ".compat",
-						     "if (!@syscall_is_32_bit()) next;" });
+		add_aliases(writer, &(struct alias){ .call = call,
+						     .name = compat,
+						     .name_value = usual.name_value,
+						     .suffix = ".compat",
+						     .guard = "if (!@syscall_is_32_bit()) next;" });
 	/* Scripts may name the return that never comes. */
 	if (!syscall_returns(call))
 		add_return_alias(writer, &usual);

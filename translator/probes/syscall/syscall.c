@@ -11,23 +11,45 @@ static const struct hook syscall_hook = {
 	.return_type = "kretprobe",
 };
 
-static const struct syscall unknown_call = {
-	TW_SYSCALL_UNKNOWN, { [0 ... SYSCALL_COLUMNS - 1] = -1 }, "", "", ""
-};
+static const struct syscall unknown_call = { .name = TW_SYSCALL_UNKNOWN,
+					     .numbers = { [0 ... SYSCALL_COLUMNS - 1] = -1 },
+					     .alias = "",
+					     .arguments = "",
+					     .code = "" };
 
 static struct ctype *type_of(enum tw_syscall_kind kind)
 {
-	static struct ctype nothing = { CTYPE_VOID, "void", .in_user_space = true };
-	static struct ctype character = { CTYPE_INTEGER, "char", 1, true, true, true };
-	static struct ctype string = { CTYPE_POINTER, "char const*", 8, .in_user_space = true,
+	static struct ctype nothing = { .kind = CTYPE_VOID, .name = "void", .in_user_space = true };
+	static struct ctype character = { .kind = CTYPE_INTEGER,
+					  .name = "char",
+					  .size = 1,
+					  .is_signed = true,
+					  .is_char = true,
+					  .in_user_space = true };
+	static struct ctype string = { .kind = CTYPE_POINTER,
+				       .name = "char const*",
+				       .size = 8,
+				       .in_user_space = true,
 				       .target = &character };
 	static struct ctype types[] = {
-		[TW_AS_INT] = { CTYPE_INTEGER, "int", 4, true },
-		[TW_AS_UINT] = { CTYPE_INTEGER, "unsigned int", 4 },
-		[TW_AS_SHORT] = { CTYPE_INTEGER, "short int", 2, true },
-		[TW_AS_LONG] = { CTYPE_INTEGER, "long int", 8, true },
-		[TW_AS_ULONG] = { CTYPE_INTEGER, "long unsigned int", 8 },
-		[TW_AS_POINTER] = { CTYPE_POINTER, "void*", 8, .in_user_space = true,
+		[TW_AS_INT] = { .kind = CTYPE_INTEGER,
+				.name = "int",
+				.size = 4,
+				.is_signed = true },
+		[TW_AS_UINT] = { .kind = CTYPE_INTEGER, .name = "unsigned int", .size = 4 },
+		[TW_AS_SHORT] = { .kind = CTYPE_INTEGER,
+				  .name = "short int",
+				  .size = 2,
+				  .is_signed = true },
+		[TW_AS_LONG] = { .kind = CTYPE_INTEGER,
+				 .name = "long int",
+				 .size = 8,
+				 .is_signed = true },
+		[TW_AS_ULONG] = { .kind = CTYPE_INTEGER, .name = "long unsigned int", .size = 8 },
+		[TW_AS_POINTER] = { .kind = CTYPE_POINTER,
+				    .name = "void*",
+				    .size = 8,
+				    .in_user_space = true,
 				    .target = &nothing },
 	};
 
@@ -45,9 +67,11 @@ static const char *list_variables(struct probe_context *context, const struct si
 			 (struct site_variable){ "return", type_of(TW_KIND_long), ROLE_RETURN });
 	vec_for_each(argument, arguments)
 		vec_push(context->arena, variables,
-			 (struct site_variable){ argument.parameter, type_of(argument.kind),
-						 ROLE_PARAMETER, site->entry,
-						 &arguments->items[argument_at] });
+			 (struct site_variable){ .name = argument.parameter,
+						 .type = type_of(argument.kind),
+						 .role = ROLE_PARAMETER,
+						 .from_entry = site->entry,
+						 .data = &arguments->items[argument_at] });
 	return NULL;
 }
 
@@ -76,13 +100,31 @@ static const struct special {
 	enum type type;
 	unsigned argument_count;
 } specials[] = {
-	{ "$name", "tw_syscall_name", NULL, TYPE_STRING },
-	{ "@syscall_is_32_bit", "tw_syscall_is_32_bit", NULL, TYPE_LONG },
-	{ "$argstr", "tw_syscall_argstr", "sources/syscall/text.h", TYPE_STRING },
-	{ "@syscall_text", "tw_syscall_text", "sources/syscall/text.h", TYPE_STRING, 1 },
-	{ "@syscall_unquoted", "tw_syscall_unquoted", "sources/syscall/text.h", TYPE_STRING, 1 },
+	{ .name = "$name", .function = "tw_syscall_name", .header = NULL, .type = TYPE_STRING },
+	{ .name = "@syscall_is_32_bit",
+	  .function = "tw_syscall_is_32_bit",
+	  .header = NULL,
+	  .type = TYPE_LONG },
+	{ .name = "$argstr",
+	  .function = "tw_syscall_argstr",
+	  .header = "sources/syscall/text.h",
+	  .type = TYPE_STRING },
+	{ .name = "@syscall_text",
+	  .function = "tw_syscall_text",
+	  .header = "sources/syscall/text.h",
+	  .type = TYPE_STRING,
+	  .argument_count = 1 },
+	{ .name = "@syscall_unquoted",
+	  .function = "tw_syscall_unquoted",
+	  .header = "sources/syscall/text.h",
+	  .type = TYPE_STRING,
+	  .argument_count = 1 },
 
-	{ "@syscall_word", "tw_syscall_word", "sources/syscall/text.h", TYPE_LONG, 3 },
+	{ .name = "@syscall_word",
+	  .function = "tw_syscall_word",
+	  .header = "sources/syscall/text.h",
+	  .type = TYPE_LONG,
+	  .argument_count = 3 },
 };
 
 /* Names what the script has a .compat probe for. */
@@ -116,7 +158,9 @@ static struct node *lower_special(struct probe_context *context, const struct si
 	return NULL;
 }
 
-static const struct site_ops syscall_ops = { list_variables, locate_variable, lower_special };
+static const struct site_ops syscall_ops = { .list = list_variables,
+					     .locate = locate_variable,
+					     .special = lower_special };
 
 static void add_call(struct probe_context *context, const struct probe_point *point,
 		     const struct syscall *call, struct site_list *sites)

@@ -53,9 +53,10 @@ struct syscall_arguments syscall_arguments(struct arena *arena, const struct sys
 		parameter = parameter ? parameter + 1 : word;
 		vec_push(arena, &arguments,
 			 (struct syscall_argument){
-				 arena_strndup(arena, word, strcspn(word, "=:")),
-				 arena_strndup(arena, parameter, strcspn(parameter, ":")),
-				 kind ? kind_named(kind + 1) : TW_KIND_int });
+				 .variable = arena_strndup(arena, word, strcspn(word, "=:")),
+				 .parameter =
+					 arena_strndup(arena, parameter, strcspn(parameter, ":")),
+				 .kind = kind ? kind_named(kind + 1) : TW_KIND_int });
 	}
 	return arguments;
 }

@@ -33,8 +33,9 @@ static struct spot follow_pointer(Elf *elf, Elf_Data *symbols, struct spot point
 		for (int i = 0; data && gelf_getrela(data, i, &relocation); i++)
 			if (relocation.r_offset == pointer.offset &&
 			    gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
-				return (struct spot){ symbol.st_shndx,
-						      symbol.st_value + relocation.r_addend };
+				return (struct spot){ .section = symbol.st_shndx,
+						      .offset = symbol.st_value +
+								relocation.r_addend };
 	}
 	return (struct spot){};
 }
@@ -43,9 +44,9 @@ static struct spot follow_pointer(Elf *elf, Elf_Data *symbols, struct spot point
 static const char *system_of(struct arena *arena, Elf *elf, Elf_Data *symbols,
 			     const GElf_Sym *event)
 {
-	struct spot name =
-		event ? (struct spot){ event->st_shndx, event->st_value + EVENT_CLASS_OFFSET } :
-			(struct spot){};
+	struct spot name = event ? (struct spot){ .section = event->st_shndx,
+						  .offset = event->st_value + EVENT_CLASS_OFFSET } :
+				   (struct spot){};
 	Elf_Data *data;
 
 	name = follow_pointer(elf, symbols, follow_pointer(elf, symbols, name));

@@ -50,7 +50,9 @@ static const char *list_arguments(struct probe_context *context, const struct si
 	vec_for_each(argument, &tracepoint->arguments)
 		vec_push(context->arena, variables,
 			 (struct site_variable){
-				 argument.name, argument.type, ROLE_PARAMETER,
+				 .name = argument.name,
+				 .type = argument.type,
+				 .role = ROLE_PARAMETER,
 				 .data = &tracepoint->arguments.items[argument_at] });
 	return NULL;
 }
@@ -91,7 +93,9 @@ static struct node *lower_special(struct probe_context *context, const struct si
 			   is_name ? tracepoint->name : tracepoint->system);
 }
 
-static const struct site_ops tracepoint_ops = { list_arguments, locate_argument, lower_special };
+static const struct site_ops tracepoint_ops = { .list = list_arguments,
+						.locate = locate_argument,
+						.special = lower_special };
 
 struct search {
 	struct probe_context *context;
@@ -111,8 +115,9 @@ static void consider(struct search *search, const char *full_name, const char *m
 	vec_push(context->arena, &search->names, strchr(search->pattern, ':') ? full_name : name);
 	if (!pattern_matches(search->pattern, vec_last(&search->names)))
 		return;
-	tracepoint = arena_new(context->arena, struct tracepoint, name,
-			       arena_strndup(context->arena, full_name, name - 1 - full_name));
+	tracepoint =
+		arena_new(context->arena, struct tracepoint, .name = name,
+			  .system = arena_strndup(context->arena, full_name, name - 1 - full_name));
 	site = site_add(context, search->sites, &tracepoint_hook,
 			point_text_with(context->arena, search->point, "trace",
 					*tracepoint->system ? full_name : name));
@@ -159,7 +164,10 @@ static void resolve_tracepoint(struct probe_context *context, const struct probe
 			       struct site_list *sites)
 {
 	const struct kernel_image *image = kernel_image(context->kernel);
-	struct search search = { context, point, point_string(point, "trace"), sites };
+	struct search search = { .context = context,
+				 .point = point,
+				 .pattern = point_string(point, "trace"),
+				 .sites = sites };
 
 	if (image->problem) {
 		diag_error(context->diag, point->token, "%s", image->problem);
@@ -179,7 +187,10 @@ static void resolve_in_module(struct probe_context *context, const struct probe_
 {
 	const char *name = point_string(point, "module");
 	const struct kernel_module *module = kernel_module_find(context->debuginfo, name);
-	struct search search = { context, point, point_string(point, "trace"), sites };
+	struct search search = { .context = context,
+				 .point = point,
+				 .pattern = point_string(point, "trace"),
+				 .sites = sites };
 
 	if (!module) {
 		diag_error(

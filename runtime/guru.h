@@ -89,7 +89,13 @@ struct tw_error_buffer {
 /* Scripts fill STAP_RETVALUE with strlcpy(), which newer kernels lack. */
 static inline size_t tw_strlcpy(char *to, const char *from, size_t size)
 {
-	return snprintf(to, size, "%s", from);
+	size_t length = strlen(from), kept = min(length, size - 1);
+
+	if (size) {
+		memmove(to, from, kept);
+		to[kept] = '\0';
+	}
+	return length;
 }
 
 #undef strlcpy

@@ -8,9 +8,13 @@
 #define TW_SCRIPT_SCRIPT_H
 
 #ifdef TW_GENERATED
-/* The translator gives every function the same labels and variables, whether it needs them or not. */
+/* The translator writes labels, variables and overloads without asking whether anything reaches them. */
+#pragma GCC diagnostic ignored "-Wunused-function"
 #pragma GCC diagnostic ignored "-Wunused-label"
 #pragma GCC diagnostic ignored "-Wunused-variable"
+/* A script's arithmetic wraps, and it may compare what it likes. */
+#pragma GCC diagnostic ignored "-Woverflow"
+#pragma GCC diagnostic ignored "-Wtautological-compare"
 #endif
 
 #include "arithmetic.h"

@@ -157,6 +157,7 @@ def test_source_lines(t):
                         result.stdout), result
 
 
+@options(each_kernel=True)
 def test_module_comes_and_goes(t):
     module = t.module("-e", expand(t, '''
         probe M.function("fixture_start") { println(ppfunc()) }
@@ -166,6 +167,26 @@ def test_module_comes_and_goes(t):
     cycle = f"{TOOLS}/insmod twfixture.ko; {RUN}; {TOOLS}/rmmod twfixture"
     expect((yield quote("staprun", module, "-c", f"{cycle}; {cycle}")),
            "module twfixture is not loaded\n" + 2 * "fixture_start\n101 101\n")
+
+
+@options(each_kernel=True, x86_only=True)
+def test_a_modules_entries_share_the_kernels_ftrace_batch(t):
+    """The module moves each time, and leaves the filter as it found it. Alone, its leaving empties the filter."""
+    probes = 'global n probe M.function("{top,middle}").call { n[ppfunc()]++ } ' \
+             'probe end { foreach (name+ in n) println(name, " ", n[name]) }'
+    alone = t.module("-e", expand(t, probes))
+    beside = t.module("-e", expand(t, probes + 'probe kernel.function("__x64_sys_delete_module") { n["rmmod"]++ }'))
+    (t.folder / "cycles").write_text(f"""
+        hooks() {{
+            echo $(grep -c '^[a-z_]' /sys/kernel/tracing/enabled_functions) $(wc -l </sys/kernel/debug/kprobes/list)
+        }}
+        for round in 1 2 3 4 5 6 7 8 9; do
+            [ -e /sys/module/twfixture ] || {TOOLS}/insmod twfixture.ko
+            {RUN}; [ $round -gt 2 ] || hooks; {TOOLS}/rmmod twfixture
+        done
+        hooks""")
+    result = yield f"{TOOLS}/insmod twfixture.ko && staprun {alone} -c 'sh cycles' && staprun {beside} -c 'sh cycles'"
+    expect(result, "2 0\n2 0\n0 0\nmiddle 18\ntop 9\n" "3 0\n3 0\n1 0\nmiddle 18\nrmmod 9\ntop 9\n")
 
 
 @options(x86_only=True)

@@ -15,6 +15,7 @@ class Run:
     """One test on one kernel."""
 
     def __init__(self, name, test, tools):
+        self.name = name
         self.title = f"{name} on {tools.kernel}"
         self.test = test
         self.tools = tools
@@ -70,12 +71,13 @@ def all_tests():
 
 
 def plan(names, kernels, slow, build, scratch):
+    """A test runs on the first kernel, unless kernels differ for it, or it has a guest and the run is thorough."""
     runs = []
     for name, test in all_tests():
         settings = getattr(test, "options", {})
         if (names and not any(part in name for part in names)) or (settings.get("slow") and not slow):
             continue
-        everywhere = inspect.isgeneratorfunction(test) or settings.get("each_kernel")
+        everywhere = settings.get("each_kernel") or (Tools.is_thorough and inspect.isgeneratorfunction(test))
         for kernel in settings.get("kernels") or (kernels if everywhere else kernels[:1]):
             if settings.get("x86_only") and kernel.endswith("arm64"):
                 continue

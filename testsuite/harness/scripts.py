@@ -37,5 +37,6 @@ def script_test(path):
         check((yield quote("staprun", *(["-c", quote(*command)] if command else []), module, *assignments)))
 
     test = translate if values("pass") else run
-    test.options = {"kernels": words("kernels"), "guest": words("guest"), "slow": bool(values("slow"))}
+    test.options = {"kernels": words("kernels"), "guest": words("guest"), "slow": bool(values("slow")),
+                    "each_kernel": bool(values("each-kernel"))}
     return test

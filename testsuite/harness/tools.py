@@ -13,6 +13,7 @@ import subprocess
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 KERNELS = ["6.1", "6.12"]
 ARM64_PREFIX = "aarch64-linux-gnu-"
+COMPILER_WARNING = re.compile(r"warning: .*\[-W")
 
 
 def quote(*words):
@@ -20,7 +21,7 @@ def quote(*words):
 
 
 def options(**settings):
-    """kernels=[...] or each_kernel=True; guest=[stap-vm options]; timeout=SECONDS; slow=True;
+    """kernels=[...]; each_kernel=True, where kernels differ; guest=[stap-vm options]; timeout=SECONDS; slow=True;
     x86_only=True; stock_only=True, for a test that needs Debian's own kernel packages."""
     def decorate(test):
         test.options = settings
@@ -59,6 +60,7 @@ class Tools:
 
     patience = 1  # how many times longer than usual a guest may take
     on_debug_kernel = False
+    is_thorough = False  # the whole matrix is being run
     cpus_are_parallel = False
 
     def __init__(self, build, kernel, folder):
@@ -71,10 +73,12 @@ class Tools:
     def program(self, name):
         return self.build / "bin" / name
 
+    def environment(self, changes=None):
+        return {**os.environ, "PATH": f"{self.build / 'bin'}:{os.environ['PATH']}", **(changes or {})}
+
     def run(self, *argv, stdin=b"", env=None, cwd=None, timeout=600):
-        path = f"{self.build / 'bin'}:{os.environ['PATH']}"
         done = subprocess.run([str(word) for word in argv], input=stdin, capture_output=True, timeout=timeout,
-                              cwd=cwd or self.folder, env={**os.environ, "PATH": path, **(env or {})})
+                              cwd=cwd or self.folder, env=self.environment(env))
         return Result(done.returncode, done.stdout, done.stderr.decode(errors="replace"))
 
     def stap(self, *arguments, **settings):
@@ -84,7 +88,8 @@ class Tools:
         """Builds a module from stap's arguments, and returns its path."""
         self.modules += 1
         name = name or f"test{self.modules}"
-        expect(self.stap("-p4", "-m", name, *arguments))
+        result = expect(self.stap("-p4", "--vp", "0001", "-m", name, *arguments))
+        assert not COMPILER_WARNING.search(result.stderr), result
         return self.folder / f"{name}.ko"
 
     def for_target(self, tool):

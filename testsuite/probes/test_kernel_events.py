@@ -90,6 +90,7 @@ def test_bad_hooks(t):
         expect(t.stap("-p2", "-e", f"probe {point} {{}}"), status=1, stderr=message)
 
 
+@options(each_kernel=True)
 def test_tracepoint_of_a_module(t):
     """The module comes and goes twice while the first script runs, and is there before the second."""
     built_in = "CONFIG_WATCHDOG_CORE=y" in pathlib.Path(t.kernel_paths()[1], ".config").read_text()

@@ -71,7 +71,7 @@ def test_copies(t):
     expect(outcome("rename_signed"), "", 1, "a signed module cannot be renamed")
 
 
-@options(stock_only=True)
+@options(each_kernel=True, stock_only=True)
 def test_one_bundle_runs_on_each_kernel(t):
     other = next(kernel for kernel in KERNELS if kernel != t.kernel)
     expect(t.run("stap", "--bundle", "both", "-r", KERNELS[0], "-r", KERNELS[1], "-", stdin=GREETER.encode()), "")

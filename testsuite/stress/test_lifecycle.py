@@ -81,6 +81,7 @@ def test_a_second_signal_gives_up_on_a_stalled_reader(t):
     expect(result, "1\n", 0, r"the last 14\d{5} bytes of output were dropped")
 
 
+@options(each_kernel=True)
 def test_too_much_memory_is_refused(t):
     huge = t.module("-e", 'global a[1000000000] probe oneshot { a["x"] = 1; println("ran") }')
     capped = t.module("-DSTP_MAXMEMORY=2000", "-e", 'probe oneshot { println("ran") }')

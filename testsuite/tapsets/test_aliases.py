@@ -22,7 +22,7 @@ def check(t, name):
     assert not problems, "\n".join(problems) + result.stderr
 
 
-@options(timeout=400, stock_only=True)
+@options(each_kernel=True, timeout=400, stock_only=True)
 def test_system(t):
     yield from check(t, "system")
 

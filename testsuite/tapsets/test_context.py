@@ -3,7 +3,7 @@
 import pathlib
 import re
 
-from harness import expect, quote
+from harness import expect, options, quote
 
 DATA = pathlib.Path(__file__).parent / "data"
 
@@ -16,6 +16,7 @@ def numbers(text):
     return [float(word) for word in text.split()]
 
 
+@options(each_kernel=True)
 def test_against_proc(t):
     module = t.module("-g", DATA / "facts.stp", name="facts")
     command = quote(t.compile(DATA / "facts.c"), "one", "two 2", "three") + " >theirs; exit"

@@ -64,3 +64,13 @@ def test_tables(t):
         probe process("./host").library("libc.so*").function("getppid") { println(usymname(uaddr())) }""")
     expect((yield quote("staprun", module, "-b", "1", "-c", "./host write >/dev/null")), "getppid\n",
            stderr=r"no stacks or names for \S*/host: .*raise it with -DSTP_MAXMEMORY")
+
+
+def test_callees_are_bounded(t):
+    """Each function calls the next 8 times, so 8 ** 5 calls are 5 deep."""
+    functions = ["volatile int n; void f6(void) { n++; }"]
+    functions += [f"void f{level}(void) {{ {f'f{level + 1}(); ' * 8} n++; }}" for level in range(5, 0, -1)]
+    (t.folder / "fan.c").write_text("\n".join([*functions, "int main(void) { f1(); }"]))
+    point = f'process("{t.compile("fan.c", "-fno-inline")}").function("f1")'
+    assert 'callee("f5@' in expect(t.stap("-l", f"{point}.callees(4)")).stdout
+    expect(t.stap("-l", f"{point}.callees(5)"), "", 1, "more than 20000 calls")

@@ -60,6 +60,7 @@ def test_callee_whoever_calls(t):
     expect((yield quote("staprun", module, "-c", "./calls")), "3\n41\n2\n4\n")
 
 
+@options(each_kernel=True)
 def test_strangers_and_rewritten_files_are_left_alone(t):
     """A uretprobe, even one that is for another program, leaves a page named [uprobes] behind."""
     t.compile(DATA / "host.c")
@@ -123,7 +124,7 @@ def test_running_processes_begin_before_other_events(t):
     expect((yield quote("staprun", module)), "1 0\n")
 
 
-@options(x86_only=True)
+@options(each_kernel=True, x86_only=True)
 def test_running_processes_and_containers(t):
     """The container has the program in an overlay, at a path where the host has another file."""
     host = t.compile(DATA / "host.c", name="served")

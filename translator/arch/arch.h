@@ -81,6 +81,8 @@ struct convention {
 struct emulation {
 	const char *board;
 	const char *cpu; /* without KVM */
+	const char *
+		quick_cpu; /* the same, less what is slow to emulate, where no instruction is counted */
 	const char *kernel_arguments;
 	const char *kvm_flags
 		[2]; /* /proc/cpuinfo has one of these if KVM works; none: it always does */

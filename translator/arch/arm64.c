@@ -170,6 +170,7 @@ const struct arch arch_arm64 = {
 	.emulation = {
 		.board = "virt,gic-version=max",
 		.cpu = "cortex-a57",
+.quick_cpu = "cortex-a57",
 		.kernel_arguments = "console=ttyAMA0",
 		.counts_instructions = true,
 	},

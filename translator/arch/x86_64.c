@@ -225,6 +225,8 @@ const struct arch arch_x86_64 = {
 	.emulation = {
 		.board = "q35",
 		.cpu = "max",
+/* With these, the kernel and the C library copy a byte at a time. */
+.quick_cpu = "max,-erms,-fsrm",
 		.kernel_arguments = "console=ttyS0 no5lvl no_timer_check",
 		.kvm_flags = { " vmx", " svm" },
 	},

@@ -137,12 +137,14 @@ static void describe_processor(struct launch *launch)
 	struct arena *arena = guest->arena;
 	bool kvm = !guest->count_instructions && arch == arch_of_host() &&
 		   has_kvm(arena, &arch->emulation);
+	const char *cpu =
+		guest->count_instructions ? arch->emulation.cpu : arch->emulation.quick_cpu;
 	/* Emulated CPUs that run at once crash when one patches code that another is running. */
 	const char *emulation = guest->parallel ? "tcg,thread=multi" : "tcg,thread=single";
 
 	strings_add(arena, &launch->argv, arena_printf(arena, "qemu-system-%s", arch->machine),
-		    "-M", arch->emulation.board, "-cpu", kvm ? "max" : arch->emulation.cpu,
-		    "-accel", kvm ? "kvm" : emulation);
+		    "-M", arch->emulation.board, "-cpu", kvm ? "max" : cpu, "-accel",
+		    kvm ? "kvm" : emulation);
 	/* The emulated PMU has an instruction counter only with -icount, and all CPUs would share it. */
 	if (guest->count_instructions)
 		strings_add(arena, &launch->argv, "-icount", "shift=0,sleep=off");

@@ -96,10 +96,11 @@ bool code_search_check_depth(struct code_search *search, int depth_max)
 			  "callees() must be from 1 to %d", depth_max);
 }
 
-bool code_search_check_size(struct code_search *search)
+bool code_search_check_size(struct code_search *search, struct site_list *sites)
 {
 	if (search->callee_count <= CALLEES_MAX)
 		return true;
+	sites->count = 0;
 	return diag_error(search->context->diag, search->point->token,
 			  "more than %d calls lead from here; give callees() a smaller depth",
 			  CALLEES_MAX);

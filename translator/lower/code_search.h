@@ -28,9 +28,9 @@ struct code_search {
 	unsigned callee_count;
 };
 
-/* These record an error and return false: before a search, and after it. */
+/* These record an error and return false: before a search; and after one, whose @sites then go. */
 bool code_search_check_depth(struct code_search *search, int depth_max);
-bool code_search_check_size(struct code_search *search);
+bool code_search_check_size(struct code_search *search, struct site_list *sites);
 
 /* @function may be one that DWARF does not describe. */
 void code_search_function(struct code_search *search, const struct code_point *function);

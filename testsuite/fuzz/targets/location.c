@@ -156,13 +156,17 @@ static void try_operands(struct probe_context *context, struct program_file *fil
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static const unsigned machines[] = { EM_X86_64, EM_AARCH64, EM_386, EM_X86_64 };
+	static const unsigned machines[] = { EM_X86_64, EM_AARCH64, EM_386 };
 	struct arena arena CLEANUP(arena_deinit) = {};
 	struct diagnostics diag = { &arena };
 	struct kernel kernel = { &arena, NULL, "6.1.0", arch_find("x86_64") };
 	struct probe_context context = { &arena, &diag, &kernel };
 	struct dwarf_file dwarf = { &arena };
-	struct program_file file = { { "file", true, &dwarf, NULL, address_of, address_of } };
+	struct program_file file = { .code = { .name = "file",
+					       .in_user_space = true,
+					       .dwarf = &dwarf,
+					       .address = address_of,
+					       .thread_address = address_of } };
 	struct token at = { .text = "$v",
 			    .source = source_of_text(&arena, "input", "$v", SOURCE_USER) };
 	struct input input = { data, size };
@@ -170,7 +174,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	input_take(&input, &settings, sizeof(settings));
 	file.code.instructions = dwarf.instructions =
-		instruction_set_of(machines[settings.machine]);
+		instruction_set_of(machines[settings.machine % ARRAY_SIZE(machines)]);
 	if (settings.is_marker)
 		try_operands(&context, &file, &at, input_text(&input, &arena));
 	else

@@ -85,7 +85,7 @@ static void end_search(struct site_search *search)
 	const struct token *at = search->point->token;
 	struct diagnostics *diag = search->context->diag;
 
-	if (!code_search_check_size(&search->functions))
+	if (!code_search_check_size(&search->functions, search->sites))
 		return;
 	if (search->sites->count && search->untraceable.count && !search->context->listing &&
 	    at->source->kind != SOURCE_STANDARD)

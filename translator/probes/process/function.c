@@ -313,7 +313,7 @@ static void resolve_code(struct probe_context *context, const struct probe_point
 		else
 			search_statements(&search, pattern);
 	}
-	if (!code_search_check_size(&search.functions))
+	if (!code_search_check_size(&search.functions, sites))
 		return;
 	vec_for_each(text, &search.left_out)
 		if (sites->count && !context->listing)

@@ -1,12 +1,12 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -iquote $(srcdir) -iquote $(srcdir)/translator \
 	-DBINDIR='"$(bindir)"' -DPKGDATADIR='"$(pkgdatadir)"' \
-	$(COMMON_CFLAGS) $(SQLITE_CFLAGS) $(ARCHIVE_CFLAGS) $(BPF_CFLAGS) $(DW_CFLAGS) \
+	$(COMMON_CFLAGS) $(SQLITE_CFLAGS) $(ARCHIVE_CFLAGS) $(DW_CFLAGS) \
 	$(NSS_CFLAGS) $(HTTPD_CFLAGS)
 # Structures are initialised as in the kernel: what is left out is zero.
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wno-missing-field-initializers $(WERROR)
 ARFLAGS = cr
 AM_LDFLAGS = -Wl,--as-needed
-LDADD = libtranslator.a libstaprun.a librecording.a libcommon.a $(BPF_LIBS) $(COMMON_LIBS) $(SQLITE_LIBS) $(ARCHIVE_LIBS) $(DW_LIBS) $(NSS_LIBS) \
+LDADD = libtranslator.a libstaprun.a librecording.a libcommon.a $(COMMON_LIBS) $(SQLITE_LIBS) $(ARCHIVE_LIBS) $(DW_LIBS) $(NSS_LIBS) \
 	$(HTTPD_LIBS) $(PFM_LIBS) -l:libstdc++.so.6
 
 noinst_LIBRARIES = libcommon.a librecording.a libtranslator.a libstaprun.a

@@ -11,9 +11,8 @@ AC_PROG_RANLIB
 AC_PROG_LN_S
 
 PKG_CHECK_MODULES([COMMON], [libelf libxxhash])
-PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.35])
+PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.25])
 PKG_CHECK_MODULES([ARCHIVE], [libarchive])
-PKG_CHECK_MODULES([BPF], [libbpf >= 1.0])
 PKG_CHECK_MODULES([DW], [libdw])
 PKG_CHECK_MODULES([NSS], [nss])
 PKG_CHECK_MODULES([HTTPD], [libmicrohttpd])

@@ -153,19 +153,22 @@ static int64_t size_limit(struct cache *cache)
 	return MIN(MAX(megabytes, 0), INT32_MAX) << 20;
 }
 
+/* The entries that do not fit in ?1 bytes. */
+#define EXCESS \
+	"SELECT key FROM (SELECT key, sum(size) OVER (ORDER BY used DESC, key) AS total FROM entries) WHERE total > ?1"
+
 void cache_trim(struct cache *cache)
 {
-	sqlite3_stmt *statement = prepare(
-		cache,
-		"DELETE FROM entries WHERE key IN (SELECT key FROM (SELECT key, sum(size) OVER"
-		" (ORDER BY used DESC, key) AS total FROM entries) WHERE total > ?1) RETURNING key",
-		NULL);
+	sqlite3_stmt *statement = prepare(cache, EXCESS, NULL);
 
 	sqlite3_bind_int64(statement, 1, size_limit(cache));
 	while (sqlite3_step(statement) == SQLITE_ROW)
 		unlink(entry_path(
 			cache, path_base((const char *)sqlite3_column_text(statement, 0) ?: "")));
 	sqlite3_finalize(statement);
+	statement = prepare(cache, "DELETE FROM entries WHERE key IN (" EXCESS ")", NULL);
+	sqlite3_bind_int64(statement, 1, size_limit(cache));
+	execute(statement);
 }
 
 void cache_put(struct cache *cache, const char *key, const void *data, size_t size)

@@ -27,6 +27,15 @@
 #include "lib/running.h"
 #include "script/script.h"
 
+/* Scripts were written for compilers that let these pass; newer ones make them errors. */
+#if __GNUC__ >= 14 || defined(__clang__)
+#pragma GCC diagnostic ignored "-Wimplicit-function-declaration"
+#pragma GCC diagnostic ignored "-Wimplicit-int"
+#pragma GCC diagnostic ignored "-Wincompatible-pointer-types"
+#pragma GCC diagnostic ignored "-Wint-conversion"
+#pragma GCC diagnostic ignored "-Wreturn-mismatch"
+#endif
+
 /* Scripts take sizeof(CONTEXT->error_buffer), so it must be an array. */
 struct tw_error_buffer {
 	char text[MAXSTRINGLEN];

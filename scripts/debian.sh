@@ -23,18 +23,20 @@ update_package_lists() {
 	lists_updated=1
 }
 
-# install_packages KIND...: those named in scripts/packages/KIND*.txt
-install_packages() {
-	local kind package missing=()
+# install_named PACKAGE...: those that are missing. "A|B" is the first that apt has, and "A|" may be none.
+install_named() {
+	local choices package missing=()
 
-	if ! command -v apt-get >/dev/null; then
-		say "this is not Debian: install what the README lists"
-		return
-	fi
-	for kind; do
-		while read -r package; do
-			dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
-		done < <(sed '/^#/d; /^$/d' "$package_lists/$kind"*.txt)
+	for choices; do
+		for package in ${choices//|/ }; do
+			! dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || continue 2
+		done
+		[[ $choices != *'|'* ]] || compgen -G '/var/lib/apt/lists/*_Packages*' >/dev/null || update_package_lists
+		for package in ${choices//|/ }; do
+			[[ $choices != *'|'* ]] || apt-cache show "$package" 2>/dev/null | grep -q ^Filename || continue
+			missing+=("$package")
+			break
+		done
 	done
 	[ ${#missing[@]} != 0 ] || return 0
 	say "installing ${missing[*]}"
@@ -42,49 +44,81 @@ install_packages() {
 	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null </dev/null
 }
 
-depends_on() {
-	apt-cache depends "$1" | awk -v wanted="$2" '$1 ~ /Depends:$/ && $2 ~ wanted { print $2; exit }'
-}
+# install_packages KIND...: those named in scripts/packages/KIND*.txt
+install_packages() {
+	local kind wanted=()
 
-# unpack_packages PACKAGE...: into the kernels folder
-unpack_packages() {
-	local downloads file
-
-	downloads=$(mktemp -d)
-	mkdir -p "$kernels"
-	(cd "$downloads" && apt-get download -qq -o APT::Sandbox::User=root "$@" </dev/null)
-	for file in "$downloads"/*.deb; do
-		dpkg -x "$file" "$kernels"
-	done
-	rm -r "$downloads"
-	sed -i "s|^include /usr/src/|include $kernels/usr/src/|" "$kernels"/usr/src/linux-headers-*/Makefile
-}
-
-unpack_headers() {
-	unpack_packages "$@" "$(depends_on "$1" '^linux-headers-.*-common')" "$(depends_on "$1" '^linux-kbuild')"
-}
-
-unpack_running_kernel_headers() {
-	[ ! -e "$kernels/usr/src/linux-headers-$(uname -r)" ] || return 0
-	say "unpacking the headers of Linux $(uname -r) into $kernels"
-	update_package_lists
-	unpack_headers "linux-headers-$(uname -r)"
-}
-
-# unpack_kernel SERIES: the newest cloud kernel of 6.1 or 6.12
-unpack_kernel() {
-	local flavour=cloud-amd64 release
-
-	! compgen -G "$kernels/lib/modules/$1.*-$flavour/modules.dep" >/dev/null || return 0
-	update_package_lists
-	[ "$1" = 6.1 ] || flavour=$1-$flavour
-	release=$(depends_on "linux-image-$flavour" '^linux-image-')
-	release=${release#linux-image-}
-	if [ -z "$release" ]; then
-		say "apt offers no linux-image-$flavour; the README says how to supply a kernel"
-		return 1
+	if ! command -v apt-get >/dev/null; then
+		say "this is not Debian: install what the README lists"
+		return
 	fi
-	say "unpacking Linux $release into $kernels"
-	unpack_headers "linux-headers-$release" "linux-image-$release"
-	PATH=$PATH:/usr/sbin:/sbin depmod -b "$kernels" "$release"
+	for kind; do
+		mapfile -t -O ${#wanted[@]} wanted < <(sed '/^#/d; /^$/d' "$package_lists/$kind"*.txt)
+	done
+	install_named "${wanted[@]}"
+}
+
+host_suite() {
+	# Testing and sid share their os-release, and apt knows which of them it has.
+	if apt-get indextargets --format '$(CODENAME)' | grep -qx sid; then
+		echo sid
+	else
+		sed -n 's/^VERSION_CODENAME=//p' /etc/os-release
+	fi
+}
+
+# The suite that has the newest of this machine's packages.
+host_updates() {
+	host_suite | sed '/^sid$/!s/$/-security/'
+}
+
+# mirror LABEL DEFAULT: where this machine gets Debian or Debian-Security from
+mirror() {
+	apt-get indextargets --format '$(LABEL) $(REPO_URI)' | awk -v label="$1" -v usual="$2" '
+		$1 == label && !found { found = $2 } END { print found ? found : usual }'
+}
+
+# suite_apt SUITE ARCH PROGRAM [ARGUMENT...]: apt as on an empty machine of that suite and
+# architecture, which leaves this one's lists alone. SUITE may end in -security or -backports.
+suite_apt() {
+	local suite=$1 base=${1%-*} state=$kernels/apt/$1-$2 settings
+
+	settings=(-qq -o "APT::Architecture=$2" -o "APT::Architectures=$2" -o "Dir::State=$state" -o "Dir::Cache=$state"
+		-o "Dir::State::status=$state/status" -o "Dir::Etc::SourceList=$state/sources.list"
+		-o "Dir::Etc::SourceParts=$state/none" -o "Dir::Etc::Preferences=$state/preferences"
+		-o Acquire::Languages=none -o APT::Sandbox::User=root -o Debug::NoLocking=1)
+	if [ -z "$(find "$state/updated" -mmin -60 2>/dev/null)" ]; then
+		mkdir -p "$state"/{lists/partial,archives/partial,none}
+		{
+			echo "deb $(mirror Debian http://deb.debian.org/debian) $base main"
+			[ "$suite" != "$base-backports" ] || echo "deb $(mirror Debian http://deb.debian.org/debian) $suite main"
+			[ "$suite" != "$base-security" ] || echo "deb $(mirror Debian-Security http://deb.debian.org/debian-security) $suite main"
+		} >"$state/sources.list"
+		printf 'Package: linux-*\nPin: release n=%s-backports\nPin-Priority: 600\n' "$base" >"$state/preferences"
+		touch "$state/status"
+		apt-get "${settings[@]}" update >&2 </dev/null || return
+		touch "$state/updated"
+	fi
+	"$3" "${settings[@]}" "${@:4}" </dev/null
+}
+
+# unpack_debs ROOT FILE...: with /bin, /sbin and /lib merged into /usr. The files are removed.
+unpack_debs() {
+	local root=$1 folder file
+
+	for folder in bin sbin lib; do
+		mkdir -p "$root/usr/$folder"
+		[ -e "$root/$folder" ] || ln -s "usr/$folder" "$root/$folder"
+	done
+	for file in "${@:2}"; do
+		dpkg --fsys-tarfile "$file" |
+			tar -x -C "$root" --keep-directory-symlink --exclude=./usr/share/{doc,man,locale,info} --exclude='perl*'
+		rm "$file"
+	done
+}
+
+# unpack_with_dependencies SUITE ARCH ROOT PACKAGE...
+unpack_with_dependencies() {
+	suite_apt "$1" "$2" apt-get install -y --download-only --no-install-recommends "${@:4}" >/dev/null
+	unpack_debs "$3" "$kernels/apt/$1-$2"/archives/*.deb
 }

@@ -25,7 +25,6 @@ static _Noreturn void become_command(const char *text, int gate)
 		argv = (struct strings){};
 		strings_add(&arena, &argv, "sh", "-c", text);
 	}
-	vec_push(&arena, &argv, NULL);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	signal(SIGPIPE, SIG_DFL);

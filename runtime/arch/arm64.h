@@ -3,6 +3,7 @@
 #ifndef TW_ARCH_ARM64_H
 #define TW_ARCH_ARM64_H
 
+#include "compat/kretprobes.h"
 #include "compat/stacks.h"
 
 #define TW_ARCH_REGISTERS TW_ARM64_REGISTERS
@@ -15,6 +16,8 @@
 #define TW_ARCH_DWARF_SAVED TW_ARM64_SAVED
 #define TW_ARCH_THREAD_VECTOR 0
 
+#define TW_ARCH_ENTRY_LENGTH 0
+#define TW_ARCH_UNWINDS_AT_ENTRY false
 #define TW_ARCH_KPROBE_ADVANCE 0
 #define TW_ARCH_KPROBE_DECODES_FUNCTION false
 
@@ -47,7 +50,9 @@ static inline unsigned int tw_arch_argument_offset(struct pt_regs *regs, long in
 
 static inline unsigned long tw_arch_return_address_at_entry(struct pt_regs *regs)
 {
-	return procedure_link_pointer(regs);
+	/* The top bits may hold a pointer authentication code. */
+	return tw_unreplaced_return(procedure_link_pointer(regs), frame_pointer(regs)) |
+	       -(1UL << VA_BITS_MIN);
 }
 
 static inline unsigned long tw_arch_user_code_address(unsigned long word)
@@ -108,13 +113,6 @@ static inline void tw_arch_syscall_argument_set(struct pt_regs *regs, long index
 		regs->orig_x0 = value;
 }
 
-/* As it was before any return probe replaced it, and without its pointer authentication code. */
-static inline unsigned long tw_link_register(struct pt_regs *regs)
-{
-	return tw_unreplaced_return(procedure_link_pointer(regs), frame_pointer(regs)) |
-	       -(1UL << VA_BITS_MIN);
-}
-
 /* No exported unwinder starts from registers, so walk from here until their place comes by. */
 static inline void tw_arch_walk_stack(struct tw_kernel_walk *walk, struct pt_regs *regs,
 				      unsigned long pc)
@@ -134,7 +132,7 @@ static inline void tw_arch_walk_stack(struct tw_kernel_walk *walk, struct pt_reg
 				return;
 			/* At its entry, a function has not yet put its return address in a frame. */
 			if (is_start && walk->is_function_entry(walk, pc) &&
-			    !walk->visit(walk, tw_link_register(regs)))
+			    !walk->visit(walk, tw_arch_return_address_at_entry(regs)))
 				return;
 		}
 	}

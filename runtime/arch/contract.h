@@ -15,6 +15,8 @@
  *   TW_ARCH_THREAD_VECTOR      from the thread pointer to glibc's vector of thread-local blocks
  *
  * Kprobes
+ *   TW_ARCH_ENTRY_LENGTH             how far into a function a probe on its entry may seem to be
+ *   TW_ARCH_UNWINDS_AT_ENTRY         whether the kernel's unwinder finds the caller from there
  *   TW_ARCH_KPROBE_ADVANCE           what a handler finds added to the probed address
  *   TW_ARCH_KPROBE_DECODES_FUNCTION  whether registering one may read all its function
  *
@@ -43,7 +45,7 @@ static inline bool tw_arch_is_32_bit(struct pt_regs *regs);
 /* Where @regs have a function's argument. @index counts from 0, and is below their number. */
 static inline unsigned int tw_arch_argument_offset(struct pt_regs *regs, long index);
 
-/* For @regs at the first instruction of a kernel function. */
+/* For @regs at the entry of a kernel function, and as it was before any return probe replaced it. */
 static inline unsigned long tw_arch_return_address_at_entry(struct pt_regs *regs);
 
 /* A return address from a user stack, without any signature. */

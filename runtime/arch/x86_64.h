@@ -7,6 +7,7 @@
 #include <asm/unwind.h>
 
 #include "compat/fpu.h"
+#include "compat/kretprobes.h"
 
 #define TW_ARCH_REGISTERS TW_X86_64_REGISTERS
 #define TW_ARCH_ARGUMENT_COUNT 6
@@ -18,6 +19,8 @@
 #define TW_ARCH_DWARF_SAVED TW_X86_64_SAVED
 #define TW_ARCH_THREAD_VECTOR 8
 
+#define TW_ARCH_ENTRY_LENGTH 8 /* a landing pad, and all but a byte of an ftrace call */
+#define TW_ARCH_UNWINDS_AT_ENTRY (!IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER))
 #define TW_ARCH_KPROBE_ADVANCE 1
 #define TW_ARCH_KPROBE_DECODES_FUNCTION IS_ENABLED(CONFIG_OPTPROBES)
 
@@ -49,7 +52,7 @@ static inline unsigned int tw_arch_argument_offset(struct pt_regs *regs, long in
 
 static inline unsigned long tw_arch_return_address_at_entry(struct pt_regs *regs)
 {
-	return *(const unsigned long *)kernel_stack_pointer(regs);
+	return tw_unreplaced_return(*(const unsigned long *)regs->sp, regs->sp);
 }
 
 static inline unsigned long tw_arch_user_code_address(unsigned long word)
@@ -164,6 +167,11 @@ static inline void tw_arch_walk_stack(struct tw_kernel_walk *walk, struct pt_reg
 		start = *regs;
 		start.ip = pc;
 		if (!walk->visit(walk, pc))
+			return;
+		/* At its entry a function has no frame yet, so frame pointers lead past its caller. */
+		if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) &&
+		    walk->is_function_entry(walk, pc) &&
+		    !walk->visit(walk, tw_arch_return_address_at_entry(regs)))
 			return;
 	}
 	tw_walk_unwinder(walk, current, regs ? &start : NULL);

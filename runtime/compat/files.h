@@ -4,6 +4,7 @@
 #define TW_COMPAT_FILES_H
 
 #include <linux/fs.h>
+#include <linux/proc_fs.h>
 
 #include "features.h"
 
@@ -36,6 +37,24 @@ static inline const struct path *tw_mapped_path(struct file *file)
 	return file_user_path(file);
 #else
 	return &file->f_path;
+#endif
+}
+
+static inline void *tw_proc_data(const struct inode *inode)
+{
+#if TW_HAVE_PDE_DATA
+	return pde_data(inode);
+#else
+	return PDE_DATA(inode);
+#endif
+}
+
+static inline struct file *tw_open_under(const struct path *root, const char *name, int flags)
+{
+#if TW_HAVE_OPEN_ROOT_PATH
+	return file_open_root(root, name, flags, 0);
+#else
+	return file_open_root(root->dentry, root->mnt, name, flags, 0);
 #endif
 }
 

@@ -11,9 +11,16 @@
 static inline const union fpregs_state *tw_saved_fpu_registers(struct task_struct *task)
 {
 #if TW_HAVE_THREAD_FPU
-	return &task->thread.fpu.fpstate->regs;
+	const struct fpu *fpu = &task->thread.fpu;
 #else
-	return &x86_task_fpu(task)->fpstate->regs;
+	/* x86_task_fpu() finds it here too, but is not exported by every configuration. */
+	const struct fpu *fpu = (const void *)(task + 1);
+#endif
+
+#if TW_HAVE_FPU_FPSTATE
+	return &fpu->fpstate->regs;
+#else
+	return &fpu->state;
 #endif
 }
 

@@ -7,7 +7,7 @@
 
 #include "features.h"
 
-#if defined(CONFIG_X86_64) && defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) && TW_HAVE_FTRACE_FILTER_IPS
+#if defined(CONFIG_X86_64) && defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS)
 
 #define tw_ftrace_ops ftrace_ops
 
@@ -16,21 +16,46 @@ static inline bool tw_ftrace_gives_arguments(void)
 	return true;
 }
 
-static inline int tw_ftrace_filter_add(struct ftrace_ops *ops, unsigned long *addresses,
-				       size_t count)
+/* What an ftrace_ops needs for the arguments, and for a callback that guards itself. */
+static inline unsigned long tw_ftrace_flags(void)
 {
-	return ftrace_set_filter_ips(ops, addresses, count, 0, 0);
+	unsigned long flags =
+		IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) ? 0 : FTRACE_OPS_FL_SAVE_REGS;
+
+#if TW_HAVE_FTRACE_RECURSION_SAFE
+	flags |= FTRACE_OPS_FL_RECURSION_SAFE;
+#endif
+	return flags;
 }
 
-static inline int tw_ftrace_filter_replace(struct ftrace_ops *ops, unsigned long *addresses,
-					   size_t count)
+/* Adds all of the addresses to the filter or none; or removes them. */
+static inline int tw_ftrace_filter(struct ftrace_ops *ops, unsigned long *addresses, size_t count,
+				   bool remove)
 {
-	return ftrace_set_filter_ips(ops, addresses, count, 0, 1);
+#if TW_HAVE_FTRACE_FILTER_IPS
+	return ftrace_set_filter_ips(ops, addresses, count, remove, 0);
+#else
+	for (size_t done = 0; done < count; done++) {
+		int error = ftrace_set_filter_ip(ops, addresses[done], remove, 0);
+
+		while (error && done--)
+			ftrace_set_filter_ip(ops, addresses[done], !remove, 0);
+		if (error)
+			return error;
+		cond_resched();
+	}
+	return 0;
+#endif
 }
 
 static inline void tw_ftrace_filter_free(struct ftrace_ops *ops)
 {
+#if TW_HAVE_FTRACE_FREE_FILTER
 	ftrace_free_filter(ops);
+#else
+	/* An empty filter takes no memory. */
+	ftrace_set_filter_ip(ops, 0, 0, 1);
+#endif
 }
 
 static inline int tw_ftrace_set_registered(struct ftrace_ops *ops, bool on)
@@ -40,22 +65,27 @@ static inline int tw_ftrace_set_registered(struct ftrace_ops *ops, bool on)
 
 #else
 
-struct ftrace_regs;
-
 struct tw_ftrace_ops {
 	void *func, *private;
+	unsigned long flags;
 };
 
 #define tw_ftrace_gives_arguments() false
-#define tw_ftrace_filter_add(ops, addresses, count) (-EOPNOTSUPP)
-#define tw_ftrace_filter_replace(ops, addresses, count) (-EOPNOTSUPP)
+#define tw_ftrace_flags() 0
+#define tw_ftrace_filter(ops, addresses, count, remove) (-EOPNOTSUPP)
 #define tw_ftrace_filter_free(ops) ((void)0)
 #define tw_ftrace_set_registered(ops, on) (-EOPNOTSUPP)
 
 #endif
 
+#if TW_HAVE_FTRACE_REGS
+#define tw_ftrace_regs ftrace_regs
+#else
+#define tw_ftrace_regs pt_regs
+#endif
+
 /* Only the arguments, the stack and frame pointers and the program counter are filled in. */
-static inline struct pt_regs *tw_ftrace_registers(struct ftrace_regs *saved)
+static inline struct pt_regs *tw_ftrace_registers(struct tw_ftrace_regs *saved)
 {
 	return (struct pt_regs *)saved;
 }
@@ -67,7 +97,9 @@ static inline unsigned long tw_ftrace_site(unsigned long function)
 	static const u8 nop5[] = { 0x0f, 0x1f, 0x44 };
 	const u8 *code = (const u8 *)function;
 
-	if (code[0] != 0xe8 && code[0] != 0xcc && memcmp(code, nop5, sizeof(nop5)) != 0)
+	/* A call, a jump to a BPF trampoline, a breakpoint while it is patched, or nothing. */
+	if (code[0] != 0xe8 && code[0] != 0xe9 && code[0] != 0xcc &&
+	    memcmp(code, nop5, sizeof(nop5)) != 0)
 		return function + 4;
 #endif
 	return function;
@@ -77,11 +109,11 @@ static inline unsigned long tw_ftrace_site(unsigned long function)
 static inline bool tw_kprobe_would_use_ftrace(unsigned long address)
 {
 	bool found = false;
-#ifdef CONFIG_KPROBES_ON_FTRACE
+#if defined(CONFIG_X86_64) && defined(CONFIG_KPROBES_ON_FTRACE)
 	static struct ftrace_ops trial; /* never registered */
 
 	found = !ftrace_set_filter_ip(&trial, address, 0, 1);
-	ftrace_free_filter(&trial);
+	tw_ftrace_filter_free(&trial);
 	memset(&trial, 0, sizeof(trial));
 #endif
 	return found;

@@ -5,22 +5,26 @@
 
 #include <linux/hrtimer.h>
 #include <linux/kernel.h>
-#include <linux/kprobes.h>
 #include <linux/module.h>
 
 #include "features.h"
+
+#if __has_include(<linux/hex.h>)
+#include <linux/hex.h>
+#endif
 
 #ifndef __no_stack_protector
 #define __no_stack_protector
 #endif
 
+/* It expires in its interrupt even on PREEMPT_RT, so it must be started with a _HARD mode. */
 static inline void tw_hrtimer_setup(struct hrtimer *timer,
 				    enum hrtimer_restart (*expired)(struct hrtimer *))
 {
 #if TW_HAVE_HRTIMER_SETUP
-	hrtimer_setup(timer, expired, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+	hrtimer_setup(timer, expired, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
 #else
-	hrtimer_init(timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+	hrtimer_init(timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
 	timer->function = expired;
 #endif
 }
@@ -33,8 +37,10 @@ static inline bool tw_kernel_checks_call_types(void)
 /* Unlike trace_printk(), this needs no buffers, and so logs no warning about them. */
 static inline void tw_trace_puts(const char *line)
 {
-#if TW_HAVE_TRACE_PUTS
+#if TW_HAVE_TRACE_PUTS && TW_HAVE_TRACE_PUTS_LENGTH
 	__trace_puts(_THIS_IP_, line, (int)strlen(line));
+#elif TW_HAVE_TRACE_PUTS
+	__trace_puts(_THIS_IP_, line);
 #endif
 }
 
@@ -47,16 +53,6 @@ static inline const u8 *tw_module_constants(const struct module *module, size_t 
 #else
 	*size = module->core_layout.ro_size - module->core_layout.text_size;
 	return (const u8 *)module->core_layout.base + module->core_layout.text_size;
-#endif
-}
-
-/* A kretprobe's pool keeps, for each CPU, whole pages with room to list every instance. */
-static inline size_t tw_return_pool_size(int instances)
-{
-#if TW_HAVE_KRETPROBE_POOL || TW_HAVE_RETHOOK_POOL
-	return num_possible_cpus() * (PAGE_SIZE + roundup_pow_of_two(instances) * sizeof(void *));
-#else
-	return 0;
 #endif
 }
 

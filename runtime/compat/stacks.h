@@ -3,7 +3,6 @@
 #ifndef TW_COMPAT_STACKS_H
 #define TW_COMPAT_STACKS_H
 
-#include <linux/kprobes.h>
 #include <linux/stacktrace.h>
 
 #include "features.h"
@@ -17,21 +16,6 @@ static inline int tw_save_task_stack(struct task_struct *task, unsigned long *fr
 #else
 	return -1;
 #endif
-}
-
-/* The return @address of the current call, as it was before any return probe replaced it. */
-static inline unsigned long tw_unreplaced_return(unsigned long address, unsigned long frame)
-{
-#if defined(CONFIG_KRETPROBES) && TW_HAVE_KRETPROBE_FRAME
-	struct kretprobe_instance *instance;
-
-	llist_for_each_entry(instance, current->kretprobe_instances.first, llist) {
-		if ((unsigned long)instance->fp != frame)
-			break;
-		address = (unsigned long)instance->ret_addr;
-	}
-#endif
-	return address;
 }
 
 #endif

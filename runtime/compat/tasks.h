@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a kernel's configuration changes about tasks and their memory. */
+/* What differs between kernels in tasks and their memory. */
 #ifndef TW_COMPAT_TASKS_H
 #define TW_COMPAT_TASKS_H
 
 #include <linux/cgroup.h>
-#include <linux/mm_types.h>
+#include <linux/mm.h>
+#include <linux/sched.h>
+
+#include "features.h"
 
 /* Process context. An error pointer, -EOPNOTSUPP if the kernel has no cgroups. */
 static inline struct cgroup *tw_cgroup_get(int descriptor)
@@ -33,10 +36,49 @@ static inline struct task_struct *tw_memory_owner(struct mm_struct *mm)
 #endif
 }
 
-/* Whether a semaphore may be tried with interrupts off. */
-static inline bool tw_handlers_can_trylock(void)
+/* With the map locked. NULL if nothing is mapped there. */
+static inline struct vm_area_struct *tw_area_at(struct mm_struct *mm, unsigned long address)
 {
-	return !IS_ENABLED(CONFIG_PREEMPT_RT);
+#if TW_HAVE_VMA_LOOKUP
+	return vma_lookup(mm, address);
+#else
+	struct vm_area_struct *area = find_vma(mm, address);
+
+	return area && area->vm_start <= address ? area : NULL;
+#endif
 }
+
+static inline bool tw_task_is_dead(struct task_struct *task)
+{
+#if TW_HAVE_TASK_STATE
+	return READ_ONCE(task->state) == TASK_DEAD;
+#else
+	return READ_ONCE(task->__state) == TASK_DEAD;
+#endif
+}
+
+/* Keeps the current task on its CPU, and lets it sleep. One task at a time. */
+#if TW_HAVE_MIGRATE_DISABLE
+#define tw_pin_to_cpu migrate_disable
+#define tw_unpin migrate_enable
+#else
+static inline struct cpumask *tw_cpus_before_pinning(void)
+{
+	static struct cpumask cpus;
+
+	return &cpus;
+}
+
+static inline void tw_pin_to_cpu(void)
+{
+	cpumask_copy(tw_cpus_before_pinning(), current->cpus_ptr);
+	set_cpus_allowed_ptr(current, cpumask_of(raw_smp_processor_id()));
+}
+
+static inline void tw_unpin(void)
+{
+	set_cpus_allowed_ptr(current, tw_cpus_before_pinning());
+}
+#endif
 
 #endif

@@ -6,6 +6,7 @@
 #include <linux/timex.h>
 
 #include "arming.h"
+#include "compat/tasks.h"
 #include "gate_scope.h"
 
 bool tw_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args,
@@ -122,13 +123,13 @@ bool tw_gate_run_in_session(const struct tw_probe *probe)
 	struct tw_context *c = &tw_session_cpu.context;
 	long errors = atomic_long_read(&tw_state.errors);
 
-	migrate_disable();
-	c->cpu = smp_processor_id();
+	tw_pin_to_cpu();
+	c->cpu = raw_smp_processor_id();
 	c->task = current;
 	c->probe = probe;
 	probe->handler(c);
 	tw_gate_finish_run(&tw_session_cpu);
-	migrate_enable();
+	tw_unpin();
 	return atomic_long_read(&tw_state.errors) == errors || !atomic_read(&tw_state.failed);
 }
 

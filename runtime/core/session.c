@@ -265,6 +265,10 @@ bool tw_session_abandon(void)
 	return goes_on;
 }
 
+void __weak tw_finish_signals(void)
+{
+}
+
 void tw_session_destroy(void)
 {
 	unsigned int cpu;
@@ -272,6 +276,7 @@ void tw_session_destroy(void)
 	tw_flight_end();
 	tw_session_abandon();
 	irq_work_sync(&tw_state.wake_work);
+	tw_finish_signals();
 	for_each_possible_cpu(cpu)
 		tw_ring_deinit(&per_cpu(tw_cpus, cpu).ring);
 	tw_ring_deinit(&tw_session_cpu.ring);

@@ -26,6 +26,9 @@ int tw_session_take_over(void);
  */
 bool tw_session_abandon(void);
 
+/* Waits for what raise() has deferred. lib/raise.c defines it, if it is linked. */
+void tw_finish_signals(void);
+
 /* At unload. */
 void tw_session_destroy(void);
 

@@ -120,7 +120,7 @@ static bool tw_walk_is_at_entry(struct tw_kernel_walk *callbacks, ulong address)
 	const char *text =
 		tw_symbol_text(container_of(callbacks, struct tw_walk, callbacks)->c, address);
 
-	return text && strstr(text, "+0x0/");
+	return text && simple_strtoul(strchr(text, '+') + 1, NULL, 16) <= TW_ARCH_ENTRY_LENGTH;
 }
 
 static const struct tw_kernel_walk tw_walk_callbacks = {

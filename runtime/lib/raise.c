@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * A handler may hold the very locks that sending a signal takes, so an interrupt on the same CPU
- * sends it. Each CPU's request is touched only by that CPU, with interrupts off.
+ * A handler may hold the very locks that sending a signal takes, so irq_work on the same CPU sends
+ * it: from an interrupt, or on PREEMPT_RT from a thread. Each CPU's request is touched only by that
+ * CPU, with interrupts off.
  */
-#include <linux/irq_work.h>
-#include <linux/module.h>
+#include "raise.h"
+
 #include <linux/sched/signal.h>
 
-#include "raise.h"
+#include "compat/irq_work.h"
+#include "core/session.h"
 
 struct tw_raise_request {
 	struct irq_work work;
@@ -19,17 +21,20 @@ static void tw_raise_now(struct irq_work *work)
 {
 	struct tw_raise_request *request = container_of(work, struct tw_raise_request, work);
 	struct task_struct *task;
+	unsigned long flags;
+	struct pid *thread;
+	u64 signals;
 
+	local_irq_save(flags);
+	thread = xchg(&request->thread, NULL);
+	signals = xchg(&request->signals, 0);
+	local_irq_restore(flags);
 	rcu_read_lock();
-	task = pid_task(request->thread, PIDTYPE_PID);
-	for (; task && request->signals; request->signals &= request->signals - 1)
-		send_sig((int)__ffs64(request->signals) + 1, task, 1);
+	task = pid_task(thread, PIDTYPE_PID);
+	for (; task && signals; signals &= signals - 1)
+		send_sig((int)__ffs64(signals) + 1, task, 1);
 	rcu_read_unlock();
-	put_pid(request->thread);
-	request->signals = 0;
-	request->thread = NULL;
-	/* Unloading waits for a grace period, and so for this interrupt to end. */
-	module_put(THIS_MODULE);
+	put_pid(thread);
 }
 
 /* The loader applies no relocation to per-CPU data, so the work is set up on use. */
@@ -50,9 +55,10 @@ void tw_raise(struct tw_context *c, long signal)
 	}
 	local_irq_save(flags);
 	request = this_cpu_ptr(&tw_raise_requests);
-	if (!request->thread && try_module_get(THIS_MODULE)) {
+	if (!request->work.func)
+		tw_irq_work_init(&request->work, tw_raise_now, false);
+	if (!request->thread) {
 		request->thread = get_pid(task_pid(current));
-		request->work = IRQ_WORK_INIT_HARD(tw_raise_now);
 		irq_work_queue(&request->work);
 	}
 	if (request->thread == task_pid(current))
@@ -60,6 +66,14 @@ void tw_raise(struct tw_context *c, long signal)
 	else
 		tw_error(c, "raise() is still busy with another thread's signal");
 	local_irq_restore(flags);
+}
+
+void tw_finish_signals(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		irq_work_sync(&per_cpu(tw_raise_requests, cpu).work);
 }
 
 void tw_panic(const char *message)

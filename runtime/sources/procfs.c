@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "compat/files.h"
 #include "core/source.h"
 
 #define TW_PROCFS_ROOT "systemtap"
@@ -97,7 +98,7 @@ static int tw_procfs_fire(const struct tw_procfs_file *file, bool is_write,
 
 static int tw_procfs_open(struct inode *inode, struct file *opened)
 {
-	const struct tw_procfs_file *file = pde_data(inode);
+	const struct tw_procfs_file *file = tw_proc_data(inode);
 
 	if (!(opened->f_mode & FMODE_READ))
 		return 0;
@@ -113,7 +114,7 @@ static int tw_procfs_release(struct inode *inode, struct file *opened)
 
 static ssize_t tw_procfs_read(struct file *opened, char __user *to, size_t count, loff_t *position)
 {
-	struct tw_procfs_file *file = pde_data(file_inode(opened));
+	struct tw_procfs_file *file = tw_proc_data(file_inode(opened));
 	struct tw_procfs_value *value = opened->private_data;
 	ssize_t result = 0;
 
@@ -141,7 +142,7 @@ static ssize_t tw_procfs_write(struct file *opened, const char __user *from, siz
 	count = min(count, value->size - 1);
 	error = copy_from_user(value->text, from, count) ? -EFAULT : 0;
 	if (!error && count)
-		error = tw_procfs_fire(pde_data(file_inode(opened)), true, value);
+		error = tw_procfs_fire(tw_proc_data(file_inode(opened)), true, value);
 	kvfree(value);
 	if (error)
 		return error;

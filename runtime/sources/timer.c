@@ -64,7 +64,7 @@ static void tw_timer_start(void)
 {
 	for (size_t i = 0; i < tw_timer_count; i++)
 		hrtimer_start(&tw_timers[i].timer, tw_timer_interval(&tw_timers[i]),
-			      HRTIMER_MODE_REL);
+			      HRTIMER_MODE_REL_HARD);
 }
 
 static void tw_timer_detach(void)

@@ -35,7 +35,8 @@ static int tw_profile_cpu_starts(unsigned int cpu)
 	struct tw_profile_timer *timers = tw_profile_timers + cpu * tw_profile_count;
 
 	for (size_t i = 0; i < tw_profile_count; i++)
-		hrtimer_start(&timers[i].timer, timers[i].site->interval, HRTIMER_MODE_REL_PINNED);
+		hrtimer_start(&timers[i].timer, timers[i].site->interval,
+			      HRTIMER_MODE_REL_PINNED_HARD);
 	return 0;
 }
 

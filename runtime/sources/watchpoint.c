@@ -29,7 +29,7 @@ static int tw_watchpoint_register(const struct tw_watchpoint_site *site)
 	attributes.bp_type = site->watches_reads ? HW_BREAKPOINT_RW : HW_BREAKPOINT_W;
 	events = register_wide_hw_breakpoint(&attributes, tw_watchpoint_hit,
 					     (void *)site->site.probes);
-	error = PTR_ERR_OR_ZERO((void __force *)events);
+	error = PTR_ERR_OR_ZERO((void *)(unsigned long __force)events);
 	if (error)
 		return tw_refuse(error, "the kernel refused probe %s: %s (error %d)",
 				 site->site.probes->point,

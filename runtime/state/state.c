@@ -12,7 +12,7 @@ static void tw_wake_now(struct irq_work *work)
 
 struct tw_state tw_state = {
 	.gate = ATOMIC_INIT(TW_GATE_CLOSED),
-	.wake_work = IRQ_WORK_INIT(tw_wake_now),
+	.wake_work.func = tw_wake_now,
 	.wake_queue = __WAIT_QUEUE_HEAD_INITIALIZER(tw_state.wake_queue),
 };
 

@@ -5,6 +5,7 @@
 
 #include <linux/mm.h>
 
+#include "compat/tasks.h"
 #include "core/gate.h"
 #include "shared/user_abi.h"
 #include "stack.h"

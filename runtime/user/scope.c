@@ -59,7 +59,7 @@ static struct file *tw_file_find(const struct tw_user_file *wanted)
 	snprintf(root_name, sizeof(root_name), "/proc/%ld/root", tw_environment.target);
 	if (tw_environment.target && !str_has_prefix(wanted->path, "/proc/") &&
 	    !kern_path(root_name, LOOKUP_FOLLOW, &root)) {
-		file = tw_file_checked(file_open_root(&root, wanted->path, O_PATH, 0), wanted);
+		file = tw_file_checked(tw_open_under(&root, wanted->path, O_PATH), wanted);
 		path_put(&root);
 	}
 	if (!IS_ERR(file))
@@ -233,14 +233,11 @@ TW_UPROBE_FILTER(tw_user_probe_wants, self, mm)
 }
 
 int tw_user_probe_register(struct tw_user_probe *probe, struct tw_open_file *file, loff_t offset,
-			   loff_t semaphore, int (*hit)(struct uprobe_consumer *, struct pt_regs *),
-			   int (*returned)(struct uprobe_consumer *, unsigned long,
-					   struct pt_regs *))
+			   loff_t semaphore, tw_uprobe_hit_fn *hit, tw_uprobe_return_fn *returned)
 {
 	probe->file = file;
-	/* Later kernels pass one more argument, which is not needed. */
-	probe->uprobe.consumer = (struct uprobe_consumer){ .handler = (void *)hit,
-							   .ret_handler = (void *)returned,
+	probe->uprobe.consumer = (struct uprobe_consumer){ .handler = hit,
+							   .ret_handler = returned,
 							   .filter = tw_user_probe_wants };
 	return tw_uprobe_register(&probe->uprobe, file->file, offset, semaphore);
 }

@@ -67,9 +67,7 @@ void tw_open_file_init(struct tw_open_file *known, struct file *file);
 
 /* Process context, with the filter set. tw_uprobe_unregister() undoes it. */
 int tw_user_probe_register(struct tw_user_probe *probe, struct tw_open_file *file, loff_t offset,
-			   loff_t semaphore, int (*hit)(struct uprobe_consumer *, struct pt_regs *),
-			   int (*returned)(struct uprobe_consumer *, unsigned long,
-					   struct pt_regs *));
+			   loff_t semaphore, tw_uprobe_hit_fn *hit, tw_uprobe_return_fn *returned);
 
 /* In its callbacks. A child inherits breakpoints, and other tracers' are shared. */
 static __always_inline bool tw_user_probe_applies(const struct tw_user_probe *probe)

@@ -110,7 +110,8 @@ static _Noreturn void become_broker(int end)
 	    fcntl(BROKER_CHANNEL, F_SETFD, FD_CLOEXEC))
 		_exit(1);
 	channel = BROKER_CHANNEL;
-	closefrom(channel + 1);
+	if (syscall(__NR_close_range, channel + 1, ~0U, 0))
+		_exit(1);
 	clearenv();
 	umask(077);
 	program_invocation_short_name = "staprun";

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """What the kernel's symbols and BTF answer, and what is said about the rest."""
+import re
+
 from harness.tools import expect, options, quote
 
 BTF = "--debuginfo=btf"
@@ -58,7 +60,7 @@ def test_wildcards_leave_out_unsafe_functions(t):
 def test_missing_dwarf_names_the_package(t):
     release = t.kernel_paths()[0]
     result = t.stap("-l", 'kernel.function("vfs_read").inline', env={"DEBUGINFOD_URLS": ""})
-    expect(result, status=1, stderr=f"needs DWARF.*install linux-image-{release}-dbg|not inlined anywhere")
+    expect(result, status=1, stderr=f"needs DWARF.*install linux-image-{re.escape(release)}-dbg|not inlined anywhere")
 
 
 def test_types_from_headers(t):

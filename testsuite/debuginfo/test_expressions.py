@@ -59,7 +59,6 @@ def program(t, expressions):
     return t.folder / "known.so"
 
 
-@options(kernels=["6.1"])
 def test_values(t):
     path = program(t, [text for text, _ in KNOWN] + ["lit31 lit3 mul lit1 minus dup bra -6 -1 value"])
     body = " ".join(f'println(@var("v{number}", "{path}"))' for number in range(len(KNOWN) + 1))

@@ -142,7 +142,6 @@ def test_deep_calls(t):
     assert sorted(result.stdout.split()) == ["4", "5", "deep", "once"], result
 
 
-@options(kernels=["6.1"])
 def test_any_caller(t):
     expect((yield traced(t, 'probe M.function("middle").callee("leaf") { println($depth) }', "-DSTAP_CALLEE_MATCHALL")),
            "12\n21\n30\n0\n")

@@ -207,7 +207,6 @@ def test_monitor_keys(t):
                         expect(result).stdout), result
 
 
-@options(kernels=["6.1"])
 def test_monitor_hides_its_reports(t):
     module = t.module("--monitor", "-e", """
         probe procfs("say").write { print($value) }
@@ -235,7 +234,6 @@ def test_coloured_run_time_messages(t):
     expect((yield quote("staprun", "-C", "always", module)), "", 0, "\033\\[1;31mWARNING:\033\\[0m careful")
 
 
-@options(kernels=["6.1"])
 def test_repeated_warnings_and_a_short_timeout(t):
     module = t.module("-e", "probe begin { for (i = 0; i < 1001; i++) { warn(sprint(i)) warn(sprint(i)) } }")
     result = yield f"staprun --timeout 0.05 {module} && echo again >&2 &&" \
@@ -251,7 +249,6 @@ def test_manual_pages_have_every_option(t):
             assert re.search(f"^\\.B.* \"?{option}\\b", manual, re.M), f"{page} lacks {option}"
 
 
-@options(kernels=["6.1"])
 def test_flight_recorder_from_stap(t):
     script = 'probe begin { println("begin") } probe end { println("end") }'
     t.stap("-p4", "-e", script, env={"SYSTEMTAP_DIR": str(t.folder)})

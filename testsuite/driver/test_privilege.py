@@ -1,5 +1,5 @@
 """--privilege, whose rules are those of stap(1)'s UNPRIVILEGED USERS."""
-from harness.tools import expect, options, quote
+from harness.tools import expect, quote
 
 REFUSED = [
     ('probe kernel.function("vfs_read") { println(1) }', "cannot probe kernel.function"),
@@ -28,7 +28,6 @@ def test_checks(t):
     assert "timer.ms(number)\n" in kinds and "kernel" not in kinds
 
 
-@options(kernels=["6.1"])
 def test_only_own_processes(t):
     (t.folder / "p.c").write_text("#include <unistd.h>\n__attribute__((noipa)) void hit(int n) {}\n"
                                   "int main(void) { hit(1); if (!setuid(7)) hit(2); }\n")

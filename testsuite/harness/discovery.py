@@ -70,7 +70,7 @@ def all_tests():
                 yield f"{name}:{case}", test
 
 
-def plan(names, kernels, slow, build, scratch):
+def plan(names, kernels, only_these, slow, build, scratch):
     """A test runs on the first kernel, unless kernels differ for it, or it has a guest and the run is thorough."""
     runs = []
     for name, test in all_tests():
@@ -81,8 +81,7 @@ def plan(names, kernels, slow, build, scratch):
         for kernel in settings.get("kernels") or (kernels if everywhere else kernels[:1]):
             if settings.get("x86_only") and kernel.endswith("arm64"):
                 continue
-            # There is then no other kernel.
-            if Tools.on_debug_kernel and (settings.get("stock_only") or kernel not in kernels):
+            if (Tools.on_debug_kernel and settings.get("stock_only")) or (only_these and kernel not in kernels):
                 continue
             runs.append(Run(name, test, Tools(build, kernel, scratch / str(len(runs)))))
     return runs

@@ -115,9 +115,8 @@ class Tools:
             if not (folder / f"{name}.ko").exists():
                 shutil.copytree(sources, folder, dirs_exist_ok=True)
                 (folder / "Kbuild").write_text(kbuild or f"obj-m := {name}.o\n")
-                cross = ["ARCH=arm64", f"CROSS_COMPILE={ARM64_PREFIX}"] * self.on_arm64
-                expect(self.run("make", "-s", "-j2", "-C", self.kernel_paths()[1], f"M={folder}", "modules", *cross,
-                                "CONFIG_DEBUG_INFO_BTF_MODULES=", env={"MAKEFLAGS": ""}))
+                expect(self.run(self.program("stap-prep"), "-r", self.kernel, "--make", folder, "--", "-j2", "modules",
+                                "CONFIG_DEBUG_INFO_BTF_MODULES="))
         return pathlib.Path(shutil.copy(folder / f"{name}.ko", self.folder))
 
     def kernel_paths(self):

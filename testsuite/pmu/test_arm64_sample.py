@@ -40,7 +40,8 @@ def test_headers_are_the_targets(t):
 @options(stock_only=True)
 def test_a_series_means_this_architecture(t):
     assert "arm64" not in expect(t.run("stap-vm", "-n", "-r", "6.1")).stdout
-    assert expect(t.run("stap-vm", "-n", "-a", "arm64", "-r", arm64.SERIES)).stdout.startswith(arm64.release())
+    release = expect(t.run("stap-vm", "-n", "-a", "arm64", "-r", arm64.SERIES)).stdout.split()[0]
+    assert release.startswith(arm64.SERIES + ".") and release.endswith("-arm64"), release
 
 
 @on_arm64

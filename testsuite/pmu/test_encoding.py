@@ -1,7 +1,7 @@
 """Event names. The codes are from Intel's SDM (volume 3B) and AMD's PPR for family 17h."""
 import re
 
-from harness.tools import expect, options, quote
+from harness.tools import expect, quote
 
 # (event select, unit mask), from the vendors' lists in Linux 6.12's tools/perf/pmu-events/arch/x86/{skylake,amdzen2}.
 PUBLISHED = {
@@ -60,7 +60,6 @@ def test_mistakes(t):
         expect(t.stap("-p2", *flags, "-e", f"probe {point} {{ exit() }}"), "", 1, message)
 
 
-@options(kernels=["6.1"])
 def test_another_pmu_is_refused(t):
     """No guest's CPU is a Pentium 4."""
     modules = [t.module("--pmu", "netburst", "-e", f'probe pmc.watch("w").events("{event}") {{ println("ran") }}')

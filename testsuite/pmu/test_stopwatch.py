@@ -90,7 +90,6 @@ def test_an_event_that_the_cpu_lacks(t):
            "cannot count 'node-prefetch-misses': it has no PMU")
 
 
-@options(kernels=["6.1"])
 def test_too_many_events(t):
     def watches(groups):
         return t.module("-e", " ".join(f'probe pmc.watch("w{i}").events("{",".join(events)}") {{ println("ran") }}'

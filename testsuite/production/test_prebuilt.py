@@ -74,7 +74,7 @@ def test_copies(t):
 @options(each_kernel=True, stock_only=True)
 def test_one_bundle_runs_on_each_kernel(t):
     other = next(kernel for kernel in KERNELS if kernel != t.kernel)
-    expect(t.run("stap", "--bundle", "both", "-r", KERNELS[0], "-r", KERNELS[1], "-", stdin=GREETER.encode()), "")
+    expect(t.run("stap", "--bundle", "both", "-r", other, "-r", t.kernel, "-", stdin=GREETER.encode()), "")
     expect(t.run("stap", "--bundle", "other", "-r", other, "-e", GREETER), "")
     outcome = outcomes(t, (yield steps(both="staprun both n=5", other="staprun other")))
     expect(outcome("both"), "5 a\n")

@@ -168,7 +168,6 @@ def record_numbered(t, calls):
         kill $pid; while grep -qs '^State:.[^Z]' /proc/$pid/status; do sleep 0.05; done"""
 
 
-@options(kernels=["6.1"])
 def test_each_event_is_kept_or_counted(t):
     expect((yield record_numbered(t, 3200)))
     assert 200000 < check_numbered(t, 640000) < 640000

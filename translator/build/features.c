@@ -23,7 +23,7 @@ static enum answer look_up(struct build *build, const struct feature *feature)
 
 	if (feature->export)
 		return kernel_exports(build->kernel, feature->export) ? ANSWER_YES : ANSWER_NO;
-	if (!feature->structure || debuginfo_problem(build->debuginfo))
+	if (!feature->structure || !debuginfo_has_btf(build->debuginfo, NULL))
 		return ANSWER_BY_COMPILING;
 	type = debuginfo_type(build->debuginfo,
 			      arena_printf(build->arena, "struct %s", feature->structure));

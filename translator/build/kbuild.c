@@ -14,15 +14,15 @@
 #include "target/toolchain.h"
 
 /* A wrong type or a missing function means that the kernel's interface is not the one we know. */
-#define WARNINGS                                                                    \
-	"ccflags-y += -Wno-error -Wno-declaration-after-statement -Werror=undef"    \
-	" -Werror=incompatible-pointer-types -Werror=implicit-function-declaration" \
+#define WARNINGS                                                                            \
+	"ccflags-y += -std=gnu11 -Wno-error -Wno-declaration-after-statement -Werror=undef" \
+	" -Werror=incompatible-pointer-types -Werror=implicit-function-declaration"         \
 	" -Werror=int-conversion\n"
 
-/* Probing our own functions would only recurse. */
-#define MAKEFILE                                            \
-	"obj-m := " MODULE_PLACEHOLDER ".o\n"               \
-	"ccflags-remove-y := $(CC_FLAGS_FTRACE)\n" WARNINGS \
+/* Probing our own functions would only recurse, and with LTO the compiler reports no stack use. */
+#define MAKEFILE                                                            \
+	"obj-m := " MODULE_PLACEHOLDER ".o\n"                               \
+	"ccflags-remove-y := $(CC_FLAGS_FTRACE) $(CC_FLAGS_LTO)\n" WARNINGS \
 	"ccflags-y += -iquote $(src) -iquote $(src)/runtime -fmacro-prefix-map=$(src)/= -pipe -fstack-usage\n"
 
 #define TRIAL_MAKEFILE \
@@ -122,6 +122,16 @@ static bool is_runtime_error(const char *line)
 	return false;
 }
 
+static bool lacks_a_program(const struct kernel *kernel)
+{
+	struct strings programs = toolchain_programs(kernel);
+
+	vec_for_each(program, &programs)
+		if (!toolchain_find(kernel, program))
+			return true;
+	return !toolchain_find(kernel, "make");
+}
+
 bool kbuild_report_failure(struct build *build)
 {
 	struct strings lines = strings_split(build->arena, kbuild_log(build), "\n");
@@ -130,6 +140,10 @@ bool kbuild_report_failure(struct build *build)
 	if (ending_signal_is_pending())
 		return complain("the build was interrupted");
 	fputs(kbuild_log(build), stderr);
+	if (lacks_a_program(build->kernel))
+		return complain(
+			"make or the compiler for kernel %s is missing; stap-prep -r %s says what to install",
+			release, release);
 	vec_for_each(line, &lines)
 		if (is_runtime_error(line))
 			return complain(

@@ -14,6 +14,7 @@
 #include "target/toolchain.h"
 
 #define WORK "@WORK@"
+#define OBJECTS "@OBJECTS@"
 #define COMMON_OBJECT ".module-common.o"
 
 static const char *const products[STEP_COUNT] = {
@@ -51,8 +52,8 @@ static bool parse_recipe(struct build *build, const char *text, struct recipe *r
 	memcpy(recipe->commands, lines.items, sizeof(recipe->commands));
 	recipe->order = vec_last(&lines);
 	compiler = lines.items[STEP_COMPILE] + strspn(lines.items[STEP_COMPILE], " ");
-	compiler = find_program(build->arena,
-				arena_strndup(build->arena, compiler, strcspn(compiler, " ")));
+	compiler = toolchain_find(build->kernel,
+				  arena_strndup(build->arena, compiler, strcspn(compiler, " ")));
 	if (!compiler || stat(compiler, &status))
 		return false;
 	recipe->key = cache_key(
@@ -86,6 +87,16 @@ static const char *object_key(const struct build *build, const struct recipe *re
 	return cache_key(build, "object", recipe->key, unit->digest);
 }
 
+/* As a link command has them, where it does not read them from a list. */
+static const char *object_paths(const struct build *build, const struct build_units *units)
+{
+	struct strings paths = {};
+
+	vec_for_each(unit, units)
+		vec_push(build->arena, &paths, build_path(build, "%s.o", unit.stem));
+	return strings_join(build->arena, &paths, " ");
+}
+
 bool recipe_learn(struct build *build, const struct build_units *units, struct recipe *recipe)
 {
 	struct arena *arena = build->arena;
@@ -105,7 +116,8 @@ bool recipe_learn(struct build *build, const struct build_units *units, struct r
 					  "#"));
 	}
 	strbuf_puts(&lines, file_read_text(arena, build_path(build, "modules.order")) ?: "");
-	text = replace_all(arena, lines.data, build->directory, WORK);
+	text = replace_all(arena, lines.data, object_paths(build, units), OBJECTS);
+	text = replace_all(arena, text, build->directory, WORK);
 	if (!parse_recipe(build, text, recipe))
 		return false;
 	vec_for_each(unit, units)
@@ -193,6 +205,16 @@ static bool write_lists(struct build *build, const struct recipe *recipe,
 			       arena_printf(build->arena, "%s\n", recipe->order));
 }
 
+static bool link_units(struct build *build, const struct recipe *recipe,
+		       const struct build_units *units)
+{
+	struct child child = shell(build, recipe,
+				   replace_all(build->arena, recipe->commands[STEP_LINK], OBJECTS,
+					       object_paths(build, units)));
+
+	return write_lists(build, recipe, units) && child_run(&child) == 0;
+}
+
 static bool make_glue(struct build *build, const struct recipe *recipe)
 {
 	const char *key = glue_key(build, recipe),
@@ -215,8 +237,8 @@ enum replay_result recipe_replay(struct build *build, const struct recipe *recip
 		return REPLAY_FAILED;
 	if (!compile_units(build, recipe, units))
 		return strstr(kbuild_log(build), "error: ") ? REPLAY_BAD_SOURCE : REPLAY_FAILED;
-	if (write_lists(build, recipe, units) && run_step(build, recipe, STEP_LINK) &&
-	    make_glue(build, recipe) && run_step(build, recipe, STEP_FINISH))
+	if (link_units(build, recipe, units) && make_glue(build, recipe) &&
+	    run_step(build, recipe, STEP_FINISH))
 		return REPLAY_DONE;
 	return REPLAY_FAILED;
 }

@@ -10,7 +10,10 @@ struct btf_reader;
 /* NULL if @data is not BTF. A module's BTF extends its @base, the kernel's, which has none. */
 struct btf_reader *btf_reader_open(struct arena *arena, const void *data, size_t size,
 				   struct btf_reader *base);
-void btf_reader_close(struct btf_reader *reader);
+
+/* The base that a module built out of tree brings, in .BTF.base. @whole is the kernel's BTF. */
+struct btf_reader *btf_reader_open_distilled(const void *data, size_t size,
+					     struct btf_reader *whole);
 
 /* "struct x", "union x", "enum x", or a bare name of any kind. NULL if there is none. */
 struct ctype *btf_find_type(struct btf_reader *reader, const char *name);

@@ -25,28 +25,29 @@ void debuginfo_deinit(struct debuginfo *info);
 /* Whether --debuginfo lets the kernel's "btf" or "dwarf" be used. */
 bool debuginfo_allows(const struct debuginfo *info, const char *format);
 
-/* Why nothing is known about the kernel's types; NULL if something is. */
-const char *debuginfo_problem(struct debuginfo *info);
+/* In all that follows, a NULL @module is the kernel, and a module also has the kernel's types. */
+
+/* If not, DWARF answers instead, which is slow to open. */
+bool debuginfo_has_btf(struct debuginfo *info, struct kernel_module *module);
+
+/* Why nothing is known about its types; NULL if something is. */
+const char *debuginfo_problem(struct debuginfo *info, struct kernel_module *module);
 
 struct ctype *debuginfo_type(struct debuginfo *info, const char *name);
-bool debuginfo_enumerator(struct debuginfo *info, const char *name, int64_t *value);
+struct ctype *debuginfo_module_type(struct debuginfo *info, struct kernel_module *module,
+				    const char *name);
+bool debuginfo_module_enumerator(struct debuginfo *info, struct kernel_module *module,
+				 const char *name, int64_t *value);
 
 /*
  * A function's prototype, if its arguments are surely where the calling convention puts them.
  * Otherwise NULL, and *why_not says so.
  */
-struct ctype *debuginfo_prototype(struct debuginfo *info, const char *function,
-				  const char **why_not);
-
-/* The same for a module, which also has the kernel's types. A NULL @module is the kernel. */
-struct ctype *debuginfo_module_type(struct debuginfo *info, struct kernel_module *module,
-				    const char *name);
-bool debuginfo_module_enumerator(struct debuginfo *info, struct kernel_module *module,
-				 const char *name, int64_t *value);
 struct ctype *debuginfo_module_prototype(struct debuginfo *info, struct kernel_module *module,
 					 const char *function, const char **why_not);
 
 /* A tracepoint's arguments; false if they are not known. */
-bool debuginfo_tracepoint(struct debuginfo *info, const char *name, struct cmember_list *arguments);
+bool debuginfo_tracepoint(struct debuginfo *info, struct kernel_module *module, const char *name,
+			  struct cmember_list *arguments);
 
 #endif

@@ -20,6 +20,9 @@ struct dwarf_file *dwarf_file_open(struct debuginfo *info, const char *path, con
 /* As btf_find_type(). A program's types are in_user_space. */
 struct ctype *dwarf_find_type(struct dwarf_file *file, const char *name);
 
+/* Reads every unit, so it is slow on a kernel. */
+bool dwarf_find_enumerator(struct dwarf_file *file, const char *name, int64_t *value);
+
 /* A place in the code. */
 struct code_point {
 	const struct dwarf_function *function;

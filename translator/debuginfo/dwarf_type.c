@@ -242,6 +242,30 @@ struct ctype *dwarf_find_type(struct dwarf_file *file, const char *name)
 	return NULL;
 }
 
+static bool has_enumerator(Dwarf_Die *type, const char *name, int64_t *value)
+{
+	die_for_each_child(child, type)
+	{
+		if (streq(dwarf_diename(&child) ?: "", name)) {
+			*value = (int64_t)die_number(&child, DW_AT_const_value, 0);
+			return true;
+		}
+	}
+	return false;
+}
+
+bool dwarf_find_enumerator(struct dwarf_file *file, const char *name, int64_t *value)
+{
+	Dwarf_Die root;
+
+	for (Dwarf_CU *unit = NULL;
+	     !dwarf_get_units(file->dwarf, unit, &unit, NULL, NULL, &root, NULL);) {
+		die_for_each_child(type, &root) if (dwarf_tag(&type) == DW_TAG_enumeration_type &&
+						    has_enumerator(&type, name, value)) return true;
+	}
+	return false;
+}
+
 struct ctype *dwarf_prototype(const struct dwarf_function *function)
 {
 	Dwarf_Die die = function->die, origin;

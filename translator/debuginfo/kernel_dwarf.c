@@ -80,6 +80,15 @@ static void search_folders(struct debuginfo *info, const struct kernel_module *m
 			try_file(info, search, path_join(arena, folder, name), build_id);
 }
 
+const char *kernel_debug_package(const struct kernel *kernel)
+{
+	bool is_ubuntu =
+		starts_with(table_get(&kernel->config, "CONFIG_VERSION_SIGNATURE") ?: "", "Ubuntu");
+
+	return arena_printf(kernel->arena, "linux-image-%s-%s", kernel->release,
+			    is_ubuntu ? "dbgsym" : "dbg");
+}
+
 static const char *explain(struct debuginfo *info, const struct kernel_module *module,
 			   const struct dwarf_search *search)
 {
@@ -93,8 +102,8 @@ static const char *explain(struct debuginfo *info, const struct kernel_module *m
 				    module->path, other);
 	return arena_printf(
 		arena,
-		"none was found for kernel %s%s; install linux-image-%s-dbg (on Fedora, kernel-debuginfo), or set DEBUGINFOD_URLS",
-		info->kernel->release, other, info->kernel->release);
+		"none was found for kernel %s%s; install %s (on Fedora, kernel-debuginfo; stap-prep --install --debuginfo does it), or set DEBUGINFOD_URLS",
+		info->kernel->release, other, kernel_debug_package(info->kernel));
 }
 
 struct dwarf_file *kernel_dwarf(struct debuginfo *info, struct kernel_module *module, bool needed,

@@ -12,6 +12,9 @@
 struct dwarf_file *kernel_dwarf(struct debuginfo *info, struct kernel_module *module, bool needed,
 				const char **why_not);
 
+/* The name of the Debian or Ubuntu package that has it. */
+const char *kernel_debug_package(const struct kernel *kernel);
+
 /* Compiles headers, given as "<a.h><b.h>" or "kernel<linux/a.h>", for their types. */
 struct dwarf_file *header_dwarf(struct debuginfo *info, const char *headers, const char **why_not);
 

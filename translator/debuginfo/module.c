@@ -21,9 +21,7 @@ static const char *name_of_file(struct arena *arena, const char *path)
 
 static struct strings read_list(struct kernel *kernel, const char *list)
 {
-	const char *path =
-		kernel_file(kernel, "/lib/modules/%s/%s", kernel->release, list) ?:
-			kernel_file(kernel, "/usr/lib/modules/%s/%s", kernel->release, list);
+	const char *path = kernel_file(kernel, "/lib/modules/%s/%s", kernel->release, list);
 	const char *text = path ? file_read_text(kernel->arena, path) : NULL;
 	struct strings lines = strings_split(kernel->arena, text ?: "", "\n");
 
@@ -36,6 +34,23 @@ static struct strings read_list(struct kernel *kernel, const char *list)
 				path_join(kernel->arena, path_directory(kernel->arena, path), file);
 	}
 	return lines;
+}
+
+/* modules.order names the files as they were built, before they were compressed. */
+static struct strings files_in_order(struct kernel *kernel)
+{
+	static const char *const suffixes[] = { "", ".xz", ".zst", ".gz" };
+	struct strings built = read_list(kernel, "modules.order"), files = {};
+
+	vec_for_each(path, &built) {
+		for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
+			const char *file = arena_printf(kernel->arena, "%s%s", path, suffixes[i]);
+
+			if (file_exists(file))
+				vec_push(kernel->arena, &files, file);
+		}
+	}
+	return files;
 }
 
 static struct kernel_module *add_module(struct debuginfo *info, const char *path)
@@ -58,6 +73,9 @@ const struct module_list *kernel_modules(struct debuginfo *info)
 		return info->installed;
 	info->installed = arena_alloc(arena, sizeof(*info->installed));
 	paths = read_list(info->kernel, "modules.dep");
+	/* depmod has not run on packages that are only unpacked. */
+	if (!paths.count)
+		paths = files_in_order(info->kernel);
 	vec_for_each(path, &paths)
 		if (!table_get(&info->modules, name_of_file(arena, path)))
 			vec_push(arena, info->installed, add_module(info, path));

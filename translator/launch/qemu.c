@@ -3,9 +3,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/kvm.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/file.h"
@@ -18,18 +21,33 @@ static const char *option_value(struct arena *arena, const char *text)
 	return replace_all(arena, text, ",", ",,");
 }
 
+/* What older C libraries lack for mount_setattr(). */
+#ifndef SYS_mount_setattr
+#define SYS_mount_setattr 442
+#endif
+#ifndef AT_RECURSIVE
+#define AT_RECURSIVE 0x8000
+#endif
+
+struct mount_change {
+	uint64_t set, clear, propagation, user_namespace;
+};
+
+static long change_mount(const char *path, unsigned flags, struct mount_change change)
+{
+	return syscall(SYS_mount_setattr, AT_FDCWD, path, flags, &change, sizeof(change));
+}
+
 /* Where we may, the file server itself cannot write, whatever the guest asks of it. */
 static void make_read_only(void *data UNUSED)
 {
-	struct mount_attr attributes = { .attr_set = MOUNT_ATTR_RDONLY, .propagation = MS_PRIVATE };
-
 	if (unshare(CLONE_NEWNS) ||
-	    mount_setattr(AT_FDCWD, "/", AT_RECURSIVE, &attributes, sizeof(attributes)))
+	    change_mount("/", AT_RECURSIVE,
+			 (struct mount_change){ .set = MS_RDONLY, .propagation = MS_PRIVATE }))
 		return;
 	/* It keeps a lock file there. */
 	mount("tmpfs", "/run", "tmpfs", 0, NULL);
-	mount_setattr(AT_FDCWD, "/proc", 0, &(struct mount_attr){ .attr_clr = MOUNT_ATTR_RDONLY },
-		      sizeof(attributes));
+	change_mount("/proc", 0, (struct mount_change){ .clear = MS_RDONLY });
 }
 
 /* A listening socket for the server, and a connection to it for QEMU. */
@@ -118,15 +136,22 @@ static bool add_ports(struct launch *launch)
 	return true;
 }
 
+/* The device can be there and yet refuse, as when another hypervisor has the CPU. */
+static bool kvm_makes_machines(void)
+{
+	int kvm CLEANUP(close_fd) = open("/dev/kvm", O_RDWR | O_CLOEXEC);
+	int machine CLEANUP(close_fd) = kvm < 0 ? -1 : ioctl(kvm, KVM_CREATE_VM, 0);
+
+	return machine >= 0;
+}
+
 static bool has_kvm(struct arena *arena, const struct emulation *emulation)
 {
 	const char *processor = file_read_text(arena, "/proc/cpuinfo") ?: "";
 
-	if (access("/dev/kvm", R_OK | W_OK))
-		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(emulation->kvm_flags); i++)
 		if (strstr(processor, emulation->kvm_flags[i] ?: ""))
-			return true;
+			return kvm_makes_machines();
 	return false;
 }
 

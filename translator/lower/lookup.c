@@ -45,8 +45,7 @@ static struct ctype *type_in_file(struct probe_context *context, const struct co
 		type = debuginfo_module_type(context->debuginfo, file->data, name);
 	if (type)
 		return type;
-	file = with_dwarf(context, file,
-			  !file->in_user_space && debuginfo_problem(context->debuginfo));
+	file = with_dwarf(context, file, false);
 	type = file->dwarf ? dwarf_find_type(file->dwarf, name) : NULL;
 	if (!type && !file->in_user_space && file->data)
 		type = type_in_file(context, context->families->kernel_file(context, NULL), name,
@@ -56,8 +55,8 @@ static struct ctype *type_in_file(struct probe_context *context, const struct co
 	else if (!file->dwarf && !debuginfo_allows(context->debuginfo, "btf"))
 		*why_not = arena_printf(context->arena, "--debuginfo=dwarf needs DWARF, and %s",
 					file->why_no_dwarf);
-	else if (!file->dwarf && debuginfo_problem(context->debuginfo))
-		*why_not = debuginfo_problem(context->debuginfo);
+	else if (!file->dwarf && debuginfo_problem(context->debuginfo, file->data))
+		*why_not = debuginfo_problem(context->debuginfo, file->data);
 	else
 		*why_not = arena_printf(context->arena, "%s has none of that name",
 					streq(file->name, "kernel") ? "the kernel" : file->name);

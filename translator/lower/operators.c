@@ -121,14 +121,15 @@ static struct node *evaluate_enum(struct lowering *lowering, struct node *node)
 {
 	struct probe_context *context = lowering->context;
 	const char *name = node->list.items[0]->text, *module = optional_text(node, 1);
+	struct kernel_module *owner =
+		module ? kernel_module_find(context->debuginfo, module) : NULL;
 	int64_t value;
 
-	if (debuginfo_module_enumerator(
-		    context->debuginfo,
-		    module ? kernel_module_find(context->debuginfo, module) : NULL, name, &value))
+	if (debuginfo_module_enumerator(context->debuginfo, owner, name, &value))
 		return node_number(context->arena, node->token, value);
 	diag_error(context->diag, node->token, "cannot find enumerator '%s': %s", name,
-		   debuginfo_problem(context->debuginfo) ?: "the kernel has none of that name");
+		   debuginfo_problem(context->debuginfo, owner) ?:
+								  "the kernel has none of that name");
 	return NULL;
 }
 

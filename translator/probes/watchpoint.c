@@ -13,6 +13,17 @@ static const struct hook watchpoint_hook = {
 	.kind = { .type = "hwbkpt", .module = "kernel" },
 };
 
+/* Its symbol is an offset, or the address of the template that each CPU copies. */
+static bool is_per_cpu(const struct kernel_image *image, const struct kernel_symbol *symbol)
+{
+	const struct kernel_symbol *start = image_find_symbol(image, "__per_cpu_start", NULL);
+	const struct kernel_symbol *end = image_find_symbol(image, "__per_cpu_end", NULL);
+
+	if (start && end && symbol->address >= start->address && symbol->address < end->address)
+		return true;
+	return strchr("aA", symbol->type) || (int64_t)symbol->address >= 0;
+}
+
 static bool find_distance(struct probe_context *context, const struct token *at, const char *name,
 			  int64_t *distance)
 {
@@ -29,7 +40,7 @@ static bool find_distance(struct probe_context *context, const struct token *at,
 		return diag_error(context->diag, at,
 				  "the kernel has %zu symbols named '%s'; give an address", count,
 				  name);
-	if (symbol_is_code(symbol) || strchr("aA", symbol->type) || (int64_t)symbol->address >= 0)
+	if (symbol_is_code(symbol) || is_per_cpu(image, symbol))
 		return diag_error(context->diag, at, "'%s' is %s, so it cannot be watched by name",
 				  name, symbol_is_code(symbol) ? "code" : "per CPU");
 	*distance = (int64_t)(symbol->address - anchor->address);

@@ -6,12 +6,9 @@
 
 #include "common/elf_image.h"
 #include "common/file.h"
-#include "common/unpack.h"
+#include "target/boot_image.h"
 #include "target/flat_image.h"
 #include "target/kallsyms.h"
-
-/* In the x86 boot protocol's header. */
-enum { BOOT_SETUP_SECTORS = 0x1f1, BOOT_MAGIC = 0x202, BOOT_PAYLOAD = 0x248, BOOT_SECTOR = 512 };
 
 void extraction_deinit(struct extraction *found)
 {
@@ -33,7 +30,8 @@ static void add_symbol(void *data, const char *name, char type, uint64_t address
 	symbol.address = address;
 	symbol.name = found->names.length;
 	symbol.type = type;
-	symbol.traceable = true;
+	/* Without ftrace, nothing marks a function as unsafe, and the kernel's own list must do. */
+	symbol.traceable = !kernel_has_option(found->kernel, "CONFIG_FUNCTION_TRACER");
 	strbuf_add(&found->symbols, &symbol, sizeof(symbol));
 	strbuf_add(&found->names, name, strlen(name) + 1);
 }
@@ -48,6 +46,19 @@ static int compare_names(const void *left, const void *right, void *names)
 	return (a->address > b->address) - (a->address < b->address);
 }
 
+/* Where the linker was asked for executable data, the kernel lists its variables as code. */
+static void retype_variables(const struct kernel_image *image)
+{
+	const struct kernel_symbol *start = image_find_symbol(image, "_sdata", NULL);
+	const struct kernel_symbol *end = image_find_symbol(image, "_edata", NULL);
+	struct kernel_symbol *symbols = (struct kernel_symbol *)image->symbols;
+
+	for (size_t i = 0; start && end && i < image->symbol_count; i++)
+		if (symbols[i].address >= start->address && symbols[i].address <= end->address &&
+		    symbol_is_code(&symbols[i]))
+			symbols[i].type = symbols[i].type == 't' ? 'd' : 'D';
+}
+
 static struct kernel_image sorted_symbols(struct extraction *found)
 {
 	struct kernel_image image = { (void *)found->symbols.data,
@@ -57,6 +68,7 @@ static struct kernel_image sorted_symbols(struct extraction *found)
 	if (image.symbol_count)
 		qsort_r(found->symbols.data, image.symbol_count, sizeof(struct kernel_symbol),
 			compare_names, found->names.data);
+	retype_variables(&image);
 	return image;
 }
 
@@ -150,23 +162,6 @@ static void list_tracepoints(struct extraction *found, const struct kernel_image
 	}
 }
 
-static void decompress(const struct strbuf *file, struct strbuf *out)
-{
-	uint32_t payload[2] = { 0, file->length };
-
-	if (file->length > BOOT_PAYLOAD + sizeof(payload) &&
-	    !memcmp(file->data + BOOT_MAGIC, "HdrS", 4)) {
-		memcpy(payload, file->data + BOOT_PAYLOAD, sizeof(payload));
-		payload[0] += ((unsigned char)file->data[BOOT_SETUP_SECTORS] + 1) * BOOT_SECTOR;
-	}
-	if ((uint64_t)payload[0] + payload[1] > file->length)
-		return;
-	/* kbuild appends the size to all but gzip, and a decompressor takes that for damage. */
-	if (payload[0] && payload[1] > 4 && file->data[payload[0]] != 0x1f)
-		payload[1] -= 4;
-	unpack(file->data + payload[0], payload[1], out);
-}
-
 static void read_elf_image(struct extraction *found, const struct loaded *kernel)
 {
 	const char *data;
@@ -196,11 +191,20 @@ static void read_flat_image(struct extraction *found, struct loaded *kernel)
 	if (registrar)
 		kernel->trace_systems =
 			flat_image_trace_systems(arena, &kernel->flat, registrar->address);
-	if (!kernel_has_option(found->kernel, "CONFIG_FTRACE_MCOUNT_USE_PATCHABLE_FUNCTION_ENTRY"))
-		return;
 	for (size_t i = 0; i < kernel->symbols.symbol_count; i++)
-		symbols[i].traceable =
+		symbols[i].traceable |=
 			flat_image_has_ftrace_site(&kernel->flat, symbols[i].address);
+}
+
+static uint64_t start_of(const struct loaded *kernel)
+{
+	struct elf_section constants;
+
+	if (kernel->flat.data)
+		return kernel->flat.start;
+	if (!elf_image_section(kernel->bytes.data, kernel->bytes.length, ".rodata", &constants))
+		return 0;
+	return constants.address - (constants.data - kernel->bytes.data);
 }
 
 static bool from_image(struct extraction *found, const char *path)
@@ -209,12 +213,13 @@ static bool from_image(struct extraction *found, const char *path)
 	STRBUF(file);
 
 	if (file_read(path, &file))
-		decompress(&file, &kernel.bytes);
+		boot_image_unpack(&file, &kernel.bytes);
 	if (flat_image_detect(kernel.bytes.data, kernel.bytes.length)) {
 		kernel.flat = (struct flat_image){ kernel.bytes.data, kernel.bytes.length };
 		flat_image_relocate(&kernel.flat);
 	}
-	if (!kallsyms_decode(kernel.bytes.data, kernel.bytes.length, add_symbol, found)) {
+	if (!kallsyms_decode(kernel.bytes.data, kernel.bytes.length, start_of(&kernel), add_symbol,
+			     found)) {
 		strbuf_deinit(&kernel.bytes);
 		return false;
 	}
@@ -224,15 +229,43 @@ static bool from_image(struct extraction *found, const char *path)
 	else
 		read_elf_image(found, &kernel);
 	list_tracepoints(found, &kernel.symbols, &kernel);
+	found->is_complete = true;
 	strbuf_deinit(&kernel.bytes);
 	return true;
+}
+
+static char *read_tracing_file(struct arena *arena, const char *name)
+{
+	return file_read_text(arena, path_join(arena, "/sys/kernel/tracing", name)) ?:
+		       file_read_text(arena, path_join(arena, "/sys/kernel/debug/tracing", name));
+}
+
+/* A name counts only if ftrace lists it as often as the kernel has it. False if there is no list. */
+static bool mark_traceable_by_name(struct extraction *found, const struct kernel_image *image)
+{
+	struct arena *arena = found->kernel->arena;
+	const char *text = read_tracing_file(arena, "available_filter_functions");
+	struct strings names = strings_split(arena, text ?: "", "\n");
+	unsigned *listed = arena_alloc(arena, image->symbol_count * sizeof(*listed));
+	struct kernel_symbol *symbols = (void *)found->symbols.data;
+
+	vec_for_each(name, &names) {
+		size_t count;
+		const struct kernel_symbol *first = image_find_symbol(image, name, &count);
+
+		if (!first || ++listed[first - symbols] < count)
+			continue;
+		while (count--)
+			symbols[first - symbols + count].traceable = true;
+	}
+	return names.count;
 }
 
 static bool from_running_kernel(struct extraction *found)
 {
 	struct arena *arena = found->kernel->arena;
 	char *text = file_read_text(arena, "/proc/kallsyms"), *rest;
-	const char *events = file_read_text(arena, "/sys/kernel/tracing/available_events");
+	const char *events = read_tracing_file(arena, "available_events");
 	struct kernel_image symbols;
 	STRBUF(notes);
 
@@ -246,6 +279,7 @@ static bool from_running_kernel(struct extraction *found)
 			add_symbol(found, rest + 3, rest[1], address);
 	}
 	symbols = sorted_symbols(found);
+	found->is_complete = mark_traceable_by_name(found, &symbols) && events;
 	list_tracepoints(found, &symbols, NULL);
 	if (events) {
 		struct strings names = strings_split(arena, strbuf_text(&found->tracepoints), "\n");
@@ -268,9 +302,13 @@ const char *extract_kernel(struct extraction *found)
 {
 	const struct kernel *kernel = found->kernel;
 
-	if ((kernel->image_path && from_image(found, kernel->image_path)) ||
-	    (kernel->is_running && from_running_kernel(found)))
+	if (kernel->image_path && from_image(found, kernel->image_path))
 		return NULL;
+	if (kernel->is_running && from_running_kernel(found)) {
+		if (found->is_complete || !kernel_has_option(kernel, "CONFIG_FUNCTION_TRACER"))
+			return NULL;
+		return "cannot tell which functions are safe to probe: the kernel's image cannot be read, nor can /sys/kernel/tracing/available_filter_functions; see stap-prep";
+	}
 	if (kernel->image_path)
 		return arena_printf(
 			kernel->arena, "cannot read a symbol table from %s%s", kernel->image_path,

@@ -12,6 +12,7 @@ struct extraction {
 	struct strbuf btf;
 	struct strbuf tracepoints;
 	const char *build_id;
+	bool is_complete; /* nothing was out of reach, so it may be cached */
 };
 
 /* Returns NULL, or why no symbols were found. */

@@ -2,12 +2,13 @@
 #include "target/flat_image.h"
 
 #include <elf.h>
-#include <linux/btf.h>
 
 #include "common/elf_image.h"
+#include "target/btf_format.h"
 
 #define MAGIC_OFFSET 56
 #define LINK_ALIGNMENT ((uint64_t)128 << 20)
+#define KERNEL_HALF 0xffff000000000000ULL
 #define PAGE_BYTES 4096
 #define RELOCATIONS_MIN 1000
 #define NAME_BYTES_MAX 128
@@ -47,6 +48,23 @@ static bool read_relocation(const struct flat_image *image, size_t at, Elf64_Rel
 	return relocation->r_info == R_AARCH64_RELATIVE && (int64_t)relocation->r_offset < 0;
 }
 
+/* With packed relocations the pointers are filled in already, and most of them point into the image. */
+static uint64_t commonest_start(const struct flat_image *image)
+{
+	uint64_t leader = 0, lead = 0;
+
+	for (size_t at = 0; at + sizeof(uint64_t) <= image->size; at += sizeof(uint64_t)) {
+		uint64_t word = word_or_zero(image->data + at), start = flat_image_start(word);
+
+		if (word < KERNEL_HALF || word >= flat_image_start(UINT64_MAX))
+			continue;
+		if (!lead)
+			leader = start;
+		lead += start == leader ? 1 : -1;
+	}
+	return leader;
+}
+
 void flat_image_relocate(struct flat_image *image)
 {
 	Elf64_Rela relocation;
@@ -67,6 +85,7 @@ void flat_image_relocate(struct flat_image *image)
 		}
 		return;
 	}
+	image->start = commonest_start(image);
 }
 
 static const char *search(const struct flat_image *image, const char *after, const void *wanted,
@@ -80,20 +99,15 @@ static const char *search(const struct flat_image *image, const char *after, con
 /* A built-in BPF program may bring a small one of its own. */
 const char *flat_image_btf(const struct flat_image *image, size_t *size)
 {
-	static const struct btf_header wanted = {
-		.magic = BTF_MAGIC, .version = BTF_VERSION, .flags = 0, .hdr_len = sizeof(wanted)
-	};
+	static const struct btf_header wanted = { .magic = BTF_MAGIC, .version = BTF_VERSION };
 	const char *largest = NULL;
 
 	*size = 0;
 	for (const char *at = NULL;
-	     (at = search(image, at, &wanted, offsetof(struct btf_header, type_len)));) {
-		size_t left = image->data + image->size - at, length;
-		struct btf_header header = {};
+	     (at = search(image, at, &wanted, offsetof(struct btf_header, size)));) {
+		size_t length = btf_size(at, image->data + image->size - at);
 
-		memcpy(&header, at, MIN(left, sizeof(header)));
-		length = sizeof(header) + header.type_len + header.str_len;
-		if (header.str_off == header.type_len && length <= left && length > *size) {
+		if (length > *size) {
 			largest = at;
 			*size = length;
 		}

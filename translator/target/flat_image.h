@@ -29,7 +29,7 @@ bool flat_image_detect(const char *data, size_t size);
 /* The start of the image that has @address. */
 uint64_t flat_image_start(uint64_t address);
 
-/* Fills in the pointers, which a relocatable image leaves as zeros. */
+/* Finds the start, and fills in the pointers, which a relocatable image leaves as zeros. */
 void flat_image_relocate(struct flat_image *image);
 
 /* These give NULL if there is none. */

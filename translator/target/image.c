@@ -9,7 +9,7 @@ struct packed_header {
 	char build_id[96];
 };
 
-#define PACKED_KEY "image-2-%s"
+#define PACKED_KEY "image-3-%s"
 
 static void pack(const struct extraction *found, struct strbuf *packed)
 {
@@ -60,7 +60,7 @@ const struct kernel_image *kernel_image(struct kernel *kernel)
 	if (!data) {
 		kernel->image->problem = extract_kernel(&found);
 		pack(&found, &packed);
-		if (!kernel->image->problem)
+		if (!kernel->image->problem && found.is_complete)
 			cache_put(kernel->cache, key, packed.data, packed.length);
 		data = arena_copy(kernel->arena, packed.data, packed.length);
 	}

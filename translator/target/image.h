@@ -12,7 +12,7 @@ struct kernel_symbol {
 	uint64_t address; /* only differences are meaningful */
 	uint32_t name; /* an offset among the names */
 	char type; /* nm's letter */
-	bool traceable; /* it has an ftrace site; also true if that is not known */
+	bool traceable; /* it has an ftrace site, or the kernel has no ftrace */
 };
 
 struct kernel_image {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Nothing points to the tables, so they are found by their shape. Each starts on an 8-byte
- * boundary, and they come in this order:
+ * Nothing points to the tables, so they are found by their shape. They come in this order:
  *
- *   [offsets, base]  count  names  markers  [order]  tokens  token index  [offsets, base]
+ *   [offsets, base]  count  names  markers  [order]  tokens  token index  [offsets, [base]]
  *
- * The offsets and their base are at one end or the other.
+ * The offsets are at one end or the other. Either each table starts on an 8-byte boundary and they
+ * count from the base; or on a 4-byte one, and each counts from its own place.
  */
 #include "target/kallsyms.h"
 
@@ -17,15 +17,15 @@
 
 struct tables {
 	const unsigned char *image;
-	size_t size;
+	size_t size, alignment;
 	size_t tokens, token_index, names, offsets;
 	uint32_t count;
-	uint64_t base;
+	uint64_t start, base;
 };
 
-static size_t align8(size_t offset)
+static size_t aligned(const struct tables *tables, size_t offset)
 {
-	return (offset + 7) & ~(size_t)7;
+	return round_up(offset, tables->alignment);
 }
 
 /* 0 outside the image. */
@@ -45,10 +45,10 @@ static bool find_tokens(struct tables *tables, size_t digits)
 
 	for (int token = '0'; token < TOKEN_COUNT && at < tables->size; token++)
 		at += strnlen((const char *)tables->image + at, tables->size - at) + 1;
-	tables->token_index = align8(at);
+	tables->token_index = aligned(tables, at);
 	tables->tokens = digits - read_number(tables, tables->token_index + 2 * (size_t)'0', 2);
 	if (tables->token_index + 2 * (size_t)TOKEN_COUNT > tables->size ||
-	    tables->tokens >= digits || tables->tokens % 8)
+	    tables->tokens >= digits || tables->tokens % tables->alignment)
 		return false;
 	at = tables->tokens;
 	for (size_t token = 0; token < TOKEN_COUNT; token++) {
@@ -82,52 +82,62 @@ static bool names_fit(const struct tables *tables)
 		if (!length || length > NAME_MAX_BYTES || at > tables->tokens)
 			return false;
 	}
-	return read_number(tables, align8(at), 8) == (uint64_t)second_marker << 32;
+	return read_number(tables, aligned(tables, at), 8) == (uint64_t)second_marker << 32;
 }
 
 static bool find_names(struct tables *tables)
 {
-	for (size_t at = tables->tokens; at >= 8 && tables->tokens - at < NAMES_SEARCHED;) {
-		uint64_t count = read_number(tables, at -= 8, 8);
+	for (size_t at = tables->tokens;
+	     at >= tables->alignment && tables->tokens - at < NAMES_SEARCHED;) {
+		uint64_t count;
 
+		at -= tables->alignment;
+		count = read_number(tables, at, tables->alignment);
 		if (count < SYMBOLS_MIN || count > (tables->tokens - at) / 4)
 			continue;
 		tables->count = count;
-		tables->names = at + 8;
+		tables->names = at + tables->alignment;
 		if (names_fit(tables))
 			return true;
 	}
 	return false;
 }
 
+static int32_t offset_at(const struct tables *tables, size_t index)
+{
+	return (int32_t)read_number(tables, tables->offsets + 4 * index, 4);
+}
+
+static uint64_t address_at(const struct tables *tables, size_t index)
+{
+	int32_t offset = offset_at(tables, index);
+
+	if (tables->alignment == 4)
+		return tables->start + tables->offsets + 4 * index + offset;
+	/* Where per-CPU symbols are absolute, they are the positive ones, and the rest are negated. */
+	if (offset_at(tables, tables->count - 1) >= 0)
+		return tables->base + (uint32_t)offset;
+	return offset >= 0 ? (uint64_t)offset : tables->base - 1 - offset;
+}
+
 static bool offsets_fit(struct tables *tables, size_t offsets)
 {
-	int32_t previous = 0;
+	size_t first = tables->count / 2;
 
 	tables->offsets = offsets;
-	tables->base = read_number(tables, align8(offsets + 4 * (size_t)tables->count), 8);
-	/* They ascend; or descend, where they are stored negated. */
-	for (size_t i = tables->count / 2; i < tables->count / 2 + SYMBOLS_MIN / 4; i++) {
-		int32_t offset = (int32_t)read_number(tables, offsets + 4 * i, 4);
-
-		offset = offset < 0 ? ~offset : offset;
-		if (!offset || offset < previous)
+	tables->base = read_number(tables, aligned(tables, offsets + 4 * (size_t)tables->count), 8);
+	for (size_t i = first; i < first + SYMBOLS_MIN / 4; i++)
+		if (!offset_at(tables, i) || address_at(tables, i + 1) < address_at(tables, i))
 			return false;
-		previous = offset;
-	}
 	/* A relocatable image leaves the base as 0. */
-	return tables->base >= KERNEL_HALF || !tables->base;
+	return tables->alignment == 4 || tables->base >= KERNEL_HALF || !tables->base;
 }
 
 static void visit_all(const struct tables *tables, kallsyms_visitor *visit, void *data)
 {
-	/* Where per-CPU symbols are absolute, they are the positive ones, and the rest are negated. */
-	bool negated = (int32_t)read_number(
-			       tables, tables->offsets + 4 * (size_t)(tables->count - 1), 4) < 0;
 	size_t at = tables->names;
 
 	for (size_t i = 0; i < tables->count; i++) {
-		int32_t offset = (int32_t)read_number(tables, tables->offsets + 4 * i, 4);
 		char name[NAME_MAX_BYTES + 2] = "", *end = name;
 
 		for (size_t length = read_length(tables, &at); length; length--) {
@@ -138,27 +148,34 @@ static void visit_all(const struct tables *tables, kallsyms_visitor *visit, void
 			     *byte && end <= name + NAME_MAX_BYTES;)
 				*end++ = (char)*byte++;
 		}
-		visit(data, name + 1, name[0],
-		      !negated	  ? tables->base + (uint32_t)offset :
-		      offset >= 0 ? (uint64_t)offset :
-				    tables->base - 1 - offset);
+		visit(data, name + 1, name[0], address_at(tables, i));
 	}
 }
 
-bool kallsyms_decode(const char *image, size_t size, kallsyms_visitor *visit, void *data)
+static bool find_tables(struct tables *tables, size_t digits)
+{
+	if (!find_tokens(tables, digits) || !find_names(tables))
+		return false;
+	return offsets_fit(tables, tables->token_index + 2 * (size_t)TOKEN_COUNT) ||
+	       offsets_fit(tables, tables->names - 16 - aligned(tables, 4 * (size_t)tables->count));
+}
+
+bool kallsyms_decode(const char *image, size_t size, uint64_t start, kallsyms_visitor *visit,
+		     void *data)
 {
 	static const char digits[] = { '0', 0, '1', 0, '2', 0, '3', 0, '4', 0,
 				       '5', 0, '6', 0, '7', 0, '8', 0, '9', 0 };
-	struct tables tables = { (const unsigned char *)image, size };
+	struct tables tables = { .image = (const unsigned char *)image,
+				 .size = size,
+				 .start = start };
 
 	for (const char *at = image;
 	     size && (at = memmem(at, image + size - at, digits, sizeof(digits))); at++) {
-		if (!find_tokens(&tables, at - image) || !find_names(&tables))
-			continue;
-		if (offsets_fit(&tables, tables.token_index + 2 * (size_t)TOKEN_COUNT) ||
-		    offsets_fit(&tables, tables.names - 16 - align8(4 * (size_t)tables.count))) {
-			visit_all(&tables, visit, data);
-			return true;
+		for (tables.alignment = 8; tables.alignment >= 4; tables.alignment /= 2) {
+			if (find_tables(&tables, at - image)) {
+				visit_all(&tables, visit, data);
+				return true;
+			}
 		}
 	}
 	return false;

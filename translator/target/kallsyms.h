@@ -7,7 +7,11 @@
 
 typedef void kallsyms_visitor(void *data, const char *name, char type, uint64_t address);
 
-/* @image is the decompressed kernel. Returns false, having visited nothing, if no table is found. */
-bool kallsyms_decode(const char *image, size_t size, kallsyms_visitor *visit, void *data);
+/*
+ * @image is the decompressed kernel, and @start is the address of its constants less their offset in
+ * it. Returns false, having visited nothing, if no table is found.
+ */
+bool kallsyms_decode(const char *image, size_t size, uint64_t start, kallsyms_visitor *visit,
+		     void *data);
 
 #endif

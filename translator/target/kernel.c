@@ -6,99 +6,21 @@
 
 #include "common/digest.h"
 #include "common/file.h"
+#include "target/search.h"
 
 const char *kernel_file(const struct kernel *kernel, const char *format, ...)
 {
-	const char *path;
+	const char *name, *path;
 	va_list args;
 
 	va_start(args, format);
-	path = arena_printf(kernel->arena, "%s%s", kernel->root,
-			    arena_vprintf(kernel->arena, format, args));
+	name = arena_vprintf(kernel->arena, format, args);
 	va_end(args);
+	path = arena_printf(kernel->arena, "%s%s", kernel->root, name);
+	/* Unpacked packages have no link from /lib. */
+	if (!file_exists(path) && starts_with(name, "/lib/"))
+		path = arena_printf(kernel->arena, "%s/usr%s", kernel->root, name);
 	return file_exists(path) ? path : NULL;
-}
-
-static bool find_headers(struct kernel *kernel, const char *root, const char *release)
-{
-	/* In an unpacked tree the last is an absolute link, so it is tried last. */
-	static const char *const places[] = { "/usr/src/linux-headers-@", "/usr/src/kernels/@",
-					      "/lib/modules/@/build" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		const char *place = places[(i + (*root ? 0 : 2)) % ARRAY_SIZE(places)];
-		const char *path = arena_printf(kernel->arena, "%s%s", root,
-						replace_all(kernel->arena, place, "@", release));
-
-		if (!file_exists(path_join(kernel->arena, path, ".config")))
-			continue;
-		kernel->build_directory = path_resolve(kernel->arena, path);
-		kernel->root = root;
-		kernel->release = release;
-		return true;
-	}
-	return false;
-}
-
-/* "6.1" stands for the newest 6.1.x, and "" for the newest of all. */
-static bool find_series(struct kernel *kernel, const char *root, const char *series,
-			const struct arch *arch)
-{
-	struct strings releases =
-		list_directory(kernel->arena, arena_printf(kernel->arena, "%s/lib/modules", root));
-
-	vec_for_each(release, &releases) {
-		struct kernel candidate = *kernel;
-
-		if (!starts_with(release, series) ||
-		    (*series && !strchr(".-+", release[strlen(series)])) ||
-		    (kernel->build_directory && strverscmp(release, kernel->release) < 0) ||
-		    !find_headers(&candidate, root, release))
-			continue;
-		if (!arch ||
-		    strstr(file_read_text(kernel->arena, path_join(kernel->arena, candidate.build_directory, ".config")) ?:
-				   "",
-			   arena_printf(kernel->arena, "\n%s=y", arch->config_option)))
-			*kernel = candidate;
-	}
-	return kernel->build_directory;
-}
-
-static bool use_build_tree(struct kernel *kernel, const char *path)
-{
-	struct arena *arena = kernel->arena;
-	char *header =
-		file_read_text(arena, path_join(arena, path, "include/generated/utsrelease.h"));
-	struct strings parts = strings_split(arena, header ?: "", "\"");
-	const char *inside;
-
-	if (parts.count < 2)
-		return complain(
-			"%s is not a configured and built kernel tree: it has no include/generated/utsrelease.h",
-			path);
-	kernel->release = parts.items[1];
-	kernel->build_directory = path_resolve(arena, path);
-	inside = strstr(kernel->build_directory, "/usr/src/");
-	if (inside && !*kernel->root)
-		kernel->root = arena_strndup(arena, kernel->build_directory,
-					     inside - kernel->build_directory);
-	return true;
-}
-
-static void search(struct kernel *kernel, const struct kernel_choice *choice,
-		   const struct arch *arch)
-{
-	const char *roots[] = { kernel->root, cache_kernels_root(kernel->arena) };
-	const char *series = choice->release;
-
-	if (!series && choice->any_will_do)
-		series = "";
-	for (size_t i = 0; i < ARRAY_SIZE(roots); i++)
-		if (find_headers(kernel, roots[i], kernel->release))
-			return;
-	for (size_t i = 0; series && i < ARRAY_SIZE(roots); i++)
-		if (find_series(kernel, roots[i], series, arch))
-			return;
 }
 
 static const char *read_config(struct kernel *kernel)
@@ -172,9 +94,7 @@ bool kernel_open(struct kernel *kernel, struct arena *arena, struct cache *cache
 				   .root = choice->sysroot ?: "",
 				   .sysroot = choice->sysroot,
 				   .make_arguments = choice->make_arguments };
-	if (!strchr(kernel->release, '/'))
-		search(kernel, choice, wanted);
-	else if (!use_build_tree(kernel, kernel->release))
+	if (!kernel_search(kernel, choice))
 		return false;
 	kernel->is_running = streq(kernel->release, host.release);
 	if (!kernel->build_directory)
@@ -194,7 +114,7 @@ const char *kernel_missing_headers(const struct kernel *kernel)
 {
 	return arena_printf(
 		kernel->arena,
-		"found no headers for kernel %s; install them (on Debian, linux-headers-%s), name another kernel with -r, or run in a guest with --vm",
+		"found no headers for kernel %s; install them (on Debian, linux-headers-%s; stap-prep --install does it), name another kernel with -r, or run in a guest with --vm",
 		kernel->release, kernel->release);
 }
 
@@ -203,12 +123,15 @@ bool kernel_has_option(const struct kernel *kernel, const char *option)
 	return table_get(&kernel->config, option);
 }
 
+/* A line of Module.symvers is "CRC SYMBOL FILE KIND NAMESPACE". An export in a namespace is not for us. */
 bool kernel_exports(struct kernel *kernel, const char *symbol)
 {
+	const char *line;
+
 	if (!kernel->symvers && kernel->build_directory)
 		kernel->symvers = file_read_text(
 			kernel->arena,
 			path_join(kernel->arena, kernel->build_directory, "Module.symvers"));
-	return kernel->symvers &&
-	       strstr(kernel->symvers, arena_printf(kernel->arena, "\t%s\t", symbol));
+	line = strstr(kernel->symvers ?: "", arena_printf(kernel->arena, "\t%s\t", symbol));
+	return line && strchrnul(line, '\n')[-1] == '\t';
 }

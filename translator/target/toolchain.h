@@ -20,4 +20,10 @@ struct child toolchain_child(const struct kernel *kernel, const char *folder,
 /* The compiler for programs that run on the kernel. */
 const char *toolchain_user_compiler(const struct kernel *kernel);
 
+/* The compiler that kbuild will call, and the linker if that is packaged apart. */
+struct strings toolchain_programs(const struct kernel *kernel);
+
+/* A program's path, from the folder "toolchain" in the kernel's root or else from $PATH; or NULL. */
+const char *toolchain_find(const struct kernel *kernel, const char *program);
+
 #endif

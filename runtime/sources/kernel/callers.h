@@ -11,7 +11,7 @@
 #define TW_TRACE_DEPTH (20 + TW_CALLERS_MAX) /* the kprobe's own frames, and then the callers */
 #define TW_PROLOGUE_SLACK 16 /* a landing pad and an ftrace call */
 
-/* Any context. A return probe may have replaced a return address, which only the unwinder undoes. */
+/* Any context. */
 static noinline bool tw_called_through(struct pt_regs *regs, bool at_entry,
 				       const unsigned long *callers, long count)
 {
@@ -23,8 +23,7 @@ static noinline bool tw_called_through(struct pt_regs *regs, bool at_entry,
 	depth = stack_trace_save(trace, TW_TRACE_DEPTH, 0);
 	while (at < depth && trace[at] - (instruction_pointer(regs) - 1) > TW_PROLOGUE_SLACK)
 		at++;
-	/* A frame-pointer unwinder does not see a caller that is still in the link register. */
-	if (!TW_ARCH_CALL_PUSHES && at_entry) {
+	if (!TW_ARCH_UNWINDS_AT_ENTRY && at_entry) {
 		if (tw_arch_return_address_at_entry(regs) != *callers++)
 			return false;
 		count--;

@@ -22,6 +22,7 @@ struct tw_ftrace_function {
 	unsigned long address;
 	struct tw_ftrace_slot *slot;
 	bool is_armed; /* a copy, since the condition may be read only in a rearm */
+	bool in_filter;
 };
 
 static struct {
@@ -56,7 +57,7 @@ static __always_inline const struct tw_probe *tw_ftrace_probes_at(unsigned long 
 
 /* Any context. The gate does what ftrace's recursion and RCU flags would, for less. */
 static void tw_ftrace_hit(unsigned long ip, unsigned long caller, struct tw_ftrace_ops *operations,
-			  struct ftrace_regs *saved)
+			  struct tw_ftrace_regs *saved)
 {
 	const struct tw_probe *probes = tw_ftrace_probes_at(ip);
 
@@ -68,7 +69,7 @@ static void tw_ftrace_hit(unsigned long ip, unsigned long caller, struct tw_ftra
 
 /* The same, where there is one site and so nothing to look up. */
 static void tw_ftrace_hit_only_site(unsigned long ip, unsigned long caller,
-				    struct tw_ftrace_ops *operations, struct ftrace_regs *saved)
+				    struct tw_ftrace_ops *operations, struct tw_ftrace_regs *saved)
 {
 	tw_gate_fire(operations->private, (struct tw_event){ .regs = tw_ftrace_registers(saved) });
 }
@@ -80,6 +81,7 @@ int tw_ftrace_prepare(size_t count)
 	if (!count)
 		return 0;
 	tw_ftrace.has_one_site = count == 1;
+	tw_ftrace.operations.flags = tw_ftrace_flags();
 	tw_ftrace.operations.func = count == 1 ? tw_ftrace_hit_only_site : tw_ftrace_hit;
 	tw_ftrace.mask = roundup_pow_of_two(2 * count) - 1;
 	tw_ftrace.slots = tw_alloc(tw_ftrace.mask + 1, sizeof(*tw_ftrace.slots), purpose);
@@ -119,21 +121,39 @@ static int tw_ftrace_switch(bool on)
 	return error;
 }
 
-/* Has the filter hold just the functions that are armed. An empty one would trace them all. */
+/* Adds the functions that are armed to the filter; or takes out those that are not. */
+static int tw_ftrace_change_filter(bool armed)
+{
+	struct tw_ftrace_function *function, *end = tw_ftrace.functions + tw_ftrace.committed;
+	size_t count = 0;
+	int error;
+
+	for (function = tw_ftrace.functions; function < end; function++)
+		if (function->is_armed == armed && function->in_filter != armed)
+			tw_ftrace.addresses[count++] = function->address;
+	error = count ? tw_ftrace_filter(&tw_ftrace.operations, tw_ftrace.addresses, count,
+					 !armed) :
+			0;
+	for (function = tw_ftrace.functions; function < end && !error; function++)
+		if (function->is_armed == armed)
+			function->in_filter = armed;
+	return error;
+}
+
+/* An empty filter would trace every function, so it is never empty while it is registered. */
 static int tw_ftrace_update(void)
 {
-	size_t armed = 0;
+	bool any_armed = false;
 	int error;
 
 	for (size_t i = 0; i < tw_ftrace.committed; i++)
-		if (tw_ftrace.functions[i].is_armed)
-			tw_ftrace.addresses[armed++] = tw_ftrace.functions[i].address;
-	if (!armed)
-		return tw_ftrace_switch(false);
-	error = tw_ftrace_filter_replace(&tw_ftrace.operations, tw_ftrace.addresses, armed);
-	if (error)
-		return error;
-	return tw_ftrace_switch(true);
+		any_armed |= tw_ftrace.functions[i].is_armed;
+	error = any_armed ? tw_ftrace_change_filter(true) : tw_ftrace_switch(false);
+	if (!error)
+		error = tw_ftrace_change_filter(false);
+	if (!error)
+		error = tw_ftrace_switch(any_armed);
+	return error;
 }
 
 /* Of the functions from @first on. */
@@ -143,11 +163,13 @@ static int tw_ftrace_accept(size_t first, size_t count)
 
 	for (size_t i = 0; i < count; i++)
 		tw_ftrace.addresses[i] = tw_ftrace.functions[first + i].address;
-	error = tw_ftrace_filter_add(&tw_ftrace.operations, tw_ftrace.addresses, count);
+	error = tw_ftrace_filter(&tw_ftrace.operations, tw_ftrace.addresses, count, false);
 	if (error)
 		return error;
-	for (size_t i = 0; i < count; i++)
-		tw_ftrace.functions[tw_ftrace.committed++] = tw_ftrace.functions[first + i];
+	for (size_t i = first; i < first + count; i++) {
+		tw_ftrace.functions[i].in_filter = true;
+		tw_ftrace.functions[tw_ftrace.committed++] = tw_ftrace.functions[i];
+	}
 	return 0;
 }
 
@@ -188,18 +210,21 @@ int tw_ftrace_commit(int (*fall_back)(const struct tw_site *site, unsigned long 
 int tw_ftrace_forget(const struct module *module)
 {
 	size_t kept = 0;
+	int error;
 
-	for (size_t i = 0; i < tw_ftrace.count; i++) {
+	for (size_t i = 0; i < tw_ftrace.committed; i++)
+		if (within_module(tw_ftrace.functions[i].address, module))
+			tw_ftrace.functions[i].is_armed = false;
+	error = tw_ftrace_update();
+	for (size_t i = 0; i < tw_ftrace.committed; i++) {
 		if (within_module(tw_ftrace.functions[i].address, module))
 			WRITE_ONCE(tw_ftrace.functions[i].slot->ip, TW_SLOT_FREED);
 		else
 			tw_ftrace.functions[kept++] = tw_ftrace.functions[i];
 	}
-	if (kept == tw_ftrace.count)
-		return 0;
 	tw_ftrace.count = kept;
 	tw_ftrace.committed = kept;
-	return tw_ftrace_update();
+	return error;
 }
 
 void tw_ftrace_rearm(void)

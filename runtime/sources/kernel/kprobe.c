@@ -50,7 +50,7 @@ static int tw_kprobe_save_arguments(struct kprobe *kp, struct pt_regs *regs)
 /* NULL for a call that outlived its probe. */
 static __always_inline const struct tw_kprobe *tw_kprobe_of(struct kretprobe_instance *instance)
 {
-	struct kretprobe *kretprobe = get_kretprobe(instance);
+	struct kretprobe *kretprobe = tw_kretprobe_of(instance);
 
 	return kretprobe ? container_of(kretprobe, struct tw_kprobe, kretprobe) : NULL;
 }
@@ -77,6 +77,7 @@ static int tw_kprobe_returned(struct kretprobe_instance *instance, struct pt_reg
 {
 	const struct tw_kprobe *kprobe = tw_kprobe_of(instance);
 
+	tw_show_return_address(instance, regs);
 	if (kprobe)
 		tw_gate_fire(kprobe->site->site.probes,
 			     (struct tw_event){ .regs = regs, .saved = instance->data });

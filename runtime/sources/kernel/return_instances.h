@@ -5,7 +5,7 @@
 
 #include <linux/kprobes.h>
 
-#include "compat/kernel.h"
+#include "compat/kretprobes.h"
 #include "core/source.h"
 
 /* Calls that sleep hold their instance, so the kernel's default of two for each CPU is too few. */

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "thread_counts.h"
 
-#include <linux/binfmts.h>
 #include <linux/hash.h>
 
+#include "compat/tasks.h"
+#include "compat/tracepoints.h"
 #include "core/source.h"
 #include "core/tracepoint_hook.h"
 
@@ -87,11 +88,6 @@ static void tw_thread_set_running(struct tw_thread_slot *slot, bool running)
 	thread->running = running;
 }
 
-static bool tw_thread_is_dead(struct task_struct *task)
-{
-	return READ_ONCE(task->__state) == TASK_DEAD;
-}
-
 struct tw_thread *tw_thread_current(bool create)
 {
 	struct tw_thread_slot *slot = tw_thread_find(current);
@@ -101,7 +97,7 @@ struct tw_thread *tw_thread_current(bool create)
 	if (!create)
 		return NULL;
 	/* Its last switch may be behind it, and then nothing would free a record. */
-	if (tw_thread_is_dead(current))
+	if (tw_task_is_dead(current))
 		return memset(tw_thread_record(tw_thread_counts.capacity + smp_processor_id()), 0,
 			      tw_thread_size);
 	slot = tw_thread_add(current);
@@ -124,7 +120,7 @@ static void tw_thread_hand_over(struct task_struct *previous, struct task_struct
 		next = NULL;
 	slot = previous ? tw_thread_find(previous) : NULL;
 	tw_thread_set_running(slot, false);
-	if (slot && tw_thread_is_dead(previous))
+	if (slot && tw_task_is_dead(previous))
 		tw_thread_remove(slot);
 	*this_cpu_ptr(&tw_thread_counted) = next ?: ERR_PTR(-ESRCH);
 	slot = next ? tw_thread_find(next) : NULL;
@@ -136,8 +132,7 @@ static void tw_thread_hand_over(struct task_struct *previous, struct task_struct
 	WRITE_ONCE(cpu->busy, was_busy);
 }
 
-static void tw_thread_switched(void *data, bool preempted, struct task_struct *previous,
-			       struct task_struct *next, unsigned int state)
+static void tw_thread_switched(TW_SWITCH_PARAMETERS(previous, next))
 {
 	tw_thread_hand_over(previous, next);
 }
@@ -151,6 +146,9 @@ static void tw_thread_executed(void *data, struct task_struct *task, pid_t old_p
 	tw_thread_hand_over(NULL, task);
 	local_irq_restore(flags);
 }
+
+TW_CHECK_CALLBACK(sched_switch, tw_thread_switched)
+TW_CHECK_CALLBACK(sched_process_exec, tw_thread_executed)
 
 /* The script's own probes of a switch belong to the outgoing thread. */
 static struct tw_tracepoint_hook tw_thread_switch_hook = {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Reading and writing a system call's arguments, for 64-bit and 32-bit processes alike. It runs in
- * the calling task with preemption off. Only syscall.c includes this.
+ * the calling task. Only syscall.c includes this.
  */
 #ifndef TW_SOURCES_SYSCALL_ARGUMENTS_H
 #define TW_SOURCES_SYSCALL_ARGUMENTS_H

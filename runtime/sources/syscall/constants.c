@@ -21,7 +21,6 @@
 #include <linux/splice.h>
 #include <linux/swap.h>
 #include <uapi/linux/bpf.h>
-#include <uapi/linux/close_range.h>
 #include <uapi/linux/eventpoll.h>
 #include <uapi/linux/fanotify.h>
 #include <uapi/linux/futex.h>
@@ -30,7 +29,6 @@
 #include <uapi/linux/membarrier.h>
 #include <uapi/linux/memfd.h>
 #include <uapi/linux/mempolicy.h>
-#include <uapi/linux/module.h>
 #include <uapi/linux/mount.h>
 #include <uapi/linux/perf_event.h>
 #include <uapi/linux/reboot.h>
@@ -40,6 +38,7 @@
 #include <uapi/linux/xattr.h>
 
 #include "arch/contract.h"
+#include "compat/constants.h"
 
 /* The kernel has no names for these. */
 enum { F_OK = 0, X_OK = 1, W_OK = 2, R_OK = 4, SIG_0 = 0 };

@@ -5,6 +5,7 @@
 #include <linux/net.h>
 
 #include "arguments.h"
+#include "compat/tracepoints.h"
 #include "core/source.h"
 #include "core/tracepoint_hook.h"
 
@@ -35,7 +36,7 @@ static struct tw_pending *tw_pending;
 static char *tw_pending_values;
 static size_t tw_pending_size;
 
-/* All that follows, up to the hooks, runs in the calling task with preemption off. */
+/* All that follows, up to the hooks, runs in the calling task, which may be preempted. */
 static __always_inline const struct tw_call *tw_call_of(bool is_32_bit, unsigned int number,
 							struct pt_regs *regs)
 {
@@ -145,6 +146,9 @@ static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 	if (pending)
 		smp_store_release(&pending->task, NULL);
 }
+
+TW_CHECK_CALLBACK(sys_enter, tw_syscall_entered)
+TW_CHECK_CALLBACK(sys_exit, tw_syscall_left)
 
 /* The return's hook is first in and last out, so that no call is remembered for good. */
 static struct tw_tracepoint_hook tw_exit_hook = { .name = "sys_exit", .callback = tw_syscall_left };

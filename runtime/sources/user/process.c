@@ -8,11 +8,13 @@
 #include <asm/syscall.h>
 #include <linux/kprobes.h>
 #include <linux/kthread.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 #include <linux/sched/task_stack.h>
 
+#include "compat/tracepoints.h"
 #include "core/source.h"
 #include "core/tracepoint_hook.h"
 #include "user/scope.h"
@@ -72,7 +74,8 @@ static int tw_process_leaving(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-static void tw_process_executed(void *data, struct task_struct *task, pid_t old_pid, void *program)
+static void tw_process_executed(void *data, struct task_struct *task, pid_t old_pid,
+				struct linux_binprm *program)
 {
 	tw_process_fire(TW_PROCESS_BEGIN, NULL);
 }
@@ -101,6 +104,10 @@ static struct tw_process_kprobe {
 	{ TW_ENDS, { .symbol_name = "do_exit", .pre_handler = tw_process_leaving } },
 	{ TW_ENDS, { .symbol_name = "begin_new_exec", .pre_handler = tw_process_leaving } },
 };
+
+TW_CHECK_CALLBACK(sched_process_exec, tw_process_executed)
+TW_CHECK_CALLBACK(sys_enter, tw_process_call)
+TW_CHECK_CALLBACK(sys_exit, tw_process_call_return)
 
 /* Those of the other events have no name. */
 static struct tw_tracepoint_hook tw_process_tracepoints[] = {
@@ -197,8 +204,7 @@ static void tw_process_announce_all(struct work_struct *work)
 		struct pid *pid;
 
 		rcu_read_lock();
-		pid = find_ge_pid(number, &init_pid_ns);
-		number = pid_nr(pid);
+		pid = idr_get_next(&init_pid_ns.idr, &number);
 		task = pid ? get_pid_task(pid, PIDTYPE_PID) : NULL;
 		rcu_read_unlock();
 		if (!pid)

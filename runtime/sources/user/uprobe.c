@@ -30,7 +30,7 @@ static __always_inline bool tw_callers_match(const struct tw_uprobe_site *site, 
 	       tw_user_called_through(site->callers, site->caller_count, bias, first);
 }
 
-static int tw_uprobe_hit(struct uprobe_consumer *self, struct pt_regs *regs)
+static int tw_uprobe_hit(TW_UPROBE_HIT(self, regs))
 {
 	struct tw_user_hook *hook = tw_hook_of(self, at_site);
 	unsigned long bias = instruction_pointer(regs) - hook->site->address;
@@ -53,7 +53,7 @@ static void tw_uprobe_save(const struct tw_user_hook *hook, struct tw_held_call 
 			tw_user_fire(hook->site->site.entry_probes, regs, &bias, held.values);
 }
 
-static int tw_uprobe_entered(struct uprobe_consumer *self, struct pt_regs *regs)
+static int tw_uprobe_entered(TW_UPROBE_HIT(self, regs))
 {
 	struct tw_user_hook *hook = tw_hook_of(self, at_site);
 	const struct tw_uprobe_site *site = hook->site;
@@ -75,7 +75,7 @@ static int tw_uprobe_entered(struct uprobe_consumer *self, struct pt_regs *regs)
 	return 0;
 }
 
-static int tw_uprobe_past_prologue(struct uprobe_consumer *self, struct pt_regs *regs)
+static int tw_uprobe_past_prologue(TW_UPROBE_HIT(self, regs))
 {
 	struct tw_user_hook *hook = tw_hook_of(self, companion);
 	const struct return_instance *call = current->utask->return_instances;
@@ -91,8 +91,7 @@ static int tw_uprobe_past_prologue(struct uprobe_consumer *self, struct pt_regs 
 	return 0;
 }
 
-static int tw_uprobe_returned(struct uprobe_consumer *self, unsigned long function,
-			      struct pt_regs *regs)
+static int tw_uprobe_returned(TW_UPROBE_RETURN(self, function, regs))
 {
 	struct tw_user_hook *hook = tw_hook_of(self, at_site);
 	const struct tw_site *site = &hook->site->site;
@@ -115,7 +114,7 @@ static int tw_uprobe_returned(struct uprobe_consumer *self, unsigned long functi
 }
 
 /* With no return probe, a call's registers stay until the next call with its frame replaces them. */
-static int tw_uprobe_function_entered(struct uprobe_consumer *self, struct pt_regs *regs)
+static int tw_uprobe_function_entered(TW_UPROBE_HIT(self, regs))
 {
 	struct tw_user_hook *hook = tw_hook_of(self, companion);
 	unsigned long frame = tw_frame_of(user_stack_pointer(regs), regs);

@@ -25,7 +25,7 @@ struct tw_call {
 };
 
 struct tw_call_set {
-	spinlock_t lock;
+	raw_spinlock_t lock; /* a handler takes it, with interrupts off */
 	unsigned long clock;
 	struct tw_call calls[TW_CALL_WAYS];
 };
@@ -52,7 +52,7 @@ static int tw_call_table_allocate(struct tw_call_table *table, const char *purpo
 	if (!table->values || !table->sets)
 		return -ENOMEM;
 	for (int i = 0; i < 1 << TW_CALL_SET_BITS; i++)
-		spin_lock_init(&table->sets[i].lock);
+		raw_spin_lock_init(&table->sets[i].lock);
 	return 0;
 }
 
@@ -78,7 +78,7 @@ static struct tw_held_call tw_call_add(const struct tw_call_table *table, unsign
 	struct tw_call_set *set = tw_call_set_of(table, frame);
 	struct tw_call *oldest = NULL;
 
-	spin_lock(&set->lock);
+	raw_spin_lock(&set->lock);
 	for (struct tw_call *call = set->calls; call < set->calls + TW_CALL_WAYS; call++)
 		if (!call->pinned && (!oldest || call->stamp < oldest->stamp))
 			oldest = call;
@@ -88,7 +88,7 @@ static struct tw_held_call tw_call_add(const struct tw_call_table *table, unsign
 					    .stamp = ++set->clock,
 					    .thread = current->pid,
 					    .pinned = true };
-	spin_unlock(&set->lock);
+	raw_spin_unlock(&set->lock);
 	return tw_call_held(table, set, oldest);
 }
 
@@ -99,14 +99,14 @@ static struct tw_held_call tw_call_find(const struct tw_call_table *table, unsig
 	struct tw_call_set *set = tw_call_set_of(table, frame);
 	struct tw_call *found = NULL;
 
-	spin_lock(&set->lock);
+	raw_spin_lock(&set->lock);
 	for (struct tw_call *call = set->calls; call < set->calls + TW_CALL_WAYS; call++)
 		if (call->owner == owner && call->frame == frame && call->thread == current->pid &&
 		    (!found || call->stamp > found->stamp))
 			found = call;
 	if (found)
 		found->pinned = true;
-	spin_unlock(&set->lock);
+	raw_spin_unlock(&set->lock);
 	return tw_call_held(table, set, found);
 }
 
@@ -114,11 +114,11 @@ static void tw_call_put(struct tw_held_call held, bool is_over)
 {
 	if (!held.call)
 		return;
-	spin_lock(&held.set->lock);
+	raw_spin_lock(&held.set->lock);
 	held.call->pinned = false;
 	if (is_over)
 		*held.call = (struct tw_call){};
-	spin_unlock(&held.set->lock);
+	raw_spin_unlock(&held.set->lock);
 }
 
 /* The stack pointer that a function will return with, from the one that it was entered with. */

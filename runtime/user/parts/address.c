@@ -32,7 +32,7 @@ long tw_user_file_start(struct tw_context *c, const char *name, long size)
 long tw_user_file_start_at(struct tw_context *c, long address)
 {
 	struct mm_struct *mm = tw_cpu_of(c)->may_sleep ? NULL : tw_map_lock();
-	const struct vm_area_struct *inside = mm ? vma_lookup(mm, address) : NULL;
+	const struct vm_area_struct *inside = mm ? tw_area_at(mm, address) : NULL;
 	unsigned long start = 0, passed = 0;
 
 	for (struct vm_area_struct *area = inside && inside->vm_file ? tw_map_find(mm, 0) : NULL;

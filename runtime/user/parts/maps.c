@@ -5,7 +5,7 @@
  */
 #include <linux/sched/mm.h>
 
-#include "compat/tasks.h"
+#include "compat/irq_work.h"
 #include "user/private.h"
 #include "user/scope.h"
 
@@ -35,8 +35,7 @@ static void tw_map_unlock_later(struct irq_work *work)
 	up_read_non_owner(&xchg(&hold->mm, NULL)->mmap_lock);
 }
 
-static DEFINE_PER_CPU(struct tw_map_lock,
-		      tw_map_locks) = { .until_tick.work = IRQ_WORK_INIT_LAZY(NULL) };
+static DEFINE_PER_CPU(struct tw_map_lock, tw_map_locks);
 
 /* Interrupts are off. The map stays locked until they are on again; NULL if it cannot be. */
 static struct mm_struct *tw_map_lock(void)
@@ -52,7 +51,7 @@ static struct mm_struct *tw_map_lock(void)
 		return NULL;
 	hold = ++lock->relocks % TW_RELOCKS_MAX || lock->until_tick.mm ? &lock->brief :
 									 &lock->until_tick;
-	if (!tw_handlers_can_trylock() || hold->mm || !down_read_trylock(&mm->mmap_lock))
+	if (hold->mm || !down_read_trylock(&mm->mmap_lock))
 		return NULL;
 	rwsem_release(&mm->mmap_lock.dep_map, _RET_IP_);
 	/* It was emptied just now. The work could not drop this reference, so it is leaked. */
@@ -60,7 +59,8 @@ static struct mm_struct *tw_map_lock(void)
 		mmgrab(mm);
 	hold->mm = mm;
 	/* Set here, since the kernel does not relocate a module's per-CPU data. */
-	hold->work.func = tw_map_unlock_later;
+	if (!hold->work.func)
+		tw_irq_work_init(&hold->work, tw_map_unlock_later, hold == &lock->until_tick);
 	irq_work_queue(&hold->work);
 	return mm;
 }

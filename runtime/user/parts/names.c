@@ -15,7 +15,7 @@ struct tw_user_names {
 static struct tw_user_place tw_place_now(struct tw_context *c, unsigned long address)
 {
 	struct mm_struct *mm = tw_cpu_of(c)->may_sleep ? NULL : tw_map_lock();
-	const struct vm_area_struct *area = mm ? vma_lookup(mm, address) : NULL;
+	const struct vm_area_struct *area = mm ? tw_area_at(mm, address) : NULL;
 
 	if (!area)
 		return (struct tw_user_place){};

@@ -58,8 +58,8 @@ static long tw_request_scan(const struct tw_user_scan __user *argument)
 	if (!mmap_read_lock_killable(mm)) {
 		if (!scan.address)
 			tw_map_ask(mm, pid);
-		else if (vma_lookup(mm, scan.address))
-			tw_image_of(vma_lookup(mm, scan.address), pid);
+		else if (tw_area_at(mm, scan.address))
+			tw_image_of(tw_area_at(mm, scan.address), pid);
 		mmap_read_unlock(mm);
 	}
 	mmput(mm);
@@ -67,7 +67,7 @@ static long tw_request_scan(const struct tw_user_scan __user *argument)
 }
 
 /* In a target, which waits here so that its first stack through a new library is whole. */
-static int tw_loader_hit(struct uprobe_consumer *self, struct pt_regs *regs)
+static int tw_loader_hit(TW_UPROBE_HIT(self, regs))
 {
 	struct tw_user_probe *probe = container_of(self, struct tw_user_probe, uprobe.consumer);
 

@@ -56,7 +56,7 @@ static bool tw_walk_arrive(struct tw_walk *walk)
 
 	walk->rule = NULL;
 	if (!area || inside < area->vm_start || inside >= area->vm_end) {
-		area = vma_lookup(walk->mm, inside);
+		area = tw_area_at(walk->mm, inside);
 		if (!area || !(area->vm_flags & VM_EXEC))
 			return false;
 		walk->area = area;
@@ -187,7 +187,7 @@ static bool tw_walk_step(struct tw_walk *walk)
 		return false;
 	/* The trampoline starts a mapping of no file. */
 	if (PAGE_ALIGNED(walk->pc) && walk->after_call) {
-		const struct vm_area_struct *area = vma_lookup(walk->mm, walk->pc);
+		const struct vm_area_struct *area = tw_area_at(walk->mm, walk->pc);
 
 		if (area && !area->vm_file)
 			walk->pc = tw_displaced_return(walk) ?: walk->pc;

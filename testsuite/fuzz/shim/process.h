@@ -140,7 +140,11 @@ static inline struct vm_area_struct *find_vma(struct mm_struct *mm, unsigned lon
 #define tw_arch_is_32_bit(regs) false
 #define tw_arch_user_code_address(word) (word)
 #define TW_COMPAT_TASKS_H
-#define tw_handlers_can_trylock() true
+#define tw_pin_to_cpu NOTHING
+#define tw_unpin NOTHING
+#define tw_area_at vma_lookup
+#define TW_COMPAT_IRQ_WORK_H
+#define tw_irq_work_init(work, run, is_lazy) ((work)->func = (run))
 #define tw_cgroup_get(descriptor) ((struct cgroup *)ERR_PTR(-EOPNOTSUPP))
 #define tw_cgroup_put NOTHING
 #define TW_COMPAT_FILES_H
@@ -157,6 +161,10 @@ struct tw_uprobe {
 		void *handler, *filter;
 	} consumer;
 };
+
+#define TW_UPROBE_HIT(self, regs) struct uprobe_consumer *self, struct pt_regs *regs
+typedef int tw_uprobe_hit_fn(TW_UPROBE_HIT(self, regs));
+typedef void tw_uprobe_return_fn;
 
 struct cpumask {
 	char digit;

@@ -20,22 +20,11 @@ struct tracepoint {
 	bool from_wildcard;
 };
 
-/* A module's BTF is read only if a handler wants it. */
 static void describe(struct probe_context *context, struct tracepoint *tracepoint)
 {
-	const char *why_not;
-	struct ctype *iterator;
-
-	if (tracepoint->described || !tracepoint->module)
-		return;
-	iterator = debuginfo_module_prototype(
-		context->debuginfo, tracepoint->module,
-		arena_printf(context->arena, "__traceiter_%s", tracepoint->name), &why_not);
-	tracepoint->described = iterator && ctype_members(iterator)->count;
-	/* The first is the callback's own data. */
-	if (tracepoint->described)
-		tracepoint->arguments = (struct cmember_list){ ctype_members(iterator)->items + 1,
-							       ctype_members(iterator)->count - 1 };
+	tracepoint->described = tracepoint->described ||
+				debuginfo_tracepoint(context->debuginfo, tracepoint->module,
+						     tracepoint->name, &tracepoint->arguments);
 }
 
 static const char *list_arguments(struct probe_context *context, const struct site *site,
@@ -45,7 +34,7 @@ static const char *list_arguments(struct probe_context *context, const struct si
 
 	describe(context, tracepoint);
 	if (!tracepoint->described)
-		return debuginfo_problem(context->debuginfo) ?:
+		return debuginfo_problem(context->debuginfo, tracepoint->module) ?:
 			       "BTF does not describe this tracepoint";
 	vec_for_each(argument, &tracepoint->arguments)
 		vec_push(context->arena, variables,
@@ -132,12 +121,12 @@ static void consider(struct search *search, const char *full_name, const char *m
 	if (module) {
 		tracepoint->module = kernel_module_find(context->debuginfo, module);
 		site_set_string(context, site, "module", module);
-	} else {
-		tracepoint->described =
-			debuginfo_tracepoint(context->debuginfo, name, &tracepoint->arguments);
+	} else if (debuginfo_has_btf(context->debuginfo, NULL)) {
+		/* A module's BTF, or any DWARF, is read only if a handler wants it. */
+		describe(context, tracepoint);
 	}
 	site_set_number(context, site, "arg_count",
-			module ? ARGUMENTS_MAX : tracepoint->arguments.count);
+			tracepoint->described ? tracepoint->arguments.count : ARGUMENTS_MAX);
 }
 
 static void consider_modules(struct search *search, struct strings lines)

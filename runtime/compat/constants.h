@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* System calls' flags that an older kernel's headers lack. Their values never change. */
+#ifndef TW_COMPAT_CONSTANTS_H
+#define TW_COMPAT_CONSTANTS_H
+
+#include <uapi/linux/close_range.h>
+#include <uapi/linux/module.h>
+
+#ifndef CLOSE_RANGE_CLOEXEC
+#define CLOSE_RANGE_CLOEXEC (1U << 2)
+#endif
+#ifndef MODULE_INIT_COMPRESSED_FILE
+#define MODULE_INIT_COMPRESSED_FILE 4
+#endif
+
+#endif

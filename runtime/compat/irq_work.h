@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Setting up deferred work, whose flags have moved. */
+#ifndef TW_COMPAT_IRQ_WORK_H
+#define TW_COMPAT_IRQ_WORK_H
+
+#include <linux/irq_work.h>
+
+#include "features.h"
+
+/* On PREEMPT_RT it runs in a thread. Lazy work raises no interrupt, and waits for the next tick. */
+static inline void tw_irq_work_init(struct irq_work *work, void (*run)(struct irq_work *),
+				    bool is_lazy)
+{
+	init_irq_work(work, run);
+#if TW_HAVE_IRQ_WORK_FLAGS
+	atomic_set(&work->flags, is_lazy ? IRQ_WORK_LAZY : 0);
+#else
+	atomic_set(&work->node.a_flags, is_lazy ? IRQ_WORK_LAZY : 0);
+#endif
+}
+
+#endif

@@ -49,10 +49,12 @@ test-programs: $(check_PROGRAMS)
 stress: all
 	"$(srcdir)/testsuite/run" --build . --slow stress/
 
+check-kernels: all $(check_PROGRAMS)
+	"$(srcdir)/testsuite/run-kernels" --build . $(KERNELS) -- $(TESTS_WANTED)
+
 DEBUG_SERIES = 6.1
 check-debug-kernel: all $(check_PROGRAMS)
-	"$(srcdir)/scripts/build-debug-kernel" debug-kernel-$(DEBUG_SERIES) $(DEBUG_SERIES)
-	"$(srcdir)/testsuite/run" --build . --debug-kernel debug-kernel-$(DEBUG_SERIES) $(TESTS_WANTED)
+	"$(srcdir)/testsuite/run-kernels" --build . $(DEBUG_SERIES)-debug -- $(TESTS_WANTED)
 
 FUZZ_SECONDS = 600
 fuzz:
@@ -64,7 +66,7 @@ reference:
 check-examples: all
 	"$(srcdir)/scripts/check-peer-examples" --build . $(EXAMPLES_FLAGS)
 
-.PHONY: check-release check-debug-kernel reference check-examples fuzz stress test-programs check-all bench lint
+.PHONY: check-kernels check-release check-debug-kernel reference check-examples fuzz stress test-programs check-all bench lint
 
 install-data-local:
 	"$(srcdir)/scripts/make-reference" "$(DESTDIR)$(pkgdatadir)/reference"

@@ -29,11 +29,6 @@ static inline void tw_hrtimer_setup(struct hrtimer *timer,
 #endif
 }
 
-static inline bool tw_kernel_checks_call_types(void)
-{
-	return IS_ENABLED(CONFIG_CFI_CLANG) || IS_ENABLED(CONFIG_CFI);
-}
-
 /* Unlike trace_printk(), this needs no buffers, and so logs no warning about them. */
 static inline void tw_trace_puts(const char *line)
 {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracepoint.h"
 
-#include "compat/kernel.h"
 #include "core/source.h"
 #include "core/tracepoint_hook.h"
+#include "tracepoint_callback.h"
 
 /* One for each site. Those in modules change under the notifier's mutex. */
 static struct tw_tracepoint_hook *tw_tracepoint_hooks;
@@ -30,6 +30,11 @@ static __no_stack_protector void tw_tracepoint_hit5(void *probes, ulong a, ulong
 	tw_gate_fire(probes, (struct tw_event){ .args = args });
 }
 
+void tw_tracepoint_fire(void *probes, const unsigned long *args)
+{
+	tw_fire(probes, NULL, args, NULL);
+}
+
 static void tw_tracepoint_hit17(void *probes, ulong a, ulong b, ulong c, ulong d, ulong e, ulong f,
 				ulong g, ulong h, ulong i, ulong j, ulong k, ulong l, ulong m,
 				ulong n, ulong o, ulong p, ulong q)
@@ -37,11 +42,13 @@ static void tw_tracepoint_hit17(void *probes, ulong a, ulong b, ulong c, ulong d
 	const ulong args[TW_TRACEPOINT_ARGS_MAX] = { a, b, c, d, e, f, g, h, i,
 						     j, k, l, m, n, o, p, q };
 
-	tw_fire(probes, NULL, args, NULL);
+	tw_tracepoint_fire(probes, args);
 }
 
 static void *tw_tracepoint_callback(const struct tw_tracepoint_site *site)
 {
+	if (site->callback)
+		return site->callback;
 	if (site->arg_count <= 2)
 		return tw_tracepoint_hit2;
 	return site->arg_count <= 5 ? (void *)tw_tracepoint_hit5 : (void *)tw_tracepoint_hit17;
@@ -89,11 +96,6 @@ static int tw_tracepoint_attach(const struct tw_binding *binding)
 	bool has_modules = false;
 	int error = 0;
 
-	/* One callback serves tracepoints of every type, and such a kernel panics on that. */
-	if (tw_kernel_checks_call_types())
-		return tw_refuse(
-			-EOPNOTSUPP,
-			"tracepoint probes cannot run on a kernel that checks the types of indirect calls (CONFIG_CFI_CLANG)");
 	tw_tracepoint_hooks =
 		tw_alloc(binding->count, sizeof(*tw_tracepoint_hooks), "tracepoint probes");
 	if (!tw_tracepoint_hooks)

@@ -13,6 +13,7 @@ struct tw_tracepoint_site {
 	const char *name;
 	long arg_count;
 	const char *module; /* NULL: the kernel itself */
+	void *callback; /* of the tracepoint's own type, where the kernel checks that; or NULL */
 };
 
 extern const struct tw_source tw_tracepoint_source;

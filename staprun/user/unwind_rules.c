@@ -98,6 +98,30 @@ static bool read_saved(const struct frame *frame, int index, struct tw_user_rule
 	return offset == (short)offset;
 }
 
+/* A rule's frame address is the caller's stack pointer. A signal frame may instead say where that is saved. */
+static void follow_saved_stack_pointer(const struct frame *frame, struct tw_user_rule *rule)
+{
+	Dwarf_Op room[3], *ops;
+	size_t count;
+
+	if ((rule->flags & TW_RULE_INDIRECT) ||
+	    dwarf_frame_register(frame->dwarf,
+				 own_number(frame, frame->machine == EM_AARCH64 ?
+							   TW_ARM64_DWARF(sp) :
+							   TW_X86_64_DWARF(rsp)),
+				 room, &ops, &count) ||
+	    count != 2 || ops[0].atom != DW_OP_call_frame_cfa || ops[1].atom != DW_OP_plus_uconst)
+		return;
+	for (int i = 0; i < TW_SAVED_COUNT; i++) {
+		if (rule->saved[i] && !(rule->flags & TW_RULE_FROM_BASE << i)) {
+			rule->saved[i] = (short)(rule->saved[i] + rule->offset);
+			rule->flags |= TW_RULE_FROM_BASE << i;
+		}
+	}
+	rule->offset += (int)ops[1].number;
+	rule->flags |= TW_RULE_INDIRECT;
+}
+
 static struct tw_user_rule rule_of(const struct frame *frame, bool is_signal)
 {
 	struct tw_user_rule rule = { .flags = TW_RULE_KNOWN | (is_signal ? TW_RULE_SIGNAL : 0) };
@@ -107,6 +131,8 @@ static struct tw_user_rule rule_of(const struct frame *frame, bool is_signal)
 		rule.flags |= TW_RULE_OUTERMOST;
 	read_saved(frame, TW_SAVED_FRAME, &rule);
 	read_saved(frame, TW_SAVED_SPARE, &rule);
+	if (is_signal)
+		follow_saved_stack_pointer(frame, &rule);
 	return rule;
 }
 

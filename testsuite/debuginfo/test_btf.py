@@ -13,22 +13,23 @@ def test_module_and_kprobe(t):
     packed = next((t.folder / root / "lib/modules" / release).rglob("dummy.ko*"))
     unpacked = t.run("xz", "-dcf", packed).raw
     (t.folder / "dummy.ko").write_bytes(unpacked)
+    mkdir = "filename_mkdirat" if t.series() >= (7, 0) else "do_mkdirat"
     module = t.module(BTF, "-e", r'''
         probe module("dumm?").function("dummy_dev_init") {
             printdln(" ", pp(), $dev->name$, @cast($dev, "net_device", "dummy")->addr_len)
         }
         probe module("dummy").function("dummy_dev_init").return { println($$return) }
-        probe kprobe.function("do_mkdirat").call {
+        probe kprobe.function(@1).call {
             printf("%s %d %o %d\n", pp(), $dfd, $mode, @uregister(4))
             printdln(" ", @enum("PIDTYPE_SID"), @offsetof("list_head", prev), @offsetof("list_head", next),
                      @cast_sizeof("list_head"))
         }
-        probe kprobe.function("do_mkdirat").return { println($return) }
-        ''')
+        probe kprobe.function(@1).return { println($return) }
+        ''', mkdir)
     command = "/run/guest/bin/insmod dummy.ko numdummies=1; /run/guest/bin/rmmod dummy; mkdir /proc; true"
     expect((yield quote("staprun", module, "-c", command)),
            'module("dummy").function("dummy_dev_init") "dummy0" 6\nreturn=0x0\n'
-           'kprobe.function("do_mkdirat").call -100 777 511\n3 8 0 16\n-17\n')
+           f'kprobe.function("{mkdir}").call -100 777 511\n3 8 0 16\n-17\n')
 
 
 @options(each_kernel=True, stock_only=True)

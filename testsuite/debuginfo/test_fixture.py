@@ -193,8 +193,8 @@ def test_last_function_is_harmless(t):
     """The kernel's decoder may read past a module's last function. The harness checks the log."""
     script = 'probe M.function("fixture_stop"), M.function("top") { println(ppfunc()) }'
     result = expect((yield traced(t, script)), "top\n")
-    # With KASAN, a constructor comes last.
-    assert ("is left out" in result.stderr) == (t.kernel != "6.1" and not t.on_debug_kernel), result
+    # Only there does a module's code end at an unmapped page. With KASAN, a constructor comes last.
+    assert ("is left out" in result.stderr) == (t.series() == (6, 12) and not t.has_option("KASAN")), result
 
 
 def with_other_build_id(path, copy):

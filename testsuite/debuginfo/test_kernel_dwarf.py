@@ -1,31 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The kernel's own DWARF. Its package is large, so these are slow tests."""
-import fcntl
 import os
-import pathlib
 import re
 
 from harness.tools import SOURCE, expect, options, quote
 
 LIVE = SOURCE / "testsuite/live"
 DWARF = "--debuginfo=dwarf"
-with_package = options(slow=True, timeout=200)
+with_package = options(slow=True, stock_only=True, timeout=200)
 
 
 def debug_environment(t):
     """Unless $SYSTEMTAP_DEBUGINFO_PATH has it, unpacks the package where other tests do not look."""
     if os.environ.get("SYSTEMTAP_DEBUGINFO_PATH"):
         return {}
-    release, _, root = t.kernel_paths()
-    folder = pathlib.Path(root or t.folder.parent) / f"debug-{release}"
-    folder.mkdir(exist_ok=True)
-    with open(folder / "lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (folder / "done").exists():
-            expect(t.run("apt-get", "download", f"linux-image-{release}-dbg"))
-            expect(t.run("dpkg", "-x", next(t.folder.glob("*.deb")), folder))
-            (folder / "done").touch()
-    return {"SYSTEMTAP_DEBUGINFO_PATH": str(folder / "usr/lib/debug")}
+    folder = expect(t.run(SOURCE / "scripts/unpack-kernel", "--debug", t.kernel)).stdout.strip()
+    return {"SYSTEMTAP_DEBUGINFO_PATH": folder}
 
 
 def build(t, name, *arguments):

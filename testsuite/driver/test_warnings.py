@@ -9,10 +9,12 @@ from harness import SOURCE, expect, options
 HELLO = 'probe oneshot { println("hello") }'
 # From the kernels' sources.
 ANSWERS = {
-    "6.1": {"INODE_CTIME": "1", "MODULE_MEM": "0", "FILE_USER_PATH": "0", "UPROBE_FILTER_CONTEXT": "1",
+    (5, 10): {"INODE_CTIME": "1", "PDE_DATA": "0", "FTRACE_REGS": "0", "KRETPROBE_INSTANCE_RP": "1"},
+    (6, 1): {"INODE_CTIME": "1", "MODULE_MEM": "0", "FILE_USER_PATH": "0", "UPROBE_FILTER_CONTEXT": "1",
             "UPROBE_REGISTER_REFCTR": "1", "RETHOOK_POOL": "0"},
-    "6.12": {"INODE_CTIME": "0", "MODULE_MEM": "1", "FILE_USER_PATH": "1", "UPROBE_FILTER_CONTEXT": "0",
+    (6, 12): {"INODE_CTIME": "0", "MODULE_MEM": "1", "FILE_USER_PATH": "1", "UPROBE_FILTER_CONTEXT": "0",
              "UPROBE_REGISTER_REFCTR": "0", "RETHOOK_POOL": "1"},
+    (7, 3): {"HRTIMER_SETUP": "1", "THREAD_FPU": "0", "SHMEM_VMA_FLAGS": "1", "PDE_DATA": "1"},
 }
 
 
@@ -59,4 +61,4 @@ def test_btf_and_the_compiler_give_the_same_answers(t):
 
     expect(t.run("stap", "-r", bare, "-p2", "-e", 'probe begin { println(@offsetof("inode", i_ino)) }'), status=1)
     assert answers(t.kernel) == answers(bare)
-    assert answers(bare).items() >= ANSWERS.get(t.kernel, {}).items()
+    assert answers(bare).items() >= ANSWERS.get(t.series(), {}).items()

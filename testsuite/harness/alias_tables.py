@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The tables in tapsets/data/*.events. A row is an alias, and a condition that one of its hits must meet."""
+"""The tables in tapsets/data/*.events. A row is an alias, a condition that one of its hits must meet,
+and optionally the series that it is for, as 6.1..6.6 with either end open."""
 import re
 import sys
 
@@ -17,10 +18,15 @@ def alternatives(pattern):
             for name in alternatives(pattern[:braces.start()] + word + pattern[braces.end():])]
 
 
-def rows(table="*", kernel=None):
+def is_within(series, bounds):
+    first, last = ([int(number) for number in re.findall(r"\d+", end)] for end in (bounds or "..").split(".."))
+    return first <= list(series) <= (last or list(series))
+
+
+def rows(table="*", series=None):
     return [(alias, condition) for path in sorted(DATA.glob(f"{table}.events"))
             for pattern, condition, only in re.findall(r"^([^#\s]+)\t([^\t\n]+)\t?(.*)", path.read_text(), re.M)
-            if kernel is None or only in ("", kernel)
+            if series is None or is_within(series, only)
             for alias in alternatives(pattern)]
 
 

@@ -5,6 +5,7 @@ import inspect
 import time
 import traceback
 
+from .matrix import is_small
 from .scripts import script_test
 from .tools import SOURCE, Tools
 
@@ -81,7 +82,7 @@ def plan(names, kernels, only_these, slow, build, scratch):
         for kernel in settings.get("kernels") or (kernels if everywhere else kernels[:1]):
             if settings.get("x86_only") and kernel.endswith("arm64"):
                 continue
-            if (Tools.on_debug_kernel and settings.get("stock_only")) or (only_these and kernel not in kernels):
+            if (is_small(kernel) and settings.get("stock_only")) or (only_these and kernel not in kernels):
                 continue
             runs.append(Run(name, test, Tools(build, kernel, scratch / str(len(runs)))))
     return runs

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import time
 
+from .matrix import is_debug
 from .tools import SOURCE, Result
 
 TIMEOUT = 120
@@ -29,7 +30,7 @@ def batches(runs, guests):
 
 
 def patience(tools):
-    return tools.patience * (DEBUG_KERNEL_SLOWNESS if tools.on_debug_kernel else 1)
+    return tools.patience * (DEBUG_KERNEL_SLOWNESS if is_debug(tools.kernel) else 1)
 
 
 def time_limit(run):
@@ -66,7 +67,7 @@ def boot(runs):
     for run in runs:
         write_job(run)
     command = [tools.program("stap-vm"), "-r", tools.kernel, "-s", tools.folder.parent, "-k", STOP_AT_HARM,
-               *["-k", "slub_debug=FZP"] * (not tools.on_debug_kernel), *runs[0].options.get("guest", ()),
+               *["-k", "slub_debug=FZP"] * (not is_debug(tools.kernel)), *runs[0].options.get("guest", ()),
                "--", "sh", SOURCE / "testsuite/harness/in-guest", *(run.tools.folder for run in runs)]
     with tempfile.TemporaryFile() as said:
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=said, stderr=said, cwd=tools.folder,

@@ -10,6 +10,8 @@ import shlex
 import shutil
 import subprocess
 
+from . import matrix
+
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 KERNELS = ["6.1", "6.12"]
 ARM64_PREFIX = "aarch64-linux-gnu-"
@@ -59,7 +61,6 @@ class Tools:
     """A test's argument. Its folder is writable from the host and from the guest."""
 
     patience = 1  # how many times longer than usual a guest may take
-    on_debug_kernel = False
     is_thorough = False  # the whole matrix is being run
     cpus_are_parallel = False
 
@@ -69,6 +70,7 @@ class Tools:
         self.folder = folder
         self.modules = 0
         self.on_arm64 = kernel.endswith("arm64")
+        self.on_small_kernel = matrix.is_small(kernel)
 
     def program(self, name):
         return self.build / "bin" / name
@@ -122,3 +124,10 @@ class Tools:
     def kernel_paths(self):
         """The release, the build tree, and the root that the kernel is unpacked in."""
         return expect(self.run(self.program("stap-vm"), "-n", "-r", self.kernel)).stdout.splitlines()
+
+    def series(self):
+        """Such as (6, 12)."""
+        return tuple(map(int, self.kernel_paths()[0].split(".")[:2]))
+
+    def has_option(self, name):
+        return f"\nCONFIG_{name}=y" in pathlib.Path(self.kernel_paths()[1], ".config").read_text()

@@ -45,7 +45,7 @@ def test_in_a_probes_context(t):
           table[1] = 1; table[2] = 1
           foreach (key- in table) { println(key); delete table }
         }
-        probe kernel.function("do_rmdir") {
+        probe kernel.function("{do,filename}_rmdir") {
           for (frames = 0; tokenize(frames ? "" : backtrace(), " ") != ""; frames++) ;
           printdln(" ", in_kernel() + 0, frames, $name->uptr[1 << 50], @const("STP_SKIP_BADVARS"))
         }

@@ -30,7 +30,7 @@ def test_headers_are_the_targets(t):
     module = t.module("-g", "-e", '''
         %{ #include <linux/ptrace.h> %}
         function in_user_mode:long() %{ STAP_RETURN(user_mode(CONTEXT->regs)); %}
-        probe kernel.function("do_rmdir") {
+        probe kernel.function("{do,filename}_rmdir") {
             printdln(" ", in_user_mode(), &@cast(0, "stat", "<sys/stat.h>")->st_mode,
                      &@cast(0, "cramfs_super", "kernel<linux/types.h><uapi/linux/cramfs_fs.h>")->signature)
         }''')

@@ -45,14 +45,16 @@ def test_the_kernels_own_switches_are_reported(t):
     entries = t.module("-e", 'global n probe kernel.function("vfs_read") { n = 1 } probe end { println(n) }')
     returns = t.module("-e", 'global n probe kernel.function("vfs_read").return { n = 1 } probe end { println(n) }')
     neither = t.module("-e", "probe oneshot { println(1) }")
+    has_ftrace_switch = t.series() < (7, 3)
     result = yield f"""
         exec 2>&1
-        for switch in {ftrace} {kprobes}; do
+        for switch in {ftrace * has_ftrace_switch} {kprobes}; do
             echo 0 >$switch
             for module in {entries} {returns} {neither}; do staprun $module -c 'cat /dev/null'; done
             echo 1 >$switch
         done
-        staprun {entries} -c 'cat /dev/null; echo 0 >{ftrace}'; echo 1 >{ftrace}"""
+        """ + f"staprun {entries} -c 'cat /dev/null; echo 0 >{ftrace}'; echo 1 >{ftrace}" * has_ftrace_switch
     no_ftrace, no_kprobes = (f"WARNING: {path} is 0, so the kernel does not fire probes that use {name}\n"
                              for path, name in ((ftrace, "ftrace"), (kprobes, "kprobes")))
-    expect(result, f"{no_ftrace}0\n{no_ftrace}0\n1\n" f"{no_kprobes}1\n{no_kprobes}0\n1\n" f"{no_ftrace}1\n")
+    expect(result, f"{no_ftrace}0\n{no_ftrace}0\n1\n" * has_ftrace_switch + f"{no_kprobes}1\n{no_kprobes}0\n1\n"
+           + f"{no_ftrace}1\n" * has_ftrace_switch)

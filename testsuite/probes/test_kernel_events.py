@@ -18,7 +18,7 @@ def test_netfilter(t):
             if (dport == 5002) $verdict = nf_drop
         }
         probe netfilter.ipv6.local_out { if (dport == 5003 || sport == 5003) println(daddr, " ", syn, ack, rst) }
-        """ + other_families * (not t.on_debug_kernel))
+        """ + other_families * (not t.on_small_kernel))
     result = yield quote("staprun", module, "-c", t.compile(DATA / "packets.c"))
     loopback = "0000:0000:0000:0000:0000:0000:0000:0001"
     expect(result, "ipv4 127.0.0.1:5000 127.0.0.1:5001 lo 31 68690a hi\\n\n"
@@ -93,10 +93,10 @@ def test_bad_hooks(t):
 @options(each_kernel=True)
 def test_tracepoint_of_a_module(t):
     """The module comes and goes twice while the first script runs, and is there before the second."""
-    built_in = "CONFIG_WATCHDOG_CORE=y" in pathlib.Path(t.kernel_paths()[1], ".config").read_text()
+    built_in = t.has_option("WATCHDOG_CORE")
     owner, unload = ("kernel", "rmmod softdog") if built_in else ('module("watchdog")', "rmmod softdog watchdog")
     # The debug kernel's modules have no BTF to name the arguments.
-    timeout = '"?"' if t.on_debug_kernel else "$wdd->timeout"
+    timeout = '"?"' if t.on_small_kernel else "$wdd->timeout"
     module = t.module("-e", f"""probe {owner}.trace("watchdog:watchdog_st*") {{
             println($$system, ":", $$name, " ", {timeout})
         }}""")
@@ -106,7 +106,7 @@ def test_tracepoint_of_a_module(t):
         quote("staprun", module, "-c", f"{load}77; {use}; {unload}; {load}78; {use}"),
         quote("staprun", module, "-c", use), unload])
     # softdog has no ping of its own, so the kernel starts it again for a write.
-    expect(result, "".join(f"watchdog:watchdog_{event} {'?' if t.on_debug_kernel else margin}\n"
+    expect(result, "".join(f"watchdog:watchdog_{event} {'?' if t.on_small_kernel else margin}\n"
                            for margin in (77, 78, 78) for event in ("start", "start", "stop")))
 
 

@@ -24,7 +24,7 @@ def signatures(t):
     listing = expect(t.stap("-vv", "--dump-functions")).stdout
     found = re.findall(r"^(\w+)(?::(\w+))? \((.*?)\)(?!.*guru)", listing, re.M)
     # The debug kernel is built without these, so their types are unknown there.
-    absent = functions_of("nfs", "sunrpc", "scsi") if t.on_debug_kernel else ()
+    absent = functions_of("nfs", "sunrpc", "scsi") if t.on_small_kernel else ()
     return [(name, gives, re.findall(r":(\w+)", takes)) for name, gives, takes in found
             if not re.fullmatch(LEFT_OUT, name) and name not in absent]
 

@@ -5,7 +5,7 @@ from harness.alias_tables import NEVER, rows, workload
 
 
 def check(t, name):
-    table = rows(name, t.kernel)
+    table = rows(name, t.series())
     script = ["global met, failed", "@define ours %( pid() == target() %)"]
     for number, (alias, condition) in enumerate(table):
         script.append(f"probe {alias} {{ try {{ if ({condition}) met[{number}] = 1 }} "

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The library as a whole: its reference, and other people's tapsets."""
+import collections
 import json
 import pathlib
 import re
@@ -87,14 +88,33 @@ def test_aliases_that_no_test_fires_are_listed(t):
 
 @options(each_kernel=True, slow=True)
 def test_documented_variables_build(t):
-    aliases, script = {alias for alias, _ in rows()}, []
+    aliases, script = {alias for alias, _ in rows(series=t.series())}, []
     for page in (reference(t) / "man3").glob("probe::*"):
         alias, variables = page.stem[7:], re.search(r"Variables: (.*)\.", page.read_text())
         if variables and alias in aliases:
             script.append(f"probe {alias} {{ print({variables.group(1)}) }}")
     assert len(script) > 400
     (t.folder / "all.stp").write_text("\n".join(script))
-    t.module("--debuginfo=btf", "all.stp")
+    t.module("all.stp")
+
+
+@options(each_kernel=True, stock_only=True, slow=True)
+def test_everything_translates_unoptimised(t):
+    """-u keeps the variables that a script does not use, so each of them must exist."""
+    tracepoints = expect(t.stap("-l", 'kernel.trace("*")')).stdout
+    needs = {"ioblock_trace.bounce": "block_bio_bounce", "lock.contended": "contention_begin",
+             "lock.contended.return": "contention_end"}
+    families = collections.defaultdict(list)
+    for alias in public_names(t, "--dump-probe-aliases"):
+        if needs.get(alias, "") in tracepoints:
+            families[alias.split(".")[0]].append(f"probe {alias} {{}}")
+    scripts = ["\n".join(probes) for probes in families.values()]
+    for name, parameters in re.findall(r"^(\w+)(?::\w+)? ?\((.*?)\)", expect(t.stap("--dump-functions")).stdout, re.M):
+        values = ['""' if "string" in parameter else "0" for parameter in parameters.split(",") if parameter.strip()]
+        scripts.append(f"probe begin {{ {name}({', '.join(values)}) }}")
+    assert len(scripts) > 500
+    results = [t.stap("-guw", "-p2", "-", stdin=script.encode()) for script in scripts]
+    assert not any(result.status for result in results), "".join(result.stderr for result in results)[:5000]
 
 
 JSON = r"""

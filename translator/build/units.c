@@ -5,6 +5,7 @@
 #include "common/file.h"
 
 #define INCLUDE "#include \""
+#define SECOND_UNIT "\n#ifdef TW_SECOND_UNIT\n"
 
 /* What one unit includes from the runtime. */
 struct closure {
@@ -72,11 +73,15 @@ static struct table add_unit(struct build *build, struct build_units *units, con
 struct build_units find_units(struct build *build, const char *code)
 {
 	struct arena *arena = build->arena;
+	const char *second = strstr(code, SECOND_UNIT);
 	struct build_units units = {};
 	struct strings pending = {};
 	struct table in_base;
 
 	add_unit(build, &units, SCRIPT_STEM, code, &pending);
+	if (second)
+		add_unit(build, &units, "tw_second",
+			 arena_printf(arena, "#define TW_SECOND_UNIT%s", second), &pending);
 	in_base = add_unit(build, &units, "tw_base", INCLUDE "base.c\"\n", &pending);
 	vec_for_each(path, &pending) {
 		const char *name = path + strlen(build->runtime) + 1;

@@ -19,7 +19,7 @@ struct build_unit {
 
 struct build_units VEC_OF(struct build_unit);
 
-/* The script comes first. */
+/* The script comes first. What it ends with under "#ifdef TW_SECOND_UNIT" is a unit of its own. */
 struct build_units find_units(struct build *build, const char *code);
 
 #endif

@@ -40,6 +40,11 @@ struct btf_reader *btf_reader_open_distilled(const void *data, size_t size,
 	return reader;
 }
 
+const struct btf_table *btf_reader_table(const struct btf_reader *reader)
+{
+	return &reader->table;
+}
+
 static struct ctype *type_of(struct btf_reader *reader, uint32_t id);
 
 static struct cmember member_of(struct btf_reader *reader, const struct btf_type *raw,

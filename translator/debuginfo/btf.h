@@ -15,6 +15,8 @@ struct btf_reader *btf_reader_open(struct arena *arena, const void *data, size_t
 struct btf_reader *btf_reader_open_distilled(const void *data, size_t size,
 					     struct btf_reader *whole);
 
+const struct btf_table *btf_reader_table(const struct btf_reader *reader);
+
 /* "struct x", "union x", "enum x", or a bare name of any kind. NULL if there is none. */
 struct ctype *btf_find_type(struct btf_reader *reader, const char *name);
 

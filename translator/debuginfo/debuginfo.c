@@ -3,6 +3,7 @@
 
 #include "common/elf_image.h"
 #include "debuginfo/btf.h"
+#include "debuginfo/btf_spelling.h"
 #include "debuginfo/dwarf_scope.h"
 #include "debuginfo/kernel_dwarf.h"
 #include "debuginfo/module.h"
@@ -168,4 +169,14 @@ bool debuginfo_tracepoint(struct debuginfo *info, struct kernel_module *module, 
 	/* The first is the callback's own data. */
 	*arguments = (struct cmember_list){ all->items + 1, all->count - 1 };
 	return true;
+}
+
+bool debuginfo_spell_tracepoint(struct debuginfo *info, struct kernel_module *module,
+				const char *name, struct spelling *spelling)
+{
+	struct arena *arena = info->kernel->arena;
+
+	return btf_of(info, module) &&
+	       btf_spell_parameters(arena, btf_reader_table(btf_of(info, module)),
+				    arena_printf(arena, "__traceiter_%s", name), spelling);
 }

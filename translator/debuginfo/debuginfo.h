@@ -7,6 +7,7 @@
 #include "target/image.h"
 
 struct kernel_module;
+struct spelling;
 
 struct debuginfo {
 	struct kernel *kernel;
@@ -49,5 +50,9 @@ struct ctype *debuginfo_module_prototype(struct debuginfo *info, struct kernel_m
 /* A tracepoint's arguments; false if they are not known. */
 bool debuginfo_tracepoint(struct debuginfo *info, struct kernel_module *module, const char *name,
 			  struct cmember_list *arguments);
+
+/* The parameters of its callbacks, as C. Only BTF answers this. */
+bool debuginfo_spell_tracepoint(struct debuginfo *info, struct kernel_module *module,
+				const char *name, struct spelling *spelling);
 
 #endif

@@ -222,5 +222,8 @@ const char *emit_module(struct program *program, const struct emit_settings *set
 	vec_for_each(format, &emitter.formats)
 		add_metadata(&metadata, "format", format);
 	strbuf_printf(&out, "\n%sTW_METADATA =\n%s\t;\n", code.data, metadata.data);
+	if (program->context->c_apart.count)
+		strbuf_printf(&out, "\n#ifdef TW_SECOND_UNIT\n%s\n#endif\n",
+			      strings_join(program->arena, &program->context->c_apart, "\n"));
 	return strbuf_finish(&out, program->arena);
 }

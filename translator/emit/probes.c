@@ -101,10 +101,14 @@ static void add_run(struct probe_tables *tables, struct run run)
 	struct hooked_site *site;
 	STRBUF(fields);
 
-	vec_for_each(field, &run.attachment.site->fields)
+	vec_for_each(field, &run.attachment.site->fields) {
+		const char *value = field.string ? quoted(arena, field.string) : field.function;
+
 		strbuf_printf(&fields, ", .%s = %s", field.name,
-			      field.string ? quoted(arena, field.string) :
-					     number_literal(arena, field.number));
+			      value ?: number_literal(arena, field.number));
+		if (field.function)
+			strbuf_printf(tables->out, "void %s(void);\n", field.function);
+	}
 	site = table_get(&binding->by_fields, strbuf_text(&fields));
 	if (!site) {
 		site = arena_new(arena, struct hooked_site, strbuf_finish(&fields, arena));

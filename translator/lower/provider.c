@@ -32,6 +32,19 @@ void site_set_string(struct probe_context *context, struct site *site, const cha
 		 (struct site_field){ .name = field, .string = string, .number = 0 });
 }
 
+void probe_add_c(struct probe_context *context, const char *line)
+{
+	if (!strings_contain(&context->c_apart, line))
+		vec_push(context->arena, &context->c_apart, line);
+}
+
+void site_set_function(struct probe_context *context, struct site *site, const char *field,
+		       const char *function)
+{
+	vec_push(context->arena, &site->fields,
+		 (struct site_field){ .name = field, .function = function });
+}
+
 void site_make_return(struct probe_context *context, struct site *site)
 {
 	site->kind.type = site->hook->return_type;

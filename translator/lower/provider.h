@@ -43,6 +43,7 @@ struct probe_context {
 	struct table
 		shared; /* what families keep for the whole compilation, under their own names */
 	struct table metadata; /* "key=value" for the module's metadata; see probe_add_metadata() */
+	struct strings c_apart; /* see probe_add_c() */
 	bool matches_any_caller; /* -DSTAP_CALLEE_MATCHALL */
 	bool reads_input; /* an input probe was found */
 };
@@ -78,7 +79,7 @@ struct hook {
 /* An initialiser in the hook's site structure. */
 struct site_field {
 	const char *name;
-	const char *string; /* NULL: the number */
+	const char *string, *function; /* with neither, the number */
 	int64_t number;
 };
 
@@ -160,6 +161,13 @@ void site_set_number(struct probe_context *context, struct site *site, const cha
 		     int64_t number);
 void site_set_string(struct probe_context *context, struct site *site, const char *field,
 		     const char *string);
+
+/* Adds a line, once, to C that is compiled apart, where no name can clash with a script's own C. */
+void probe_add_c(struct probe_context *context, const char *line);
+
+/* To a function that probe_add_c() has defined. */
+void site_set_function(struct probe_context *context, struct site *site, const char *field,
+		       const char *function);
 
 /* Has the site fire when its function returns. site->entry is what it was until now. */
 void site_make_return(struct probe_context *context, struct site *site);

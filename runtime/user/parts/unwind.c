@@ -46,6 +46,24 @@ static struct pt_regs *tw_user_registers(struct tw_context *c)
 	return task_pt_regs(current);
 }
 
+static const struct tw_user_rule *tw_rule_at(const struct tw_image *image, unsigned long offset)
+{
+	const struct tw_user_rule *rule = NULL;
+
+	if (image && image->tables)
+		rule = tw_search(image->rules, image->tables->rule_count, sizeof(*rule), offset);
+	return rule && (rule->flags & TW_RULE_KNOWN) ? rule : NULL;
+}
+
+/* No call comes before the code that a signal handler returns to, so its rule may start only there. */
+static const struct tw_user_rule *tw_signal_rule_at(const struct tw_image *image,
+						    unsigned long offset)
+{
+	const struct tw_user_rule *rule = tw_rule_at(image, offset);
+
+	return rule && (rule->flags & TW_RULE_SIGNAL) ? rule : NULL;
+}
+
 /* Finds the rule for walk->pc. Returns false if there is no code there. */
 static bool tw_walk_arrive(struct tw_walk *walk)
 {
@@ -66,12 +84,10 @@ static bool tw_walk_arrive(struct tw_walk *walk)
 	if (place.image && !tw_image_is_ready(place.image)) {
 		atomic_long_add(walk->frames_left > 0, &tw_user_counts.early_stacks);
 	} else {
-		if (place.image && place.image->tables)
-			rule = tw_search(place.image->rules, place.image->tables->rule_count,
-					 sizeof(*rule), place.offset - walk->after_call);
-		walk->rule = rule && (rule->flags & TW_RULE_KNOWN) ?
-				     rule :
-				     &tw_frame_pointer_rules[walk->word == 4];
+		rule = tw_rule_at(place.image, place.offset - walk->after_call);
+		if (!rule && walk->after_call)
+			rule = tw_signal_rule_at(place.image, place.offset);
+		walk->rule = rule ?: &tw_frame_pointer_rules[walk->word == 4];
 	}
 	tw_history_add(walk->pc, place,
 		       walk->after_call && !(rule && (rule->flags & TW_RULE_SIGNAL)));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* kernel.trace. */
 #include "lower/place.h"
+#include "probes/tracepoint/callback.h"
 #include "probes/tracepoint/modules.h"
 
 #define ARGUMENTS_MAX 17 /* as in runtime/sources/tracepoint.h */
@@ -127,6 +128,11 @@ static void consider(struct search *search, const char *full_name, const char *m
 	}
 	site_set_number(context, site, "arg_count",
 			tracepoint->described ? tracepoint->arguments.count : ARGUMENTS_MAX);
+	if (!tracepoint_add_callback(context, site, tracepoint->module, name))
+		diag_error(
+			context->diag, search->point->token,
+			"this kernel checks the types of indirect calls, and has no BTF to give that of tracepoint %s",
+			name);
 }
 
 static void consider_modules(struct search *search, struct strings lines)

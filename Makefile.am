@@ -15,7 +15,8 @@ noinst_LIBRARIES = libcommon.a librecording.a libtranslator.a libstaprun.a
 data_trees = runtime recording/viewer tapsets guest examples
 unitdir = $(prefix)/lib/systemd/system
 dist_unit_DATA = service/tapwright@.service
-EXTRA_DIST = $(data_trees) CHANGELOG.md README.md bootstrap debian doc scripts testsuite .clang-format .clang-tidy
+kernelhookdir = $(prefix)/lib/kernel/install.d
+EXTRA_DIST = $(data_trees) rpm service/kernel-hook CHANGELOG.md README.md bootstrap debian doc scripts testsuite .clang-format .clang-tidy
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completion/stap completion/staprun
 DISTCLEANFILES = .sources
@@ -52,6 +53,9 @@ stress: all
 check-kernels: all $(check_PROGRAMS)
 	"$(srcdir)/testsuite/run-kernels" --build . $(KERNELS) -- $(TESTS_WANTED)
 
+check-systems:
+	"$(srcdir)/testsuite/run-systems" systems $(SYSTEMS)
+
 DEBUG_SERIES = 6.1
 check-debug-kernel: all $(check_PROGRAMS)
 	"$(srcdir)/testsuite/run-kernels" --build . $(DEBUG_SERIES)-debug -- $(TESTS_WANTED)
@@ -66,11 +70,12 @@ reference:
 check-examples: all
 	"$(srcdir)/scripts/check-peer-examples" --build . $(EXAMPLES_FLAGS)
 
-.PHONY: check-kernels check-release check-debug-kernel reference check-examples fuzz stress test-programs check-all bench lint
+.PHONY: check-systems check-kernels check-release check-debug-kernel reference check-examples fuzz stress test-programs check-all bench lint
 
 install-data-local:
 	"$(srcdir)/scripts/make-reference" "$(DESTDIR)$(pkgdatadir)/reference"
-	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/recording"
+	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/recording" "$(DESTDIR)$(kernelhookdir)"
+	$(INSTALL_SCRIPT) "$(srcdir)/service/kernel-hook" "$(DESTDIR)$(kernelhookdir)/95-tapwright.install"
 	for tree in $(data_trees); do \
 		rm -rf "$(DESTDIR)$(pkgdatadir)/$$tree" && \
 		cp -R "$(srcdir)/$$tree" "$(DESTDIR)$(pkgdatadir)/$$tree" && \
@@ -78,4 +83,5 @@ install-data-local:
 	done
 
 uninstall-local:
+	rm -f "$(DESTDIR)$(kernelhookdir)/95-tapwright.install"
 	for tree in $(data_trees) recording reference; do rm -rf "$(DESTDIR)$(pkgdatadir)/$$tree"; done

@@ -6,14 +6,19 @@
 #include "common/digest.h"
 
 #define APPLICATION_ID 0x54574244 /* "TWBD" */
-#define FORMAT_VERSION 1
+#define FORMAT_VERSION 2
 #define BUSY_WAIT_MS 30000
 
 static const char schema[] =
 	"CREATE TABLE modules (arch TEXT NOT NULL, release TEXT NOT NULL, build_id TEXT NOT NULL,"
 	" source TEXT NOT NULL, checksum TEXT NOT NULL, image BLOB NOT NULL,"
 	" PRIMARY KEY (arch, release, build_id));"
-	"PRAGMA application_id = %d; PRAGMA user_version = %d";
+	"PRAGMA application_id = %d";
+
+/* Version 1 lacks this table. What is taken out of it must not stay in the file. */
+static const char parts_schema[] =
+	"CREATE TABLE IF NOT EXISTS parts (kind TEXT NOT NULL, name TEXT NOT NULL, text TEXT NOT NULL);"
+	"PRAGMA secure_delete = ON; DELETE FROM parts; PRAGMA user_version = %d";
 
 bool is_bundle(const struct strbuf *contents)
 {
@@ -71,17 +76,43 @@ static const char *column(struct arena *arena, sqlite3_stmt *row, int index)
 	return arena_strdup(arena, (const char *)sqlite3_column_text(row, index) ?: "");
 }
 
+static bool open_to_read(struct arena *arena, const char *path, sqlite3 **database)
+{
+	if (!open_database(arena, path, SQLITE_OPEN_READONLY, database))
+		return false;
+	if (query_number(*database, "SELECT count(*) FROM sqlite_master") < 0)
+		return complain("%s is not a Tapwright bundle, or is damaged", path);
+	return check_format(*database, path);
+}
+
+bool bundle_read_parts(struct bundle_parts *parts, struct arena *arena, const char *path)
+{
+	sqlite3 *database CLEANUP(close_database) = NULL;
+	sqlite3_stmt *rows CLEANUP(finalize) = NULL;
+	int step;
+
+	if (!open_to_read(arena, path, &database))
+		return false;
+	if (query_number(database, "PRAGMA user_version") == 1)
+		return true;
+	if (sqlite3_prepare_v2(database, "SELECT kind, name, text FROM parts ORDER BY rowid", -1,
+			       &rows, NULL))
+		return failed(database, path);
+	while ((step = sqlite3_step(rows)) == SQLITE_ROW)
+		vec_push(arena, parts,
+			 (struct bundle_part){ .kind = column(arena, rows, 0),
+					       .name = column(arena, rows, 1),
+					       .text = column(arena, rows, 2) });
+	return step == SQLITE_DONE || failed(database, path);
+}
+
 bool bundle_read(struct bundle *bundle, struct arena *arena, const char *path)
 {
 	sqlite3 *database CLEANUP(close_database) = NULL;
 	sqlite3_stmt *rows CLEANUP(finalize) = NULL;
 	int step;
 
-	if (!open_database(arena, path, SQLITE_OPEN_READONLY, &database))
-		return false;
-	if (query_number(database, "SELECT count(*) FROM sqlite_master") < 0)
-		return complain("%s is not a Tapwright bundle, or is damaged", path);
-	if (!check_format(database, path))
+	if (!open_to_read(arena, path, &database))
 		return false;
 	if (sqlite3_prepare_v2(
 		    database,
@@ -122,7 +153,26 @@ static bool insert(struct arena *arena, sqlite3 *database, const struct bundle_e
 	return sqlite3_step(statement) == SQLITE_DONE;
 }
 
-bool bundle_store(const struct bundle *bundle, const char *path)
+static bool replace_parts(struct arena *arena, sqlite3 *database, const struct bundle_parts *parts)
+{
+	sqlite3_stmt *statement CLEANUP(finalize) = NULL;
+
+	if (sqlite3_exec(database, arena_printf(arena, parts_schema, FORMAT_VERSION), NULL, NULL,
+			 NULL) ||
+	    sqlite3_prepare_v2(database, "INSERT INTO parts VALUES (?, ?, ?)", -1, &statement,
+			       NULL))
+		return false;
+	vec_for_each(part, parts) {
+		sqlite3_bind_text(statement, 1, part.kind, -1, SQLITE_STATIC);
+		sqlite3_bind_text(statement, 2, part.name, -1, SQLITE_STATIC);
+		sqlite3_bind_text(statement, 3, part.text, -1, SQLITE_STATIC);
+		if (sqlite3_step(statement) != SQLITE_DONE || sqlite3_reset(statement))
+			return false;
+	}
+	return true;
+}
+
+bool bundle_store(const struct bundle *bundle, const struct bundle_parts *parts, const char *path)
 {
 	struct arena arena CLEANUP(arena_deinit) = {};
 	sqlite3 *database CLEANUP(close_database) = NULL;
@@ -131,15 +181,30 @@ bool bundle_store(const struct bundle *bundle, const char *path)
 		return false;
 	if (sqlite3_exec(database, "BEGIN IMMEDIATE", NULL, NULL, NULL) ||
 	    (!query_number(database, "SELECT count(*) FROM sqlite_master") &&
-	     sqlite3_exec(database, arena_printf(&arena, schema, APPLICATION_ID, FORMAT_VERSION),
-			  NULL, NULL, NULL)))
+	     sqlite3_exec(database, arena_printf(&arena, schema, APPLICATION_ID), NULL, NULL,
+			  NULL)))
 		return failed(database, path);
 	if (!check_format(database, path))
 		return false;
 	vec_for_each(entry, bundle)
 		if (!insert(&arena, database, entry))
 			return failed(database, path);
+	if (parts && !replace_parts(&arena, database, parts))
+		return failed(database, path);
 	return !sqlite3_exec(database, "COMMIT", NULL, NULL, NULL) || failed(database, path);
+}
+
+struct bundle_entry *bundle_find(const struct bundle *bundle, const char *arch, const char *release,
+				 const char *build_id)
+{
+	struct bundle_entry *best = NULL;
+
+	/* One with no build id sorts first, so an exact match wins. */
+	vec_for_each(entry, bundle)
+		if (streq(entry->arch, arch) && streq(entry->release, release) &&
+		    (!build_id || !*entry->build_id || streq(entry->build_id, build_id)))
+			best = entry;
+	return best;
 }
 
 void bundle_deinit(struct bundle *bundle)

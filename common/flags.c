@@ -66,8 +66,16 @@ static int argument_kind(const struct flag *flag)
 									    required_argument;
 }
 
-bool flags_parse(struct arena *arena, const struct flag *flags, void *settings, int argc,
-		 char **argv, struct strings *rest)
+static const char *as_one_word(struct arena *arena, const struct flag *flag, const char *argument)
+{
+	if (flag->letter)
+		return arena_printf(arena, "-%c%s", flag->letter, argument ?: "");
+	return arena_printf(arena, "--%s%s%s", flag->name, argument ? "=" : "", argument ?: "");
+}
+
+/* With @spelled, the options go there instead of into @settings. */
+static bool scan(struct arena *arena, const struct flag *flags, void *settings, int argc,
+		 char **argv, struct strings *rest, struct strings *spelled)
 {
 	struct VEC_OF(struct option) long_options = {};
 	STRBUF(letters);
@@ -97,11 +105,27 @@ bool flags_parse(struct arena *arena, const struct flag *flags, void *settings, 
 			flag++;
 		if (!flag->help)
 			return complain("--help lists the options");
-		if (!apply(arena, flag, settings, optarg))
+		if (spelled)
+			vec_push(arena, spelled, as_one_word(arena, flag, optarg));
+		else if (!apply(arena, flag, settings, optarg))
 			return false;
 	}
 	strings_add_all(arena, rest, (const char *const *)argv + optind);
 	return true;
+}
+
+bool flags_parse(struct arena *arena, const struct flag *flags, void *settings, int argc,
+		 char **argv, struct strings *rest)
+{
+	return scan(arena, flags, settings, argc, argv, rest, NULL);
+}
+
+struct strings flags_spell(struct arena *arena, const struct flag *flags, int argc, char **argv)
+{
+	struct strings spelled = {}, rest = {};
+
+	scan(arena, flags, NULL, argc, argv, &rest, &spelled);
+	return spelled;
 }
 
 void flags_print_help(FILE *out, const struct flag *flags)

@@ -32,6 +32,10 @@ struct flag {
 /* @flags ends with a row that has no help. What is not an option goes to @rest. */
 bool flags_parse(struct arena *arena, const struct flag *flags, void *settings, int argc,
 		 char **argv, struct strings *rest);
+
+/* Each option of a command line that has been parsed, as one word: -Xvalue, or else --name=value. */
+struct strings flags_spell(struct arena *arena, const struct flag *flags, int argc, char **argv);
+
 void flags_print_help(FILE *out, const struct flag *flags);
 
 #endif

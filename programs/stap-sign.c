@@ -130,7 +130,7 @@ static bool sign_bundle(const struct request *request, const char *path)
 	vec_for_each(entry, &bundle)
 		if (!signature_add(request->arena, &entry->image, request->database))
 			return false;
-	return bundle_store(&bundle, path);
+	return bundle_store(&bundle, NULL, path);
 }
 
 static bool sign(const struct request *request, const char *path)

@@ -4,6 +4,7 @@
 #include "staprun/daemon.h"
 #include "staprun/detached.h"
 #include "staprun/load/broker.h"
+#include "staprun/load/coverage.h"
 #include "staprun/load/host.h"
 #include "staprun/load/info.h"
 #include "staprun/load/kernel_calls.h"
@@ -50,9 +51,10 @@ static bool run(struct run_options *options, struct arena *arena)
 	struct command command = { .gate = -1 };
 	struct metrics metrics = { -1 };
 	struct module module;
-	bool fine = options->piped ? module_receive(&module, arena) :
-				     module_read(&module, arena,
-						 host_find_module(arena, options->module_path));
+	bool fine = options->piped ?
+			    module_receive(&module, arena) :
+			    module_read(&module, arena,
+					host_find_module(arena, options->module_path, NULL));
 
 	/* From here on a signal ends the session in good order, and never strands the module. */
 	output_block_signals();
@@ -91,7 +93,9 @@ int main(int argc, char **argv)
 	else if (options.show_version)
 		printf("Tapwright staprun %s\n", PACKAGE_VERSION);
 	else if (options.info)
-		return !info_print(&arena, host_find_module(&arena, options.module_path));
+		return !info_print(&arena, host_find_module(&arena, options.module_path, NULL));
+	else if (options.covers)
+		return !coverage_print(&arena, options.module_path, options.covers);
 	else if (options.output.daemon && !daemon_start())
 		return 1;
 	else if (options.output.attach)

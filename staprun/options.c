@@ -44,6 +44,8 @@ static const struct flag flags[] = {
 	  "the size of each CPU's output buffer (1)" },
 	{ 0, "info", NULL, FLAG_SWITCH, FIELD(info),
 	  "describe a module or a bundle, and run nothing" },
+	{ 0, "covers", "[RELEASE]", FLAG_TEXT, FIELD(covers),
+	  "say whether it will run on each installed kernel, or on this one" },
 	{ 0, "metrics", "[ADDRESS:]PORT", FLAG_TEXT, FIELD(metrics),
 	  "serve the script's metrics to Prometheus" },
 	{ 'R', NULL, NULL, FLAG_SWITCH, FIELD(rename), "give the module a unique name" },

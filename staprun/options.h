@@ -7,6 +7,7 @@
 
 struct run_options {
 	const char *module_path;
+	const char *covers; /* a release, "" for all, or NULL */
 	struct strings assignments;
 	const char *command;
 	const char *cpus, *cgroup;

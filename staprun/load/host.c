@@ -83,23 +83,19 @@ bool host_pick_from_bundle(struct arena *arena, const char *path, struct strbuf 
 {
 	struct bundle bundle CLEANUP(bundle_deinit) = {};
 	const char *running = running_build_id(arena);
-	struct bundle_entry *best = NULL;
+	struct bundle_entry *best;
 	struct utsname host;
 	STRBUF(list);
 
 	if (!bundle_read(&bundle, arena, path))
 		return false;
 	uname(&host);
-	vec_for_each(entry, &bundle) {
+	vec_for_each(entry, &bundle)
 		strbuf_printf(&list, "\n  %s %s %s", entry->arch, entry->release, entry->build_id);
-		/* One with no build id sorts first, so an exact match wins. */
-		if (streq(entry->arch, host.machine) && streq(entry->release, host.release) &&
-		    (!running || !*entry->build_id || streq(entry->build_id, running)))
-			best = entry;
-	}
+	best = bundle_find(&bundle, host.machine, host.release, running);
 	if (!best)
 		return complain(
-			"%s has no module for this kernel (%s %s %s); add one with stap --bundle %s -r %s. It has:%s",
+			"%s has no module for this kernel (%s %s %s); add one with stap --update-bundle %s -r %s. It has:%s",
 			path, host.machine, host.release, running ?: "", path, host.release,
 			strbuf_text(&list));
 	strbuf_deinit(image);
@@ -108,7 +104,7 @@ bool host_pick_from_bundle(struct arena *arena, const char *path, struct strbuf 
 	return true;
 }
 
-const char *host_find_module(struct arena *arena, const char *name)
+const char *host_find_module(struct arena *arena, const char *name, const char *release)
 {
 	struct utsname host;
 	const char *places[2];
@@ -116,8 +112,8 @@ const char *host_find_module(struct arena *arena, const char *name)
 	if (strchr(name, '/') || (file_exists(name) && !is_directory(name)))
 		return name;
 	uname(&host);
-	places[0] = arena_printf(arena, "/lib/modules/%s/systemtap/%s%s", host.release, name,
-				 ends_with(name, ".ko") ? "" : ".ko");
+	places[0] = arena_printf(arena, "/lib/modules/%s/systemtap/%s%s", release ?: host.release,
+				 name, ends_with(name, ".ko") ? "" : ".ko");
 	places[1] = arena_printf(arena, "/var/lib/tapwright/%s.bundle", name);
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
 		if (file_exists(places[i]))

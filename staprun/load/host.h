@@ -15,6 +15,7 @@ bool host_silences_probes(struct arena *arena, const struct metadata *metadata);
 bool host_pick_from_bundle(struct arena *arena, const char *path, struct strbuf *image);
 
 /* The file that a command line's MODULE stands for: a path, or the name of an installed module. */
-const char *host_find_module(struct arena *arena, const char *name);
+const char *host_find_module(struct arena *arena, const char *name,
+			     const char *release); /* NULL: the running one */
 
 #endif

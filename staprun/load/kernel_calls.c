@@ -47,6 +47,22 @@ static int insert(const struct strbuf *image)
 	return syscall(SYS_init_module, image->data, image->length, "") ? errno : 0;
 }
 
+/*
+ * LoadPin and IMA accept only a file. It may change after it is compared, so this is for root alone,
+ * whom no check of the bytes holds back.
+ */
+static int insert_from_file(const struct strbuf *image, const char *path, int refusal)
+{
+	int file CLEANUP(close_fd) = getuid() ? -1 : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	STRBUF(contents);
+
+	if (file < 0 || !fd_read_all(file, &contents, image->length) ||
+	    contents.length != image->length ||
+	    memcmp(contents.data, image->data, image->length) != 0)
+		return refusal;
+	return syscall(SYS_finit_module, file, "", 0) ? errno : 0;
+}
+
 bool kernel_load(struct arena *arena, struct strbuf *image, const char *path)
 {
 	struct metadata metadata;
@@ -60,6 +76,8 @@ bool kernel_load(struct arena *arena, struct strbuf *image, const char *path)
 		return false;
 	log = kernel_log_open();
 	error = insert(image);
+	if (error == EPERM || error == EACCES)
+		error = insert_from_file(image, path, error);
 	if (error == EEXIST && !module_file_is_signed(image) && rename_uniquely(arena, image))
 		error = insert(image);
 	return !error || explain_refusal(arena, image, path, error, log);

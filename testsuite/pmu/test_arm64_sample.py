@@ -1,4 +1,4 @@
-"""A sample of the language and probe tests, on arm64. testsuite/run-arm64 runs them all."""
+"""A sample of the language and probe tests, on arm64. testsuite/run-kernels runs them all."""
 import re
 
 from harness import arm64

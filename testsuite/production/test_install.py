@@ -59,6 +59,9 @@ def test_from_debian_packages(t):
     runtime, translator = (next(t.folder.glob(f"{name}_*.deb")) for name in ("tapwright-runtime", "tapwright"))
     needs = expect(t.run("dpkg-deb", "-f", runtime, "Depends")).stdout
     assert not re.search(r"(^|, )(gcc|make|binutils|linux-headers)", needs), needs
+    held = expect(t.run("dpkg-deb", "-c", runtime)).stdout
+    for path in "viewer/flamegraph.js", "etc/kernel/postinst.d/tapwright", "etc/kernel/header_postinst.d/tapwright":
+        assert path in held, held
     for package in runtime, translator:
         expect(t.run("dpkg", "-x", package, "."))
     check_installation(t)
@@ -71,6 +74,21 @@ def test_from_debian_packages(t):
                        runtime, translator) +
                  " >&2; staprun greeter.ko who=dpkg -c true; stap -V | cut -c -14"),
            "hello dpkg\nbye\nTapwright stap\n")
+
+
+@options(slow=True)
+def test_from_rpm_packages(t):
+    check_out(t)
+    shell(t, "cd source && autoreconf --install && ./configure -q && make -s dist && mv tapwright-*.tar.gz ..")
+    # Debian's rpm knows nothing of what dpkg has installed.
+    shell(t, 'rpmbuild --quiet --nodeps -tb -D "_topdir $PWD/rpm" -D "optflags -O0" tapwright-*.tar.gz')
+    runtime, translator = (next(t.folder.glob(f"rpm/RPMS/*/{name}-[0-9]*.rpm"))
+                           for name in ("tapwright-runtime", "tapwright"))
+    held = expect(t.run("rpm", "-qlp", runtime)).stdout
+    assert "/usr/bin/staprun\n" in held and "95-tapwright.install" in held and "/usr/bin/stap\n" not in held, held
+    for package in runtime, translator:
+        shell(t, f"rpm2archive - <{quote(package)} | tar xz")
+    check_installation(t)
 
 
 @options(slow=True, kernels=KERNELS[:1], timeout=600)

@@ -5,7 +5,7 @@ import re
 import sqlite3
 
 from harness.production import altered, outcomes, release, steps, until
-from harness.tools import KERNELS, expect, options
+from harness.tools import KERNELS, SOURCE, expect, options
 
 GREETER = 'global n = 1, s = "a" probe begin { printf("%d %s\\n", n, s); if (n) exit() }'
 
@@ -48,6 +48,12 @@ def test_globals_and_mismatches(t):
     expect(outcome("release"), "", 1, f"built for kernel 5.*this host runs {re.escape(here)}")
     expect(outcome("build"), "", 1, f"another build of kernel.*{build_id}")
     expect(outcome("monitor"), "", 1, "built with stap --monitor")
+
+
+def test_a_kernel_that_takes_only_files(t):
+    t.compile(SOURCE / "testsuite/production/data/only_files.c")
+    t.module("-e", GREETER, name="greeter")
+    expect((yield "./only_files staprun greeter.ko"), "1 a\n")
 
 
 def test_copies(t):
@@ -102,7 +108,7 @@ def test_adding_to_a_bundle(t):
 
     change(bundle, "UPDATE modules SET image = substr(image, 2)")
     expect(t.run("staprun", bundle), "", 1, "is damaged")
-    change(bundle, "PRAGMA user_version = 2")
+    change(bundle, "PRAGMA user_version = 3")
     expect(t.run("staprun", bundle), "", 1, "made by a newer Tapwright")
     expect(add(KERNELS[0]), "", 1, "made by a newer Tapwright")
     change(t.folder / "notes.db", "CREATE TABLE notes (text)")

@@ -83,6 +83,9 @@ struct emulation {
 	const char *cpu; /* without KVM */
 	const char *
 		quick_cpu; /* the same, less what is slow to emulate, where no instruction is counted */
+	struct {
+		const char *option, *cpu;
+	} exception; /* a kernel with this option needs that CPU instead */
 	const char *kernel_arguments;
 	const char *kvm_flags
 		[2]; /* /proc/cpuinfo has one of these if KVM works; none: it always does */

@@ -170,7 +170,8 @@ const struct arch arch_arm64 = {
 	.emulation = {
 		.board = "virt,gic-version=max",
 		.cpu = "cortex-a57",
-.quick_cpu = "cortex-a57",
+		.quick_cpu = "cortex-a57",
+		.exception = { .option = "CONFIG_ARM64_16K_PAGES", .cpu = "cortex-a76" },
 		.kernel_arguments = "console=ttyAMA0",
 		.counts_instructions = true,
 	},

@@ -37,6 +37,10 @@ static bool check_combination(const struct options *options)
 
 	if (!!deploy->bundle + remote + !!options->vm > 1)
 		return complain("only one of --bundle, --remote and --vm can be used");
+	if (deploy->bundle && deploy->bundle_to_update)
+		return complain("--bundle and --update-bundle cannot be used together");
+	if (deploy->withholds_source && !deploy->bundle)
+		return complain("--withhold-source needs --bundle");
 	if (deploy->metrics && options->vm)
 		return complain("--metrics cannot be used with --vm, whose guest has no network");
 	if (remote && (deploy->releases.count || options->kernel.arch))
@@ -74,6 +78,8 @@ int deploy(struct options *options)
 {
 	if (!list_hosts(options->arena, &options->deploy) || !check_combination(options))
 		return 1;
+	if (options->deploy.bundle_to_update)
+		return !update_bundle(options);
 	if (options->deploy.bundle)
 		return !(keep_piped_script(options) && build_bundle(options));
 	if (options->deploy.remotes.count)

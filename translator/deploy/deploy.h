@@ -24,6 +24,7 @@ void side_build_finish(struct side_build *build, bool wait);
 
 /* bundling.c, fleet.c */
 bool build_bundle(struct options *options);
+bool update_bundle(const struct options *options);
 bool run_on_fleet(struct options *options);
 
 #endif

@@ -108,6 +108,10 @@ static const struct flag flags[] = {
 
 	{ 0, "bundle", "FILE", FLAG_TEXT, FIELD(deploy.bundle),
 	  "build for each -r kernel, into this file" },
+	{ 0, "withhold-source", NULL, FLAG_SWITCH, FIELD(deploy.withholds_source),
+	  "keep the script out of the bundle" },
+	{ 0, "update-bundle", "FILE", FLAG_TEXT, FIELD(deploy.bundle_to_update),
+	  "add the kernels that it lacks: those installed, or each -r" },
 	{ 0, "sign-module", "[FOLDER]", FLAG_TEXT, FIELD(deploy.signing_database),
 	  "sign with the key that stap-sign keeps" },
 	{ 0, "remote", "HOST", FLAG_LIST, FIELD(deploy.remotes),
@@ -204,6 +208,8 @@ static bool choose_script(struct options *options)
 			return complain("the --dump options take no script");
 		options->script_text = "probe never {}";
 	}
+	if (options->deploy.bundle_to_update)
+		return !words->count || complain("--update-bundle takes one bundle, and no script");
 	if (options->script_text || options->list_events ||
 	    (!words->count && (options->interactive || options->clean_cache)))
 		return true;
@@ -253,13 +259,11 @@ static bool check_options(struct options *options)
 	return true;
 }
 
-bool options_parse(struct options *options, struct arena *arena, char **argv)
+bool options_parse_words(struct options *options, struct arena *arena, struct strings words)
 {
-	struct strings words = arguments_with_rc_file(arena, argv);
-
 	*options = (struct options){ .arena = arena,
 				     .last_pass = PASS_RUN,
-				     .argv = argv,
+				     .words = words,
 				     .language_version = LANGUAGE_VERSION,
 				     .privilege = "stapdev" };
 	if (!flags_parse(arena, flags, options, (int)words.count, (char **)words.items,
@@ -267,4 +271,18 @@ bool options_parse(struct options *options, struct arena *arena, char **argv)
 		return false;
 	return options->show_help || options->show_version ||
 	       (check_options(options) && choose_script(options));
+}
+
+bool options_parse(struct options *options, struct arena *arena, char **argv)
+{
+	bool parsed = options_parse_words(options, arena, arguments_with_rc_file(arena, argv));
+
+	options->argv = argv;
+	return parsed;
+}
+
+struct strings options_spell(const struct options *options)
+{
+	return flags_spell(options->arena, flags, (int)options->words.count,
+			   (char **)options->words.items);
 }

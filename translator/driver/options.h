@@ -14,7 +14,8 @@ enum pass { PASS_PARSE = 1, PASS_ANALYSE, PASS_TRANSLATE, PASS_BUILD, PASS_RUN }
 
 struct deploy_options {
 	const char *signing_database; /* NULL: no signing; "": the default */
-	const char *bundle;
+	const char *bundle, *bundle_to_update;
+	bool withholds_source;
 	struct strings releases; /* every -r */
 	struct strings remotes, remote_files;
 	bool remote_prefix;
@@ -31,12 +32,14 @@ struct options {
 	int pass_verbosity[PASS_RUN + 1];
 	bool show_help, show_version;
 	char **argv;
+	struct strings words; /* the same, with those of the rc file */
 	bool interactive;
 	const char *interactive_script; /* the text to run, in place of the script that was named */
 	const char *colour;
 
 	const char *script_path; /* or NULL */
 	const char *script_text;
+	const char *script_name; /* of that text, or NULL */
 	unsigned scripts_given; /* with -e */
 	struct strings arguments;
 	struct strings tapset_directories;
@@ -79,6 +82,13 @@ struct options {
 };
 
 bool options_parse(struct options *options, struct arena *arena, char **argv);
+
+/* The same with no rc file. */
+bool options_parse_words(struct options *options, struct arena *arena, struct strings words);
+
+/* As flags_spell(). */
+struct strings options_spell(const struct options *options);
+
 void options_print_help(void);
 
 #endif

@@ -70,7 +70,8 @@ static bool parse(struct compilation *compilation)
 	const struct kernel *kernel = &compilation->kernel;
 	const char *given = options->interactive_script ?: options->script_text;
 	const struct source *source =
-		given ? source_of_text(compilation->arena, "<input>", given, SOURCE_USER) :
+		given ? source_of_text(compilation->arena, options->script_name ?: "<input>", given,
+				       SOURCE_USER) :
 			source_of_file(&compilation->diag, options->script_path, SOURCE_USER);
 	struct tapset_path path = tapset_path(compilation);
 	const struct unit *unit;

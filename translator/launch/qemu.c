@@ -167,6 +167,9 @@ static void describe_processor(struct launch *launch)
 	/* Emulated CPUs that run at once crash when one patches code that another is running. */
 	const char *emulation = guest->parallel ? "tcg,thread=multi" : "tcg,thread=single";
 
+	if (arch->emulation.exception.option &&
+	    kernel_has_option(guest->kernel, arch->emulation.exception.option))
+		cpu = arch->emulation.exception.cpu;
 	strings_add(arena, &launch->argv, arena_printf(arena, "qemu-system-%s", arch->machine),
 		    "-M", arch->emulation.board, "-cpu", kvm ? "max" : cpu, "-accel",
 		    kvm ? "kvm" : emulation);

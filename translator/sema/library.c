@@ -190,10 +190,11 @@ static struct strings most_specific_first(struct arena *arena, const struct stri
 	return names;
 }
 
-static void find_files(struct library *library, struct tapset_directory directory, int depth,
-		       struct table *seen, struct tapset_path *files)
+/* With no @conditions, every folder applies. */
+static void find_files(struct arena *arena, const struct conditions *conditions,
+		       struct tapset_directory directory, int depth, struct table *seen,
+		       struct tapset_path *files)
 {
-	struct arena *arena = library->diag->arena;
 	const char *identity = path_resolve(arena, directory.path);
 	struct strings names;
 
@@ -209,9 +210,18 @@ static void find_files(struct library *library, struct tapset_directory director
 		if (ends_with(name, ".stp") || ends_with(name, ".stpm"))
 			vec_push(arena, files, inner);
 		else if (is_directory(inner.path) &&
-			 folder_applies(&library->settings->conditions, name))
-			find_files(library, inner, depth + 1, seen, files);
+			 (!conditions || folder_applies(conditions, name)))
+			find_files(arena, conditions, inner, depth + 1, seen, files);
 	}
+}
+
+struct tapset_path tapset_files_in(struct arena *arena, const char *folder)
+{
+	struct tapset_path files = {};
+
+	find_files(arena, NULL, (struct tapset_directory){ .path = folder }, 0, &(struct table){},
+		   &files);
+	return files;
 }
 
 static void add_argv(struct library *library)
@@ -255,7 +265,8 @@ void library_load(struct library *library, const struct tapset_path *path, struc
 	size_t size;
 
 	vec_for_each(directory, path)
-		find_files(library, directory, 0, &seen, &library->files);
+		find_files(arena, &library->settings->conditions, directory, 0, &seen,
+			   &library->files);
 	strings_add(arena, &facts, kernel->identity);
 	vec_for_each(file, &library->files) {
 		vec_push(arena, &paths, file.path);

@@ -47,6 +47,9 @@ struct library {
 void library_load(struct library *library, const struct tapset_path *path, struct kernel *kernel);
 void library_load_all(struct library *library);
 
+/* Those for any kernel. */
+struct tapset_path tapset_files_in(struct arena *arena, const char *folder);
+
 /* Parses a source and adds what it declares. */
 struct unit *library_add(struct library *library, const struct source *source);
 

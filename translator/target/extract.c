@@ -6,7 +6,7 @@
 
 #include "common/elf_image.h"
 #include "common/file.h"
-#include "target/boot_image.h"
+#include "common/boot_image.h"
 #include "target/flat_image.h"
 #include "target/kallsyms.h"
 
@@ -187,7 +187,7 @@ static void read_flat_image(struct extraction *found, struct loaded *kernel)
 	kernel->flat.start = flat_image_start(text ? text->address : 0);
 	if (btf)
 		strbuf_add(&found->btf, btf, size);
-	found->build_id = flat_image_build_id(arena, &kernel->flat);
+	found->build_id = boot_image_build_id(arena, &kernel->bytes);
 	if (registrar)
 		kernel->trace_systems =
 			flat_image_trace_systems(arena, &kernel->flat, registrar->address);

@@ -115,25 +115,6 @@ const char *flat_image_btf(const struct flat_image *image, size_t *size)
 	return largest;
 }
 
-const char *flat_image_build_id(struct arena *arena, const struct flat_image *image)
-{
-	static const struct {
-		Elf64_Nhdr header;
-		char name[4];
-	} wanted = { { .n_namesz = 4, .n_descsz = 20, .n_type = NT_GNU_BUILD_ID }, "GNU" };
-
-	for (const char *at = NULL; (at = search(image, at, &wanted, sizeof(wanted)));) {
-		size_t offset = at - image->data;
-
-		/* Each vDSO is a whole ELF file, with its own id in its first page. */
-		if (memcmp(at - offset % PAGE_BYTES, ELFMAG, SELFMAG) != 0)
-			return elf_notes_build_id(
-				arena, at,
-				MIN(image->size - offset, sizeof(wanted) + wanted.header.n_descsz));
-	}
-	return NULL;
-}
-
 bool flat_image_has_ftrace_site(const struct flat_image *image, uint64_t function)
 {
 	if ((uint32_t)word_at(image, function) == INSTRUCTION_BTI_C)

@@ -35,7 +35,6 @@ void flat_image_relocate(struct flat_image *image);
 /* These give NULL if there is none. */
 const char *flat_image_at(const struct flat_image *image, uint64_t address, size_t size);
 const char *flat_image_btf(const struct flat_image *image, size_t *size);
-const char *flat_image_build_id(struct arena *arena, const struct flat_image *image);
 
 bool flat_image_has_ftrace_site(const struct flat_image *image, uint64_t function);
 

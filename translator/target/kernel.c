@@ -6,6 +6,7 @@
 
 #include "common/digest.h"
 #include "common/file.h"
+#include "common/installed_kernels.h"
 #include "target/search.h"
 
 const char *kernel_file(const struct kernel *kernel, const char *format, ...)
@@ -69,10 +70,9 @@ static const char *find_image(const struct kernel *kernel)
 	const char *built =
 		path_join(kernel->arena, kernel->build_directory, kernel->arch->built_image);
 
-	if (file_exists(built))
-		return built;
-	return kernel_file(kernel, "/boot/vmlinuz-%s", kernel->release) ?:
-		       kernel_file(kernel, "/lib/modules/%s/vmlinuz", kernel->release);
+	return file_exists(built) ?
+		       built :
+		       installed_kernel_image(kernel->arena, kernel->root, kernel->release);
 }
 
 bool kernel_open(struct kernel *kernel, struct arena *arena, struct cache *cache,

@@ -3,6 +3,7 @@
  * What every module links, as one unit: the kernel's headers take longer to compile than all of
  * this does. Any other X.c is compiled, once, when something includes its X.h.
  */
+#include "compat/return_notes.c"
 #include "core/arming.c"
 #include "core/gate.c"
 #include "core/gate_scope.c"

@@ -60,6 +60,7 @@ install_packages() {
 
 host_suite() {
 	# Testing and sid share their os-release, and apt knows which of them it has.
+	# shellcheck disable=SC2016
 	if apt-get indextargets --format '$(CODENAME)' | grep -qx sid; then
 		echo sid
 	else
@@ -74,6 +75,7 @@ host_updates() {
 
 # mirror LABEL DEFAULT: where this machine gets Debian or Debian-Security from
 mirror() {
+	# shellcheck disable=SC2016
 	apt-get indextargets --format '$(LABEL) $(REPO_URI)' | awk -v label="$1" -v usual="$2" '
 		$1 == label && !found { found = $2 } END { print found ? found : usual }'
 }

@@ -3,8 +3,9 @@
 #ifndef TW_ARCH_ARM64_H
 #define TW_ARCH_ARM64_H
 
+#include <linux/stacktrace.h>
+
 #include "compat/kretprobes.h"
-#include "compat/stacks.h"
 
 #define TW_ARCH_REGISTERS TW_ARM64_REGISTERS
 #define TW_ARCH_ARGUMENT_COUNT 8
@@ -17,7 +18,6 @@
 #define TW_ARCH_THREAD_VECTOR 0
 
 #define TW_ARCH_ENTRY_LENGTH 0
-#define TW_ARCH_UNWINDS_AT_ENTRY false
 #define TW_ARCH_KPROBE_ADVANCE 0
 #define TW_ARCH_KPROBE_DECODES_FUNCTION false
 
@@ -48,11 +48,21 @@ static inline unsigned int tw_arch_argument_offset(struct pt_regs *regs, long in
 	return offsets[index];
 }
 
+static inline unsigned long tw_arch_frame_of_call(struct pt_regs *regs, bool has_returned)
+{
+	return frame_pointer(regs);
+}
+
+/* The top bits may hold a pointer authentication code. */
+static inline unsigned long tw_kernel_code_address(unsigned long word)
+{
+	return word | -(1UL << VA_BITS_MIN);
+}
+
 static inline unsigned long tw_arch_return_address_at_entry(struct pt_regs *regs)
 {
-	/* The top bits may hold a pointer authentication code. */
-	return tw_unreplaced_return(procedure_link_pointer(regs), frame_pointer(regs)) |
-	       -(1UL << VA_BITS_MIN);
+	return tw_kernel_code_address(tw_unreplaced_return(
+		tw_kernel_code_address(procedure_link_pointer(regs)), frame_pointer(regs)));
 }
 
 static inline unsigned long tw_arch_user_code_address(unsigned long word)
@@ -113,9 +123,43 @@ static inline void tw_arch_syscall_argument_set(struct pt_regs *regs, long index
 		regs->orig_x0 = value;
 }
 
+/* Follows frame records by hand. Another task may wake, so no record is trusted. */
+static inline void tw_walk_records(struct tw_kernel_walk *walk, struct task_struct *task,
+				   unsigned long frame)
+{
+	struct {
+		unsigned long frame, address;
+	} record;
+
+	for (int i = 0; i < TW_FRAMES_MAX; i++, frame = record.frame) {
+		unsigned long address;
+
+		if (!IS_ALIGNED(frame, sizeof(long)) ||
+		    !tw_arch_is_kernel_range(frame, sizeof(record)) ||
+		    !tw_arch_page_is_memory(frame) ||
+		    copy_from_kernel_nofault(&record, (void *)frame, sizeof(record)) ||
+		    !record.address)
+			return;
+		address = tw_unreplaced_return_of(task, tw_kernel_code_address(record.address),
+						  record.frame);
+		if (!walk->visit(walk, tw_kernel_code_address(address)))
+			return;
+	}
+}
+
+/* At its entry, a function has not yet put its return address in a frame. */
+static inline bool tw_walk_innermost(struct tw_kernel_walk *walk, struct pt_regs *regs,
+				     unsigned long pc)
+{
+	if (!walk->visit(walk, pc))
+		return false;
+	return !walk->is_function_entry(walk, pc) ||
+	       walk->visit(walk, tw_arch_return_address_at_entry(regs));
+}
+
 /* No exported unwinder starts from registers, so walk from here until their place comes by. */
-static inline void tw_arch_walk_stack(struct tw_kernel_walk *walk, struct pt_regs *regs,
-				      unsigned long pc)
+static inline void tw_walk_unwinder(struct tw_kernel_walk *walk, struct pt_regs *regs,
+				    unsigned long pc)
 {
 	unsigned long frames[TW_FRAMES_AT_ONCE];
 	unsigned int count = TW_FRAMES_AT_ONCE;
@@ -125,29 +169,35 @@ static inline void tw_arch_walk_stack(struct tw_kernel_walk *walk, struct pt_reg
 	     skip += count) {
 		count = stack_trace_save(frames, TW_FRAMES_AT_ONCE, skip);
 		for (unsigned int i = 0; i < count; i++) {
-			bool is_start = !started && frames[i] == pc;
-
-			started |= is_start;
 			if (started && !walk->visit(walk, frames[i]))
 				return;
-			/* At its entry, a function has not yet put its return address in a frame. */
-			if (is_start && walk->is_function_entry(walk, pc) &&
-			    !walk->visit(walk, tw_arch_return_address_at_entry(regs)))
+			if (started || frames[i] != pc)
+				continue;
+			started = true;
+			if (!tw_walk_innermost(walk, regs, pc))
 				return;
 		}
 	}
-	if (!started)
-		walk->visit(walk, pc);
+	if (!started && tw_walk_innermost(walk, regs, pc))
+		tw_walk_records(walk, current, frame_pointer(regs));
 }
 
-static inline bool tw_arch_walk_task(struct tw_kernel_walk *walk, struct task_struct *task)
+static inline void tw_arch_walk_stack(struct tw_kernel_walk *walk, struct pt_regs *regs,
+				      unsigned long pc)
 {
-	unsigned long frames[TW_FRAMES_AT_ONCE];
-	int count = tw_save_task_stack(task, frames, TW_FRAMES_AT_ONCE);
+	if (!TW_RETURNS_NEED_NOTES)
+		tw_walk_unwinder(walk, regs, pc);
+	else if (!regs)
+		tw_walk_records(walk, current, (unsigned long)__builtin_frame_address(0));
+	else if (tw_walk_innermost(walk, regs, pc))
+		tw_walk_records(walk, current, frame_pointer(regs));
+}
 
-	for (int i = 0; i < count && walk->visit(walk, frames[i]); i++)
-		continue;
-	return count >= 0;
+static inline void tw_arch_walk_task(struct tw_kernel_walk *walk, struct task_struct *task)
+{
+	if (!READ_ONCE(task->on_cpu) &&
+	    walk->visit(walk, tw_kernel_code_address(thread_saved_pc(task))))
+		tw_walk_records(walk, task, thread_saved_fp(task));
 }
 
 #endif

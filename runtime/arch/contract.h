@@ -16,7 +16,6 @@
  *
  * Kprobes
  *   TW_ARCH_ENTRY_LENGTH             how far into a function a probe on its entry may seem to be
- *   TW_ARCH_UNWINDS_AT_ENTRY         whether the kernel's unwinder finds the caller from there
  *   TW_ARCH_KPROBE_ADVANCE           what a handler finds added to the probed address
  *   TW_ARCH_KPROBE_DECODES_FUNCTION  whether registering one may read all its function
  *
@@ -44,6 +43,9 @@ static inline bool tw_arch_is_32_bit(struct pt_regs *regs);
 
 /* Where @regs have a function's argument. @index counts from 0, and is below their number. */
 static inline unsigned int tw_arch_argument_offset(struct pt_regs *regs, long index);
+
+/* What tells one call in progress from another, from @regs at a kernel function's entry or return. */
+static inline unsigned long tw_arch_frame_of_call(struct pt_regs *regs, bool has_returned);
 
 /* For @regs at the entry of a kernel function, and as it was before any return probe replaced it. */
 static inline unsigned long tw_arch_return_address_at_entry(struct pt_regs *regs);
@@ -75,14 +77,14 @@ struct tw_kernel_walk {
 };
 
 /*
- * Interrupts off. Visits @pc and its callers, from @regs; or with NULL, from here. Return addresses
+ * Preemption off. Visits @pc and its callers, from @regs; or with NULL, from here. Return addresses
  * are as they were before any return probe replaced them.
  */
 static inline void tw_arch_walk_stack(struct tw_kernel_walk *walk, struct pt_regs *regs,
 				      unsigned long pc);
 
-/* The same for another task; nothing if it is running. Returns false if this kernel has no way. */
-static inline bool tw_arch_walk_task(struct tw_kernel_walk *walk, struct task_struct *task);
+/* The same for another task; nothing if it is running. */
+static inline void tw_arch_walk_task(struct tw_kernel_walk *walk, struct task_struct *task);
 
 #if defined(CONFIG_X86_64)
 #include "x86_64.h"

@@ -20,7 +20,6 @@
 #define TW_ARCH_THREAD_VECTOR 8
 
 #define TW_ARCH_ENTRY_LENGTH 8 /* a landing pad, and all but a byte of an ftrace call */
-#define TW_ARCH_UNWINDS_AT_ENTRY (!IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER))
 #define TW_ARCH_KPROBE_ADVANCE 1
 #define TW_ARCH_KPROBE_DECODES_FUNCTION IS_ENABLED(CONFIG_OPTPROBES)
 
@@ -48,6 +47,11 @@ static inline unsigned int tw_arch_argument_offset(struct pt_regs *regs, long in
 	static const unsigned char regparm[] = { TW_X86_64(rax), TW_X86_64(rdx), TW_X86_64(rcx) };
 
 	return tw_arch_is_32_bit(regs) ? regparm[index] : native[index];
+}
+
+static inline unsigned long tw_arch_frame_of_call(struct pt_regs *regs, bool has_returned)
+{
+	return regs->sp - has_returned * sizeof(long);
 }
 
 static inline unsigned long tw_arch_return_address_at_entry(struct pt_regs *regs)
@@ -148,14 +152,27 @@ static inline void tw_arch_syscall_argument_set(struct pt_regs *regs, long index
 	*tw_arch_syscall_argument(regs, index, is_32_bit) = value;
 }
 
+static inline void tw_unwinder_undo_return_probe(struct unwind_state *state)
+{
+#if defined(CONFIG_UNWINDER_ORC)
+	state->ip = tw_return_as_noted(state->ip, state->sp - sizeof(long));
+#elif defined(CONFIG_UNWINDER_FRAME_POINTER)
+	state->ip = tw_return_as_noted(state->ip, (unsigned long)(state->bp + 1));
+#endif
+}
+
 static inline void tw_walk_unwinder(struct tw_kernel_walk *walk, struct task_struct *task,
 				    struct pt_regs *regs)
 {
 	struct unwind_state state;
 
-	unwind_start(&state, task, regs, NULL);
-	while (!unwind_done(&state) && walk->visit(walk, unwind_get_return_address(&state)))
-		unwind_next_frame(&state);
+	for (unwind_start(&state, task, regs, NULL); !unwind_done(&state);
+	     unwind_next_frame(&state)) {
+		if (TW_RETURNS_NEED_NOTES)
+			tw_unwinder_undo_return_probe(&state);
+		if (!walk->visit(walk, unwind_get_return_address(&state)))
+			return;
+	}
 }
 
 static inline void tw_arch_walk_stack(struct tw_kernel_walk *walk, struct pt_regs *regs,
@@ -177,10 +194,9 @@ static inline void tw_arch_walk_stack(struct tw_kernel_walk *walk, struct pt_reg
 	tw_walk_unwinder(walk, current, regs ? &start : NULL);
 }
 
-static inline bool tw_arch_walk_task(struct tw_kernel_walk *walk, struct task_struct *task)
+static inline void tw_arch_walk_task(struct tw_kernel_walk *walk, struct task_struct *task)
 {
 	tw_walk_unwinder(walk, task, NULL);
-	return true;
 }
 
 #endif

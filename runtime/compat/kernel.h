@@ -9,7 +9,7 @@
 
 #include "features.h"
 
-#if __has_include(<linux/hex.h>)
+#if TW_HAVE_HEX_HEADER
 #include <linux/hex.h>
 #endif
 

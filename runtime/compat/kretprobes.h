@@ -4,8 +4,10 @@
 #define TW_COMPAT_KRETPROBES_H
 
 #include <linux/kprobes.h>
+#include <linux/uaccess.h>
 
 #include "features.h"
+#include "return_notes.h"
 
 /* NULL for a call that outlived its probe. */
 static __always_inline struct kretprobe *tw_kretprobe_of(struct kretprobe_instance *instance)
@@ -32,7 +34,9 @@ static __always_inline void tw_show_return_address(struct kretprobe_instance *in
  */
 static inline unsigned long tw_unreplaced_return(unsigned long address, unsigned long frame)
 {
-#if defined(CONFIG_KRETPROBE_ON_RETHOOK)
+#if TW_RETURNS_NEED_NOTES
+	address = tw_return_as_noted(address, frame);
+#elif defined(CONFIG_KRETPROBE_ON_RETHOOK)
 	struct rethook_node *node;
 
 	llist_for_each_entry(node, current->rethooks.first, llist) {
@@ -47,6 +51,30 @@ static inline unsigned long tw_unreplaced_return(unsigned long address, unsigned
 		if ((unsigned long)instance->fp != frame)
 			break;
 		address = (unsigned long)instance->ret_addr;
+	}
+#endif
+	return address;
+}
+
+#define TW_PENDING_RETURNS_MAX 512 /* of one task */
+
+/* The same for any frame of any @task, which may wake and change its list meanwhile. */
+static inline unsigned long tw_unreplaced_return_of(struct task_struct *task, unsigned long address,
+						    unsigned long frame)
+{
+#if TW_RETURNS_NEED_NOTES
+	address = tw_return_as_noted(address, frame);
+#elif TW_HAVE_TASK_KRETPROBES && !defined(CONFIG_KRETPROBE_ON_RETHOOK)
+	struct llist_node *node = READ_ONCE(task->kretprobe_instances.first);
+	struct kretprobe_instance copy;
+
+	for (int i = 0; node && i < TW_PENDING_RETURNS_MAX; i++, node = copy.llist.next) {
+		if (copy_from_kernel_nofault(&copy,
+					     container_of(node, struct kretprobe_instance, llist),
+					     sizeof(copy)))
+			break;
+		if ((unsigned long)copy.fp == frame)
+			address = (unsigned long)copy.ret_addr;
 	}
 #endif
 	return address;

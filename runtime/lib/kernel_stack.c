@@ -138,8 +138,7 @@ static void tw_walk(struct tw_walk *walk)
 static void tw_walk_task(struct tw_walk *walk, struct task_struct *task)
 {
 	walk->callbacks = tw_walk_callbacks;
-	if (!tw_arch_walk_task(&walk->callbacks, task))
-		tw_error(walk->c, "this kernel does not let a module walk another task's stack");
+	tw_arch_walk_task(&walk->callbacks, task);
 }
 
 long tw_kernel_frame_or_zero(struct tw_context *c, long depth)

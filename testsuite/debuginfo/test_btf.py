@@ -7,7 +7,14 @@ from harness.tools import expect, options, quote
 BTF = "--debuginfo=btf"
 
 
-@options(x86_only=True, stock_only=True)
+@options(kernels=["5.10"])
+def test_a_module_with_no_btf_names_the_package(t):
+    result = t.stap("-p2", "-e", 'probe module("dummy").function("dummy_dev_init") { println($dev) }',
+                    env={"DEBUGINFOD_URLS": "", "SYSTEMTAP_DEBUGINFO_PATH": str(t.folder)})
+    expect(result, status=1, stderr=f"linux-image-{re.escape(t.kernel_paths()[0])}-dbg")
+
+
+@options(x86_only=True, stock_only=True, since=(5, 11))
 def test_module_and_kprobe(t):
     release, _, root = t.kernel_paths()
     packed = next((t.folder / root / "lib/modules" / release).rglob("dummy.ko*"))

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The kernel's own DWARF. Its package is large, so these are slow tests."""
 import os
+import pathlib
 import re
 
 from harness.tools import SOURCE, expect, options, quote

@@ -4,7 +4,7 @@ import os
 import re
 import sqlite3
 
-from harness import SOURCE, expect, options, quote
+from harness import SOURCE, expect, quote
 
 HELLO = 'probe oneshot { println("hello") }'
 REFUSED = [

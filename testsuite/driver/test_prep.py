@@ -7,7 +7,8 @@ from harness.tools import expect, options, quote
 
 
 def standings(result):
-    return {name.strip(): standing for standing, name in re.findall(r"^(ok|note|LACKING) +(.{14})", result.stdout, re.M)}
+    lines = re.findall(r"^(ok|note|LACKING) +(.{14})", result.stdout, re.M)
+    return {name.strip(): standing for standing, name in lines}
 
 
 def with_only(t, *programs):

@@ -11,9 +11,9 @@ HELLO = 'probe oneshot { println("hello") }'
 ANSWERS = {
     (5, 10): {"INODE_CTIME": "1", "PDE_DATA": "0", "FTRACE_REGS": "0", "KRETPROBE_INSTANCE_RP": "1"},
     (6, 1): {"INODE_CTIME": "1", "MODULE_MEM": "0", "FILE_USER_PATH": "0", "UPROBE_FILTER_CONTEXT": "1",
-            "UPROBE_REGISTER_REFCTR": "1", "RETHOOK_POOL": "0"},
+             "UPROBE_REGISTER_REFCTR": "1", "RETHOOK_POOL": "0"},
     (6, 12): {"INODE_CTIME": "0", "MODULE_MEM": "1", "FILE_USER_PATH": "1", "UPROBE_FILTER_CONTEXT": "0",
-             "UPROBE_REGISTER_REFCTR": "0", "RETHOOK_POOL": "1"},
+              "UPROBE_REGISTER_REFCTR": "0", "RETHOOK_POOL": "1"},
     (7, 3): {"HRTIMER_SETUP": "1", "THREAD_FPU": "0", "SHMEM_VMA_FLAGS": "1", "PDE_DATA": "1"},
 }
 

@@ -7,7 +7,7 @@ import traceback
 
 from .matrix import is_small
 from .scripts import script_test
-from .tools import SOURCE, Tools
+from .tools import OLDEST_AND_NEWEST, SOURCE, Tools
 
 SUITE = SOURCE / "testsuite"
 
@@ -79,10 +79,13 @@ def plan(names, kernels, only_these, slow, build, scratch):
         if (names and not any(part in name for part in names)) or (settings.get("slow") and not slow):
             continue
         everywhere = settings.get("each_kernel") or (Tools.is_thorough and inspect.isgeneratorfunction(test))
-        for kernel in settings.get("kernels") or (kernels if everywhere else kernels[:1]):
+        sampled = OLDEST_AND_NEWEST if settings.get("sample") and not only_these else []
+        for kernel in settings.get("kernels") or (kernels if everywhere else kernels[:1]) + sampled:
             if settings.get("x86_only") and kernel.endswith("arm64"):
                 continue
             if (is_small(kernel) and settings.get("stock_only")) or (only_these and kernel not in kernels):
+                continue
+            if "since" in settings and Tools(build, kernel, scratch).series() < settings["since"]:
                 continue
             runs.append(Run(name, test, Tools(build, kernel, scratch / str(len(runs)))))
     return runs

@@ -14,6 +14,7 @@ from . import matrix
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 KERNELS = ["6.1", "6.12"]
+OLDEST_AND_NEWEST = ["5.10", "7"]
 ARM64_PREFIX = "aarch64-linux-gnu-"
 COMPILER_WARNING = re.compile(r"warning: .*\[-W")
 
@@ -23,8 +24,10 @@ def quote(*words):
 
 
 def options(**settings):
-    """kernels=[...]; each_kernel=True, where kernels differ; guest=[stap-vm options]; timeout=SECONDS; slow=True;
-    x86_only=True; stock_only=True, for a test that needs Debian's own kernel packages."""
+    """kernels=[...]; each_kernel=True, where kernels differ; sample=True, to run on the oldest and newest too;
+    guest=[stap-vm options]; timeout=SECONDS; slow=True; x86_only=True;
+    stock_only=True, for a test that needs Debian's own kernel packages;
+    since=(5, 18), for one about a part that earlier kernels do not have."""
     def decorate(test):
         test.options = settings
         return test
@@ -116,7 +119,7 @@ class Tools:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not (folder / f"{name}.ko").exists():
                 shutil.copytree(sources, folder, dirs_exist_ok=True)
-                (folder / "Kbuild").write_text(kbuild or f"obj-m := {name}.o\n")
+                (folder / "Kbuild").write_text((kbuild or f"obj-m := {name}.o\n") + "ccflags-y += -std=gnu11\n")
                 expect(self.run(self.program("stap-prep"), "-r", self.kernel, "--make", folder, "--", "-j2", "modules",
                                 "CONFIG_DEBUG_INFO_BTF_MODULES="))
         return pathlib.Path(shutil.copy(folder / f"{name}.ko", self.folder))

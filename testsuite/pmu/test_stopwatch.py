@@ -11,7 +11,7 @@ def marked(start, stop):
     return f'probe kernel.trace("sys_enter") {{ if ($id == 1000) {{ {start} }} if ($id == 1001) {{ {stop} }} }}'
 
 
-@options(each_kernel=True)
+@options(each_kernel=True, sample=True)
 def test_faults_follow_the_thread(t):
     program = t.compile(DATA / "faults.c", "-Wl,-z,now")
     module = t.module("-e", '''

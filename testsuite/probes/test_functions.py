@@ -7,6 +7,7 @@ from harness import expect, options, quote
 DD = "dd if=/dev/zero of=/dev/null bs=4k count=1000 status=none"
 
 
+@options(sample=True)
 def test_latency_histogram(t):
     module = t.module("--example", "read-latency")
     result = expect((yield quote("staprun", module, "-c", DD)))
@@ -33,8 +34,8 @@ def test_arguments_results_and_script_order(t):
 
 
 def test_listing(t):
-    expect(t.stap("-l", 'kernel.function("vfs_rea[d]")'), 'kernel.function("vfs_read")\n')
-    listed = expect(t.stap("-L", 'kernel.trace("sys_enter")')).stdout
+    expect(t.stap("--debuginfo=btf", "-l", 'kernel.function("vfs_rea[d]")'), 'kernel.function("vfs_read")\n')
+    listed = expect(t.stap("--debuginfo=btf", "-L", 'kernel.trace("sys_enter")')).stdout
     assert listed == 'kernel.trace("raw_syscalls:sys_enter") $regs:struct pt_regs* $id:long int\n', listed
     expect(t.stap("-l", 'kernel.function("no_such_function*")'), "", 1)
 

@@ -79,18 +79,30 @@ def test_watchpoint_by_address(t):
 
 
 @options(x86_only=True, stock_only=True)
+@options(sample=True)
 def test_bad_hooks(t):
     for point, message in [
             ('netfilter.pf("NFPROTO_ARP").hook("NF_INET_LOCAL_IN")', "it has NF_ARP_IN"),
             ('netfilter.pf("IP").hook("0")', "takes NFPROTO_IPV4"),
             ('netfilter.pf("2").hook("0").priority("4294967296")', "32-bit number"),
             ('kernel.data("vfs_read").rw', "is code"),
+            ('kernel.data("runqueues").rw', "is per CPU"),
             ('kernel.data("jiffies").length(9).rw', "from 1 to 8"),
             ("timer.profile.freq.hz(10001)", "from 1 to 10000")]:
         expect(t.stap("-p2", "-e", f"probe {point} {{}}"), status=1, stderr=message)
 
 
-@options(each_kernel=True)
+@options(each_kernel=True, stock_only=True)
+def test_tracepoint_of_a_module_built_outside(t):
+    traced = t.kernel_module("twtraced", DATA / "traced", "obj-m := twtraced.o\nccflags-y := -g -I$(src)\n")
+    module = t.module("-e", f"""probe module("{traced}").trace("twtraced_set") {{
+            printdln(" ", $$name, $value, kernel_string($text))
+        }}""")
+    use = "insmod twtraced.ko; echo 42 >/sys/module/twtraced/parameters/value; rmmod twtraced"
+    expect((yield quote("staprun", module, "-c", f"{use}; {use}")), "twtraced_set 42 set\n" * 2)
+
+
+@options(each_kernel=True, since=(5, 19))
 def test_tracepoint_of_a_module(t):
     """The module comes and goes twice while the first script runs, and is there before the second."""
     built_in = t.has_option("WATCHDOG_CORE")

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Kernel backtraces, symbols, registers and timer.profile."""
+import pathlib
 import re
 
 from harness import arm64
@@ -48,7 +49,7 @@ profile 1 1 0 0x10
 """
 
 
-@options(each_kernel=True, x86_only=True)
+@options(each_kernel=True, x86_only=True, sample=True)
 def test_backtraces(t):
     module = t.module("-e", SCRIPT)
     command = "dd if=/dev/zero of=/dev/null bs=7 count=1 status=none; sleep 0.1"
@@ -69,10 +70,24 @@ def test_other_tasks_and_changed_arguments(t):
             regparm(0)
             println(pointer_arg(1) == kernel_long(register("rsp") + 8))
         }""")
-    command = "(until grep -q do_wait /proc/$$/wchan; do :; done; exec dd if=/tmp/six status=none); true"
+    command = "(until grep -q ^State:.S /proc/$$/status; do :; done; exec dd if=/tmp/six status=none); true"
     result = yield "echo abcdef >/tmp/six; " + quote("staprun", module, "-c", command)
     expect(result, "111\nthere is no task\nargument 7 is not in a register, so it cannot be set\n1\n" * 3,
            stderr="abcdef\n")
+
+
+@options(each_kernel=True, sample=True)
+def test_a_sleeping_task_behind_return_probes(t):
+    module = t.module("-e", r"""
+        probe kernel.function("{do_wait,kernel_wait4}").return { if (pid() == 0) println($return) }
+        probe syscall.getppid {
+            if (execname() != "kinds") next
+            names = sprint_syms(task_backtrace(task_parent(task_current())))
+            println(names =~ "do_wait[+].*kernel_wait4[+].*sys_wait4[+]" ? "whole" : names)
+        }""")
+    program = t.compile(pathlib.Path(__file__).parent / "data/kinds.c")
+    command = f"(until grep -q ^State:.S /proc/$$/status; do :; done; exec {program}); true"
+    expect((yield quote("staprun", module, "-c", command)), "whole\n")
 
 
 @options(kernels=[arm64.release()], guest=["-i"], slow=True)

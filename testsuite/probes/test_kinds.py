@@ -2,11 +2,12 @@
 """What a probe is does not depend on how its name reads, or on how much of that fits in a string."""
 import pathlib
 
-from harness import expect, quote
+from harness import expect, options, quote
 
 PROGRAM = pathlib.Path(__file__).parent / "data/kinds.c"
 
 
+@options(sample=True)
 def test_with_short_strings_and_a_misleading_path(t):
     program = t.compile(PROGRAM, "-O0", name="a).return.mark(b")
     module = t.module("-DMAXSTRINGLEN=16", "-e", f"""
@@ -26,6 +27,7 @@ def test_with_short_strings_and_a_misleading_path(t):
            "uprobe 0 \nno result\nuprobe 0 done\nuretprobe 1 \n42\nbegin_end\n")
 
 
+@options(sample=True)
 def test_each_family_has_its_type(t):
     module = t.module("-DMAXSTRINGLEN=16", "-e", """
         global seen

@@ -12,7 +12,7 @@ def test_wild_reads_and_long_operations(t):
     module = t.module("-DMAXACTION_INTERRUPTIBLE=100", DATA / "misuse.stp")
     result = yield f"""
         echo 1 >/proc/sys/kernel/kptr_restrict
-        mappers='vp_modern_map|vm_get_shm|virtio_mmio|devm_ioremap|__ioremap'
+        mappers='vp_modern_map|map_capability|pci_iomap|vm_get_shm|virtio_mmio|devm_ioremap|__ioremap'
         device=$(sed -En "/$mappers/ {{ s/-.*//p; q }}" /proc/vmallocinfo)
         long=$(printf %100000s)
         LONG=$long staprun -c "true $long" {module} device=$device"""

@@ -35,7 +35,7 @@ def test_globals_and_mismatches(t):
     module = t.module("-e", GREETER, name="greeter")
     here, build_id = release(t, t.kernel), described(t, module, "build id")[0]
     altered(module, "arch.ko", b"arch\0x86_64", b"arch\0sparc9")
-    altered(module, "release.ko", b"release\0" + here.encode(), b"release\0" + b"5" + here[1:].encode())
+    altered(module, "release.ko", b"release\0" + here.encode(), b"release\0" + b"3" + here[1:].encode())
     altered(module, "build.ko", build_id.encode(), b"0" * len(build_id))
     outcome = outcomes(t, (yield steps(
         set="staprun -u greeter.ko n=-7 's=two words!'", unknown="staprun greeter.ko x=1",
@@ -45,7 +45,7 @@ def test_globals_and_mismatches(t):
     expect(outcome("unknown"), "", 1, "global 'x'; it has long n, string s")
     expect(outcome("word"), "", 1, "takes a number")
     expect(outcome("arch"), "", 1, "built for sparc9, and this host is x86_64")
-    expect(outcome("release"), "", 1, f"built for kernel 5.*this host runs {re.escape(here)}")
+    expect(outcome("release"), "", 1, f"built for kernel 3.*this host runs {re.escape(here)}")
     expect(outcome("build"), "", 1, f"another build of kernel.*{build_id}")
     expect(outcome("monitor"), "", 1, "built with stap --monitor")
 

@@ -136,7 +136,8 @@ def test_running_processes_and_containers(t):
           seen = 1
         }""")
     result = yield f"""
-        mkdir -p /tmp/layer/top /tmp/layer/base && cp served /tmp/layer/base && mkfifo /tmp/ready && modprobe overlay
+        mkdir -p /tmp/layer/top /tmp/layer/base && cp served /tmp/layer/base && mkfifo /tmp/ready
+        modprobe -d "$TAPWRIGHT_MODULE_ROOT" overlay
         unshare -mpfU --map-user=55 --keep-caps --kill-child sh -c \\
             'mount -t overlay -o lowerdir=/tmp/layer/top:/tmp/layer/base none {t.folder} && exec {host} serve' \\
             >/tmp/ready &

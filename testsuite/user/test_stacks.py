@@ -30,6 +30,7 @@ def own_frames(text):
     return re.findall(r"(\w+)\+0x\w+ \[(?:sorter|host|plugin.so)\]", text)
 
 
+@options(sample=True)
 def test_names_lines_and_return_probes(t):
     program = t.compile(DATA / "sorter.c")
     line = 1 + (DATA / "sorter.c").read_text().splitlines().index("\tmarked();")

@@ -19,22 +19,40 @@ static const char *cross_prefix(const struct kernel *kernel)
 	return arena_printf(kernel->arena, "%s-linux-gnu-", kernel->arch->machine);
 }
 
+/* What the headers were unpacked into, even if the build tree is made of links to them; or NULL. */
+static const char *unpacked_root(const struct kernel *kernel)
+{
+	struct arena *arena = kernel->arena;
+	const char *path =
+		path_resolve(arena, path_join(arena, kernel->build_directory ?: "", "Makefile"));
+	const char *inside = path ? strstr(path, "/usr/src/") : NULL;
+
+	return inside && inside != path ? arena_strndup(arena, path, inside - path) : NULL;
+}
+
+/* A file of the tools that came with another suite's kernel; or NULL. */
+static const char *own_tool(const struct kernel *kernel, const char *name)
+{
+	const char *path =
+		arena_printf(kernel->arena, "%s/toolchain/%s", unpacked_root(kernel) ?: "", name);
+
+	return file_exists(path) ? path : NULL;
+}
+
 /* Debian's makefile names its other half by the path that it has once installed. */
 static void add_unpacked_makefile(const struct kernel *kernel, struct strings *argv)
 {
 	struct arena *arena = kernel->arena;
-	const char *path =
-		path_resolve(arena, path_join(arena, kernel->build_directory, "Makefile"));
-	const char *text = path ? file_read_text(arena, path) : NULL;
+	const char *text =
+		file_read_text(arena, path_join(arena, kernel->build_directory, "Makefile"));
 	const char *line = text ? strstr(text, "include /usr/src/") : NULL;
-	const char *inside = line ? strstr(path, "/usr/src/") : NULL;
+	const char *root = unpacked_root(kernel);
 
-	if (!inside || inside == path)
+	if (!line || !root)
 		return;
 	line += strlen("include ");
 	strings_add(arena, argv, "-f",
-		    arena_printf(arena, "%.*s%.*s", (int)(inside - path), path,
-				 (int)strcspn(line, "\n"), line));
+		    arena_printf(arena, "%s%.*s", root, (int)strcspn(line, "\n"), line));
 	if (strstr(text, "KBUILD_OUTPUT"))
 		strings_add(arena, argv,
 			    arena_printf(arena, "KBUILD_OUTPUT=%s", kernel->build_directory));
@@ -116,8 +134,7 @@ struct strings toolchain_make(const struct kernel *kernel, const char *folder, c
 
 const char *toolchain_find(const struct kernel *kernel, const char *program)
 {
-	return kernel_file(kernel, "/toolchain/%s", program) ?:
-							       find_program(kernel->arena, program);
+	return own_tool(kernel, program) ?: find_program(kernel->arena, program);
 }
 
 struct environment {
@@ -151,7 +168,7 @@ struct child toolchain_child(const struct kernel *kernel, const char *folder,
 	struct arena *arena = kernel->arena;
 	struct environment *environment =
 		arena_new(arena, struct environment, .folder = arena_strdup(arena, folder));
-	const char *own = kernel_file(kernel, "/toolchain");
+	const char *own = own_tool(kernel, "");
 
 	if (own)
 		environment->path = arena_printf(arena, "%s:%s", path_resolve(arena, own),

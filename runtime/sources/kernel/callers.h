@@ -3,32 +3,47 @@
 #ifndef TW_SOURCES_KERNEL_CALLERS_H
 #define TW_SOURCES_KERNEL_CALLERS_H
 
-#include <linux/stacktrace.h>
-
 #include "arch/contract.h"
-#include "shared/callers.h"
 
-#define TW_TRACE_DEPTH (20 + TW_CALLERS_MAX) /* the kprobe's own frames, and then the callers */
-#define TW_PROLOGUE_SLACK 16 /* a landing pad and an ftrace call */
+struct tw_caller_check {
+	struct tw_kernel_walk walk;
+	const unsigned long *callers;
+	long count;
+	long matched; /* -1 before the probe's own place */
+	bool at_entry;
+};
+
+static bool tw_caller_check_visit(struct tw_kernel_walk *walk, unsigned long address)
+{
+	struct tw_caller_check *check = container_of(walk, struct tw_caller_check, walk);
+
+	if (check->matched >= 0 && address != check->callers[check->matched])
+		return false;
+	return ++check->matched < check->count;
+}
+
+static bool tw_caller_check_is_at_entry(struct tw_kernel_walk *walk, unsigned long address)
+{
+	return container_of(walk, struct tw_caller_check, walk)->at_entry;
+}
 
 /* Any context. */
 static noinline bool tw_called_through(struct pt_regs *regs, bool at_entry,
 				       const unsigned long *callers, long count)
 {
-	unsigned long trace[TW_TRACE_DEPTH];
-	unsigned int depth, at = 0;
+	struct tw_caller_check check = {
+		.walk = { .visit = tw_caller_check_visit,
+			  .is_function_entry = tw_caller_check_is_at_entry },
+		.callers = callers,
+		.count = count,
+		.matched = -1,
+		.at_entry = at_entry,
+	};
 
-	if (at_entry && count == 1 && tw_arch_return_address_at_entry(regs) == callers[0])
-		return true;
-	depth = stack_trace_save(trace, TW_TRACE_DEPTH, 0);
-	while (at < depth && trace[at] - (instruction_pointer(regs) - 1) > TW_PROLOGUE_SLACK)
-		at++;
-	if (!TW_ARCH_UNWINDS_AT_ENTRY && at_entry) {
-		if (tw_arch_return_address_at_entry(regs) != *callers++)
-			return false;
-		count--;
-	}
-	return at + count < depth && !memcmp(trace + at + 1, callers, count * sizeof(*callers));
+	if (at_entry && count == 1)
+		return tw_arch_return_address_at_entry(regs) == callers[0];
+	tw_arch_walk_stack(&check.walk, regs, instruction_pointer(regs) - TW_ARCH_KPROBE_ADVANCE);
+	return check.matched == count;
 }
 
 #endif

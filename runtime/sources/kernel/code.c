@@ -98,7 +98,7 @@ static int tw_code_prepare(const struct tw_binding *binding)
 		returns += site->is_return;
 	}
 	tw_code_join_returns(returns);
-	if (tw_kprobes_prepare(tw_code.count, returns))
+	if (tw_kprobes_prepare(tw_code.sites, tw_code.count))
 		return -ENOMEM;
 	tw_for_each_placement(placement) {
 		traced += placement->suits_ftrace;

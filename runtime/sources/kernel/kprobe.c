@@ -64,13 +64,19 @@ static int tw_kprobe_entered(struct kretprobe_instance *instance, struct pt_regs
 					(struct tw_event){ .regs = regs, .saved = instance->data });
 }
 
-static int tw_kprobe_entered_callee(struct kretprobe_instance *instance, struct pt_regs *regs)
+/* The same, where there is more to do. */
+static int tw_kprobe_entered_slowly(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	const struct tw_kprobe *kprobe = tw_kprobe_of(instance);
 
 	if (!kprobe || !tw_kprobe_has_its_callers(kprobe, regs))
 		return 1;
-	return kprobe->site->site.entry_probes && tw_kprobe_entered(instance, regs);
+	if (kprobe->site->site.entry_probes && tw_kprobe_entered(instance, regs))
+		return 1;
+	if (TW_RETURNS_NEED_NOTES)
+		tw_return_note_add(tw_arch_frame_of_call(regs, false),
+				   tw_arch_return_address_at_entry(regs));
+	return 0;
 }
 
 static int tw_kprobe_returned(struct kretprobe_instance *instance, struct pt_regs *regs)
@@ -78,17 +84,39 @@ static int tw_kprobe_returned(struct kretprobe_instance *instance, struct pt_reg
 	const struct tw_kprobe *kprobe = tw_kprobe_of(instance);
 
 	tw_show_return_address(instance, regs);
+	if (TW_RETURNS_NEED_NOTES)
+		tw_return_note_remove(tw_arch_frame_of_call(regs, true));
 	if (kprobe)
 		tw_gate_fire(kprobe->site->site.probes,
 			     (struct tw_event){ .regs = regs, .saved = instance->data });
 	return 0;
 }
 
-int tw_kprobes_prepare(size_t sites, size_t returns)
+static int tw_kprobes_prepare_notes(size_t calls)
 {
+	size_t count = tw_return_notes_wanted(calls);
+	struct tw_return_note *notes = tw_alloc(count, sizeof(*notes), "return probes");
+
+	if (!notes)
+		return -ENOMEM;
+	tw_return_notes_use(notes, count);
+	return 0;
+}
+
+int tw_kprobes_prepare(const struct tw_code_site *sites, size_t count)
+{
+	size_t returns = 0, calls = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		returns += sites[i].is_return;
+		calls += sites[i].max_active;
+	}
 	tw_kprobes.default_instances = tw_return_default_instances(returns);
+	calls += returns * tw_kprobes.default_instances;
+	if (TW_RETURNS_NEED_NOTES && returns && tw_kprobes_prepare_notes(calls))
+		return -ENOMEM;
 	/* A site may have a saver too. */
-	tw_kprobes.dropped = tw_alloc(2 * sites, sizeof(struct kprobe *), "kprobes");
+	tw_kprobes.dropped = tw_alloc(2 * count, sizeof(struct kprobe *), "kprobes");
 	tw_kprobes.dropped_returns = tw_alloc(returns, sizeof(struct kretprobe *), "return probes");
 	return tw_kprobes.dropped && tw_kprobes.dropped_returns ? 0 : -ENOMEM;
 }
@@ -152,8 +180,8 @@ static int tw_kprobe_register_main(struct tw_kprobe *kprobe, unsigned long addre
 		kretprobe->kp.pre_handler = site->callers ? tw_kprobe_hit_callee : tw_kprobe_hit;
 		return register_kprobe(&kretprobe->kp);
 	}
-	if (site->callers)
-		kretprobe->entry_handler = tw_kprobe_entered_callee;
+	if (site->callers || TW_RETURNS_NEED_NOTES)
+		kretprobe->entry_handler = tw_kprobe_entered_slowly;
 	else if (site->site.entry_probes)
 		kretprobe->entry_handler = tw_kprobe_entered;
 	kretprobe->handler = tw_kprobe_returned;

@@ -21,9 +21,9 @@ struct tw_kprobe {
 
 /*
  * These two also need the session's mutex, and have called tw_refuse() if they fail. The first
- * comes first, with the number of all sites, and of those that are returns.
+ * comes first, with all of the sites.
  */
-int tw_kprobes_prepare(size_t sites, size_t returns);
+int tw_kprobes_prepare(const struct tw_code_site *sites, size_t count);
 struct tw_kprobe *tw_kprobe_new(const struct tw_code_site *site);
 
 /* @symbol is where the site's symbol is. -EOVERFLOW: a kprobe there could crash the kernel. */

@@ -9,8 +9,10 @@
 
 #include "features.h"
 
-#if TW_HAVE_HEX_HEADER
+#ifdef __has_include /* sparse lacks it */
+#if __has_include(<linux/hex.h>)
 #include <linux/hex.h>
+#endif
 #endif
 
 #ifndef __no_stack_protector

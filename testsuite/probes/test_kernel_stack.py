@@ -83,7 +83,7 @@ def test_a_sleeping_task_behind_return_probes(t):
         probe syscall.getppid {
             if (execname() != "kinds") next
             names = sprint_syms(task_backtrace(task_parent(task_current())))
-            println(names =~ "do_wait[+].*kernel_wait4[+].*sys_wait4[+]" ? "whole" : names)
+            println(names =~ "do_wait[+].*kernel_wait4[+].*(do_syscall_64|el0_svc)" ? "whole" : names)
         }""")
     program = t.compile(pathlib.Path(__file__).parent / "data/kinds.c")
     command = f"(until grep -q ^State:.S /proc/$$/status; do :; done; exec {program}); true"

@@ -9,7 +9,6 @@ const struct feature feature_table[] = {
 	{ "FTRACE_RECURSION_SAFE", .header = "linux/ftrace.h",
 	  .statements = "(void)FTRACE_OPS_FL_RECURSION_SAFE;" },
 	{ "FTRACE_REGS", .header = "linux/ftrace.h", .statements = "ftrace_get_regs(NULL);" },
-	{ "HEX_HEADER", .header = "linux/hex.h", .statements = "hex_to_bin(0);" },
 	{ "HRTIMER_SETUP", .export = "hrtimer_setup" },
 	{ "INODE_CTIME", .header = "linux/fs.h", .structure = "inode", .member = "i_ctime" },
 	{ "INODE_MTIME", .header = "linux/fs.h", .structure = "inode", .member = "i_mtime" },

@@ -25,12 +25,17 @@
 	"ccflags-remove-y := $(CC_FLAGS_FTRACE) $(CC_FLAGS_LTO)\n" WARNINGS \
 	"ccflags-y += -iquote $(src) -iquote $(src)/runtime -fmacro-prefix-map=$(src)/= -pipe -fstack-usage\n"
 
+/* Older kbuilds run objtool as a step of its own, and keep no record of it. */
+#define LATER_STEP                                                       \
+	"always-y := " LATER_STEP_FILE "\n$(obj)/" LATER_STEP_FILE ":\n" \
+	"\t$(file >$@,$(if $(findstring objtool,$(value cmd_cc_o_c)),,$(cmd_objtool)))\n"
+
 #define TRIAL_MAKEFILE \
 	"obj-m := trial.o\n" WARNINGS "ccflags-$(CONFIG_CC_IS_CLANG) += -ferror-limit=0\n"
 
 const char *kbuild_settings(void)
 {
-	return PACKAGE_VERSION " " MAKEFILE;
+	return PACKAGE_VERSION " " MAKEFILE LATER_STEP;
 }
 
 const char *build_path(const struct build *build, const char *format, ...)
@@ -63,7 +68,7 @@ bool kbuild_prepare(struct build *build, const struct build_units *units)
 		if (!write_source(build, arena_printf(build->arena, "%s.c", unit.stem), unit.text))
 			return false;
 	}
-	strbuf_putc(&text, '\n');
+	strbuf_puts(&text, "\n" LATER_STEP);
 	return write_source(build, "tw_answers.h", build->answers) &&
 	       write_source(build, "Kbuild", text.data);
 }

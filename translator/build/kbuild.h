@@ -5,6 +5,9 @@
 
 #include "build/units.h"
 
+/* Holds what kbuild does to an object after compiling it, with this file's name for the object's. */
+#define LATER_STEP_FILE SCRIPT_STEM ".later"
+
 const char *build_path(const struct build *build, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* What we tell kbuild for every module, as part of a cache key. */

@@ -97,41 +97,6 @@ static const char *object_paths(const struct build *build, const struct build_un
 	return strings_join(build->arena, &paths, " ");
 }
 
-bool recipe_learn(struct build *build, const struct build_units *units, struct recipe *recipe)
-{
-	struct arena *arena = build->arena;
-	const char *text;
-	STRBUF(lines);
-
-	for (int step = 0; step < STEP_COUNT; step++) {
-		const char *command = strstr(
-			file_read_text(arena, build_path(build, ".%s.cmd", products[step])) ?: "",
-			" := ");
-
-		if (!command)
-			return false;
-		command = arena_strndup(arena, command + 4, strcspn(command + 4, "\n"));
-		strbuf_printf(&lines, "%s\n",
-			      replace_all(arena, replace_all(arena, command, "$$", "$"), "$(pound)",
-					  "#"));
-	}
-	strbuf_puts(&lines, file_read_text(arena, build_path(build, "modules.order")) ?: "");
-	text = replace_all(arena, lines.data, object_paths(build, units), OBJECTS);
-	text = replace_all(arena, text, build->directory, WORK);
-	if (!parse_recipe(build, text, recipe))
-		return false;
-	vec_for_each(unit, units)
-		if (unit_at)
-			cache_put_file(build->cache, object_key(build, recipe, &unit),
-				       build_path(build, "%s.o", unit.stem));
-	cache_put_file(build->cache, glue_key(build, recipe),
-		       build_path(build, "%s", products[STEP_COMPILE_GLUE]));
-	cache_put_file(build->cache, cache_key(build, "common", recipe->key, ""),
-		       build_path(build, COMMON_OBJECT));
-	cache_put(build->cache, recipe_key(build), text, strlen(text));
-	return true;
-}
-
 static struct child shell(struct build *build, const struct recipe *recipe, const char *command)
 {
 	/* Where kbuild names the module's files in full, it runs in the kernel's tree. */
@@ -148,6 +113,67 @@ static struct child shell(struct build *build, const struct recipe *recipe, cons
 	child = toolchain_child(build->kernel, build->directory, &argv);
 	child.directory = in_kernel_tree ? build->kernel->build_directory : build->directory;
 	return child;
+}
+
+static const char *later_step(struct build *build)
+{
+	const char *text = file_read_text(build->arena, build_path(build, LATER_STEP_FILE)) ?: "";
+
+	text += strspn(text, " \t\n");
+	text = arena_strndup(build->arena, text, strcspn(text, "\n"));
+	text = replace_all(build->arena, text, LATER_STEP_FILE, products[STEP_COMPILE]);
+	return *text ? arena_printf(build->arena, "; %s", text) : "";
+}
+
+/* A kbuild that we do not know may have a step that the recipe lacks. */
+static bool compiles_as_kbuild_did(struct build *build, const struct recipe *recipe)
+{
+	const char *path = build_path(build, "%s", products[STEP_COMPILE]);
+	struct child child = shell(build, recipe, recipe->commands[STEP_COMPILE]);
+	STRBUF(theirs);
+	STRBUF(ours);
+
+	child.log = build_path(build, "second.log");
+	return file_read(path, &theirs) && child_run(&child) == 0 && file_read(path, &ours) &&
+	       ours.length == theirs.length && !memcmp(ours.data, theirs.data, ours.length);
+}
+
+bool recipe_learn(struct build *build, const struct build_units *units, struct recipe *recipe)
+{
+	struct arena *arena = build->arena;
+	const char *text;
+	STRBUF(lines);
+
+	for (int step = 0; step < STEP_COUNT; step++) {
+		const char *command = strstr(
+			file_read_text(arena, build_path(build, ".%s.cmd", products[step])) ?: "",
+			" := ");
+
+		if (!command)
+			return false;
+		command = arena_strndup(arena, command + 4, strcspn(command + 4, "\n"));
+		strbuf_printf(
+			&lines, "%s%s\n",
+			replace_all(arena, replace_all(arena, command, "$$", "$"), "$(pound)", "#"),
+			step == STEP_COMPILE ? later_step(build) : "");
+	}
+	strbuf_puts(&lines, file_read_text(arena, build_path(build, "modules.order")) ?: "");
+	text = replace_all(arena, lines.data, object_paths(build, units), OBJECTS);
+	text = replace_all(arena, text, build->directory, WORK);
+	if (!parse_recipe(build, text, recipe) || !compiles_as_kbuild_did(build, recipe)) {
+		recipe->key = NULL;
+		return false;
+	}
+	vec_for_each(unit, units)
+		if (unit_at)
+			cache_put_file(build->cache, object_key(build, recipe, &unit),
+				       build_path(build, "%s.o", unit.stem));
+	cache_put_file(build->cache, glue_key(build, recipe),
+		       build_path(build, "%s", products[STEP_COMPILE_GLUE]));
+	cache_put_file(build->cache, cache_key(build, "common", recipe->key, ""),
+		       build_path(build, COMMON_OBJECT));
+	cache_put(build->cache, recipe_key(build), text, strlen(text));
+	return true;
 }
 
 static bool run_step(struct build *build, const struct recipe *recipe, enum recipe_step step)

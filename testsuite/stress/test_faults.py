@@ -56,7 +56,7 @@ def rounds(t, kill, first, step):
 
 @options(x86_only=True)
 def test_a_few_failures(t):
-    yield from rounds(t, False, 7, 53)
+    yield from rounds(t, False, 7, 29)
 
 
 @options(x86_only=True)

@@ -135,11 +135,14 @@ def test_running_processes_and_containers(t):
           printf("%d %d %d %d %d %s\\n", $value, ns_pid(), ns_tid(), ns_ppid(), ns_uid(), usymname(ustack(1)))
           seen = 1
         }""")
+    mount = f"mount -t overlay -o lowerdir=/tmp/layer/top:/tmp/layer/base none {t.folder}"
+    # Before 5.11, only the first user namespace may mount an overlay.
+    outside, inside = (mount, ":") if t.series() < (5, 11) else (":", mount)
     result = yield f"""
         mkdir -p /tmp/layer/top /tmp/layer/base && cp served /tmp/layer/base && mkfifo /tmp/ready
         modprobe -d "$TAPWRIGHT_MODULE_ROOT" overlay
-        unshare -mpfU --map-user=55 --keep-caps --kill-child sh -c \\
-            'mount -t overlay -o lowerdir=/tmp/layer/top:/tmp/layer/base none {t.folder} && exec {host} serve' \\
+        unshare -m sh -c '{outside} &&
+            exec unshare -mpfU --map-user=55 --keep-caps --kill-child sh -c "{inside} && exec {host} serve"' \\
             >/tmp/ready &
         read -r _ </tmp/ready
         inner=$(grep -slx "PPid:.$!" /proc/[0-9]*/status | cut -d/ -f3)

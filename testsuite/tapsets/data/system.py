@@ -82,6 +82,16 @@ def files():
     fcntl.ioctl(control, 0x4c80, 0)
 
 
+def stand_ins_for_loop():
+    """In old kernels a loop device has no scheduler, and no work queue."""
+    load("fs/configfs/configfs", "drivers/block/null_blk/null_blk", "drivers/md/md-mod")
+    put("/sys/block/nullb0/queue/scheduler", "mq-deadline")
+    with open("/dev/nullb0", "rb") as disk:
+        disk.read(4096)
+    for name in b"null_blk", b"md_mod":
+        libc.syscall(176, name, 0)
+
+
 def terminal():
     master, slave = os.openpty()
     again = os.open(os.ttyname(slave), os.O_RDWR | os.O_NOCTTY)
@@ -168,6 +178,8 @@ def run():
     os.nice(3)
     processes()
     files()
+    if os.uname().release.startswith("5."):
+        stand_ins_for_loop()
     terminal()
     waiting = sockets()
     packets()

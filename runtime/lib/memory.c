@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Any context. A fault goes to the exception table, and never to the page fault handler proper. */
 #include <linux/sched/task_stack.h>
-#include <linux/uaccess.h>
 
 #include "arch/contract.h"
+#include "compat/uaccess.h"
 #include "script/script.h"
 #include "shared/escape.h"
 

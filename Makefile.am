@@ -7,7 +7,7 @@ AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wno-missing-field-initializers $(
 ARFLAGS = cr
 AM_LDFLAGS = -Wl,--as-needed
 LDADD = libtranslator.a libstaprun.a librecording.a libcommon.a $(COMMON_LIBS) $(SQLITE_LIBS) $(ARCHIVE_LIBS) $(DW_LIBS) $(NSS_LIBS) \
-	$(HTTPD_LIBS) $(PFM_LIBS) -l:libstdc++.so.6
+	$(PFM_LIBS) -ldl -l:libstdc++.so.6
 
 noinst_LIBRARIES = libcommon.a librecording.a libtranslator.a libstaprun.a
 

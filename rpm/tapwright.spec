@@ -36,6 +36,8 @@ It needs the headers of each kernel that it builds for.
 %package runtime
 Summary:        Run prebuilt SystemTap scripts
 Requires:       kmod
+Requires:       libarchive.so.13()(64bit)
+Requires:       libmicrohttpd.so.12()(64bit)
 Conflicts:      systemtap-runtime
 
 %description runtime

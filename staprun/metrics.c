@@ -7,11 +7,14 @@
 #include <stdlib.h>
 
 #include "common/file.h"
+#include "common/late_library.h"
 
 #define PROCFS_NAME "__prometheus"
 #define CONNECTIONS_MAX 32
 #define IDLE_SECONDS 30
 #define PORT_MAX 65535
+
+static void *httpd; /* the library, once it is loaded */
 
 /* The size at which the runtime cuts the text; 0 if it is not known, and -1 with no such probe. */
 static long cut_size(const struct module *module)
@@ -60,6 +63,9 @@ bool metrics_listen(struct metrics *metrics, const struct module *module, const 
 		return complain(
 			"--metrics takes [ADDRESS:]PORT, with a port from 1 to %d, not '%s'",
 			PORT_MAX, address);
+	httpd = late_library_load("libmicrohttpd.so.12");
+	if (!httpd)
+		return false;
 	if (colon > address) {
 		int brackets = address[0] == '[' && colon[-1] == ']';
 
@@ -86,16 +92,16 @@ bool metrics_listen(struct metrics *metrics, const struct module *module, const 
 static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status, const char *text,
 			       size_t size)
 {
-	struct MHD_Response *response =
-		MHD_create_response_from_buffer(size, (void *)text, MHD_RESPMEM_MUST_COPY);
+	struct MHD_Response *response = LATE_CALL(httpd, MHD_create_response_from_buffer, size,
+						  (void *)text, MHD_RESPMEM_MUST_COPY);
 	enum MHD_Result result;
 
 	if (!response)
 		return MHD_NO;
-	MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
-				"text/plain; version=0.0.4; charset=utf-8");
-	result = MHD_queue_response(connection, status, response);
-	MHD_destroy_response(response);
+	LATE_CALL(httpd, MHD_add_response_header, response, MHD_HTTP_HEADER_CONTENT_TYPE,
+		  "text/plain; version=0.0.4; charset=utf-8");
+	result = LATE_CALL(httpd, MHD_queue_response, connection, status, response);
+	LATE_CALL(httpd, MHD_destroy_response, response);
 	return result;
 }
 
@@ -132,10 +138,11 @@ bool metrics_serve(struct metrics *metrics, const struct module *module)
 		return true;
 	metrics->file =
 		arena_printf(module->arena, "/proc/systemtap/%s/" PROCFS_NAME, module->name);
-	metrics->daemon = MHD_start_daemon(
-		MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer, metrics,
-		MHD_OPTION_LISTEN_SOCKET, metrics->listener, MHD_OPTION_CONNECTION_LIMIT,
-		CONNECTIONS_MAX, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);
+	metrics->daemon =
+		LATE_CALL(httpd, MHD_start_daemon, MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC, 0,
+			  NULL, NULL, answer, metrics, MHD_OPTION_LISTEN_SOCKET, metrics->listener,
+			  MHD_OPTION_CONNECTION_LIMIT, CONNECTIONS_MAX,
+			  MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);
 	if (!metrics->daemon)
 		return complain("cannot start the metrics server");
 	metrics->listener = -1;
@@ -145,7 +152,7 @@ bool metrics_serve(struct metrics *metrics, const struct module *module)
 void metrics_stop(struct metrics *metrics)
 {
 	if (metrics->daemon)
-		MHD_stop_daemon(metrics->daemon);
+		LATE_CALL(httpd, MHD_stop_daemon, metrics->daemon);
 	metrics->daemon = NULL;
 	close_fd(&metrics->listener);
 }

@@ -9,7 +9,7 @@ from harness import SOURCE, expect, options
 HELLO = 'probe oneshot { println("hello") }'
 
 
-@options(each_kernel=True)
+@options(sample=True)
 def test_replayed_commands_give_what_kbuild_does(t):
     t.module("-e", HELLO)
     script = f'probe kernel.function("vfs_read") {{ println($count, "{os.getpid()}") }}'
@@ -42,6 +42,7 @@ def test_cache_is_shared_keyed_repaired_and_bounded(t):
     expect(result, stderr="damaged")
 
 
+@options(slow=True)
 def test_another_build_of_one_release_misses_the_cache(t):
     tree = t.folder / "tree"
     tree.mkdir()

@@ -71,7 +71,7 @@ def all_tests():
                 yield f"{name}:{case}", test
 
 
-def plan(names, kernels, only_these, slow, build, scratch):
+def plan(names, kernels, only_these, slow, sample, build, scratch):
     """A test runs on the first kernel, unless kernels differ for it, or it has a guest and the run is thorough."""
     runs = []
     for name, test in all_tests():
@@ -84,6 +84,8 @@ def plan(names, kernels, only_these, slow, build, scratch):
             if settings.get("x86_only") and kernel.endswith("arm64"):
                 continue
             if (is_small(kernel) and settings.get("stock_only")) or (only_these and kernel not in kernels):
+                continue
+            if kernel in OLDEST_AND_NEWEST and not (sample or only_these):
                 continue
             if "since" in settings and Tools(build, kernel, scratch).series() < settings["since"]:
                 continue

@@ -108,6 +108,8 @@ struct arch {
 	const char *config_option;
 	const char *built_image; /* in a kernel's build tree */
 	const char *compiler_flags; /* for modules */
+	/* The bytes at a kernel function's start that an old gcc leaves out of its DWARF. */
+	int patch_area;
 
 	const struct tw_register *registers; /* ends with an empty row */
 	struct convention convention;

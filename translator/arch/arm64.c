@@ -156,6 +156,7 @@ const struct arch arch_arm64 = {
 	.config_option = "CONFIG_ARM64",
 	.built_image = "arch/arm64/boot/Image",
 	.compiler_flags = "-mno-outline-atomics",
+	.patch_area = 8,
 	.registers = registers,
 	.convention = {
 		.arguments = { TW_ARM64_ARGUMENTS },

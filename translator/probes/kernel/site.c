@@ -157,11 +157,14 @@ void add_dwarf_site(struct site_search *search, const struct code_point *code)
 
 	if (!callers || !address_in_dwarf(context, search->file, code->address, &address) ||
 	    !address_in_dwarf(context, search->file, dwarf_outer_entry(code->function), &outer) ||
-	    outer.offset) {
+	    outer.offset > context->kernel->arch->patch_area) {
 		search_reject(search, "'%s' has no symbol, so its code cannot be found at run time",
 			      code->name);
 		return;
 	}
+	if (code->address == dwarf_outer_entry(code->function))
+		address.offset = 0;
+	outer.offset = 0;
 	if (!is_allowed(search, &outer) ||
 	    (code->caller && context->matches_any_caller && !is_new_callee(search, code)))
 		return;

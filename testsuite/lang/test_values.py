@@ -33,7 +33,7 @@ def test_in_a_probes_context(t):
           snprintf(CONTEXT->error_buffer, sizeof(CONTEXT->error_buffer), "%s failed", CONTEXT->probe_name);
           CONTEXT->last_error = CONTEXT->error_buffer;
         %}
-        function in_kernel() %{ STAP_RETURN(instruction_pointer(CONTEXT->kregs) > TASK_SIZE_MAX && !CONTEXT->uregs); %}
+        function in_kernel() %{ STAP_RETURN((long)instruction_pointer(CONTEXT->kregs) < 0 && !CONTEXT->uregs); %}
         probe first = begin {}
         probe first {
           println(format_ipaddr(%{ address %}, AF_INET6()))

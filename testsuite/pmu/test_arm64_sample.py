@@ -77,4 +77,4 @@ def test_backtrace(t):
         probe kernel.function("vfs_read") { if (pid() == target() && $count == 4321) print_backtrace() }
         probe kernel.function("vfs_read").return { if (pid() == target() && $count == 4321) println($return) }''')
     text = expect((yield quote("staprun", "-c", "dd if=/dev/zero of=/dev/null bs=4321 count=1", module))).stdout
-    assert re.search(r"vfs_read\+.*\n.*ksys_read\+.*\n.*__arm64_sys_read\+(.*\n)+.*el0t_64_sync", text), text
+    assert re.search(r"vfs_read\+.*\n.*ksys_read\+.*\n.*__arm64_sys_read\+(.*\n)+.*el0(t_64)?_sync\+", text), text

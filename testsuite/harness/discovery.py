@@ -76,7 +76,8 @@ def plan(names, kernels, only_these, slow, sample, build, scratch):
     runs = []
     for name, test in all_tests():
         settings = getattr(test, "options", {})
-        if (names and not any(part in name for part in names)) or (settings.get("slow") and not slow):
+        too_slow = settings.get("slow") and not slow and not (only_these and settings.get("in_matrix"))
+        if too_slow or (names and not any(part in name for part in names)):
             continue
         everywhere = settings.get("each_kernel") or (Tools.is_thorough and inspect.isgeneratorfunction(test))
         sampled = OLDEST_AND_NEWEST if settings.get("sample") and not only_these else []

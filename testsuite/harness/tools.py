@@ -24,10 +24,13 @@ def quote(*words):
 
 
 def options(**settings):
-    """kernels=[...]; each_kernel=True, where kernels differ; sample=True, to run on the oldest and newest too;
-    guest=[stap-vm options]; timeout=SECONDS; slow=True; x86_only=True;
-    stock_only=True, for a test that needs Debian's own kernel packages;
-    since=(5, 18), for one about a part that earlier kernels do not have."""
+    """kernels=[...], guest=[stap-vm options], timeout=SECONDS, and:
+    each_kernel=True  kernels differ for it
+    sample=True       CI runs it on the oldest and newest kernels too
+    slow=True         CI leaves it out; so does make check-kernels, unless in_matrix=True
+    x86_only=True     its workload, tools or answers are x86's
+    stock_only=True   it needs Debian's own kernel packages
+    since=(5, 18)     it is about a part that earlier kernels do not have"""
     def decorate(test):
         test.options = settings
         return test

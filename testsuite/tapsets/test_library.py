@@ -98,7 +98,7 @@ def test_documented_variables_build(t):
     t.module("all.stp")
 
 
-@options(each_kernel=True, stock_only=True, slow=True)
+@options(each_kernel=True, stock_only=True, slow=True, in_matrix=True)
 def test_everything_translates_unoptimised(t):
     """-u keeps the variables that a script does not use, so each of them must exist."""
     tracepoints = expect(t.stap("-l", 'kernel.trace("*")')).stdout

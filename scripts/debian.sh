@@ -33,7 +33,7 @@ install_named() {
 		done
 		[[ $choices != *'|'* ]] || compgen -G '/var/lib/apt/lists/*_Packages*' >/dev/null || update_package_lists
 		for package in ${choices//|/ }; do
-			[[ $choices != *'|'* ]] || apt-cache show "$package" 2>/dev/null | grep -q ^Filename || continue
+			[[ $choices != *'|'* ]] || grep -q ^Filename < <(apt-cache show "$package" 2>/dev/null) || continue
 			missing+=("$package")
 			break
 		done
@@ -61,7 +61,7 @@ install_packages() {
 host_suite() {
 	# Testing and sid share their os-release, and apt knows which of them it has.
 	# shellcheck disable=SC2016
-	if apt-get indextargets --format '$(CODENAME)' | grep -qx sid; then
+	if grep -qx sid < <(apt-get indextargets --format '$(CODENAME)'); then
 		echo sid
 	else
 		sed -n 's/^VERSION_CODENAME=//p' /etc/os-release

@@ -53,8 +53,9 @@ static void write_chunk(struct track *track, enum chunk_kind kind, unsigned sour
 
 static void start_file(const struct recorder *recorder, struct track *track)
 {
-	struct recording_start start = { RECORDING_MAGIC, htole32(RECORDING_VERSION) };
+	struct recording_start start = { .version = htole32(RECORDING_VERSION) };
 
+	memcpy(start.magic, RECORDING_MAGIC, sizeof(start.magic));
 	output_file_write(&track->file, &start, sizeof(start));
 	write_chunk(track, CHUNK_HEADER, 0, recorder->header.data, recorder->header.length);
 	track->empty_size = track->file.written;

@@ -236,6 +236,7 @@ bool machine_start(struct machine *machine, const struct guest *guest)
 	machine->qemu = (struct child){ launch.argv.items, .log = machine->log, .own_group = true,
 					.prepare = inherit, .data = &launch.inherited };
 	started = started && child_start(&machine->qemu);
+	machine->qemu.data = NULL;
 	vec_for_each(fd, &launch.inherited)
 		close(fd);
 	return started;

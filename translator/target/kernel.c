@@ -32,7 +32,7 @@ static const char *read_config(struct kernel *kernel)
 	struct strings lines = strings_split(kernel->arena, text, "\n");
 
 	vec_for_each(line, &lines) {
-		char *value = strchr(line, '=');
+		char *value = strchr((char *)line, '=');
 
 		if (line[0] == '#' || !value)
 			continue;

@@ -5,6 +5,7 @@
 
 #include <asm/prctl.h>
 #include <asm/unwind.h>
+#include <linux/sched/task_stack.h>
 
 #include "compat/fpu.h"
 #include "compat/kretprobes.h"
@@ -161,6 +162,22 @@ static inline void tw_unwinder_undo_return_probe(struct unwind_state *state)
 #endif
 }
 
+/*
+ * An NMI may come between a task switch's change of stack and its change of current. Following
+ * frame pointers from there has the kernel log a warning.
+ */
+static inline bool tw_unwinder_is_in_task_switch(const struct unwind_state *state)
+{
+#ifdef CONFIG_UNWINDER_FRAME_POINTER
+	return state->regs && !user_mode(state->regs) && state->task == current && in_nmi() &&
+	       hardirq_count() == HARDIRQ_OFFSET && !in_serving_softirq() &&
+	       !(object_is_on_stack((void *)state->regs->sp) &&
+		 object_is_on_stack((void *)state->regs->bp));
+#else
+	return false;
+#endif
+}
+
 static inline void tw_walk_unwinder(struct tw_kernel_walk *walk, struct task_struct *task,
 				    struct pt_regs *regs)
 {
@@ -170,7 +187,8 @@ static inline void tw_walk_unwinder(struct tw_kernel_walk *walk, struct task_str
 	     unwind_next_frame(&state)) {
 		if (TW_RETURNS_NEED_NOTES)
 			tw_unwinder_undo_return_probe(&state);
-		if (!walk->visit(walk, unwind_get_return_address(&state)))
+		if (!walk->visit(walk, unwind_get_return_address(&state)) ||
+		    tw_unwinder_is_in_task_switch(&state))
 			return;
 	}
 }

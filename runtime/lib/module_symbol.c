@@ -62,12 +62,34 @@ bool tw_module_has_build_id(struct module *module, const char *build_id)
 	return false;
 }
 
+/* Start-up code is not counted, since its symbols go with it. */
+static unsigned long tw_module_namesake(struct module *module, const char *name, size_t length,
+					unsigned long before)
+{
+	const struct mod_kallsyms *table = rcu_dereference_sched(module->kallsyms);
+
+	for (unsigned int i = 0; i < table->num_symtab; i++) {
+		const Elf_Sym *symbol = &table->symtab[i];
+		const char *text = table->strtab + symbol->st_name;
+
+		if (symbol->st_shndx != SHN_UNDEF && !strncmp(text, name, length) &&
+		    !text[length] && !within_module_init(symbol->st_value, module) && !before--)
+			return symbol->st_value;
+	}
+	return 0;
+}
+
+/* "f#1" is the second symbol that is named f. */
 unsigned long tw_module_symbol(struct module *module, const char *name)
 {
 	const struct mod_kallsyms *table = rcu_dereference_sched(module->kallsyms);
 	unsigned int *hint = &tw_module_hints[1][hash_ptr(name, TW_HINT_BITS)],
 		     start = READ_ONCE(*hint);
+	const char *mark = strchr(name, '#');
 
+	if (mark)
+		return tw_module_namesake(module, name, mark - name,
+					  simple_strtoul(mark + 1, NULL, 10));
 	for (unsigned int i = 0; i < table->num_symtab; i++) {
 		unsigned int at = (start + i) % table->num_symtab;
 		const Elf_Sym *symbol = &table->symtab[at];

@@ -193,8 +193,9 @@ def test_last_function_is_harmless(t):
     """The kernel's decoder may read past a module's last function. The harness checks the log."""
     script = 'probe M.function("fixture_stop"), M.function("top") { println(ppfunc()) }'
     result = expect((yield traced(t, script)), "top\n")
-    # Only there does a module's code end at an unmapped page. With KASAN, a constructor comes last.
-    assert ("is left out" in result.stderr) == (t.series() == (6, 12) and not t.has_option("KASAN")), result
+    # Only there does a module's code end at an unmapped page. With KASAN or LTO, other code comes last.
+    is_last = not t.has_option("KASAN") and not t.has_option("LTO")
+    assert ("is left out" in result.stderr) == (t.series() == (6, 12) and is_last), result
 
 
 def with_other_build_id(path, copy):
@@ -224,12 +225,13 @@ def test_debuginfo_is_found_by_build_id(t):
     expect(t.stap("-L", point, env=nowhere), "", 1, "needs DWARF.*build it with -g")
     for env in folder, {**nowhere, "DEBUGINFOD_URLS": f"file://{t.folder}/server"}:
         listing = expect(t.stap("-L", point, env=env)).stdout
-        assert listing.endswith(f'fixture.c:{line("long leaf(")}") $depth:long int\n'), listing
+        long = "long" if t.has_option("CC_IS_CLANG") else "long int"
+        assert listing.endswith(f'fixture.c:{line("long leaf(")}") $depth:{long}\n'), listing
     with_other_build_id(served, local)
     expect(t.stap("-L", point, env=folder), "", 1, "is of another build")
 
 
-@options(each_kernel=True)
+@options(each_kernel=True, gcc_only=True)
 def test_explanations(t):
     refused(t, 'probe M.statement("forget@fixture.c:<forgotten>") { println($lost) }',
             r"\$lost cannot be read at .*optimised out", rf"at these lines of .*fixture.c: {line('still there')}\n")
@@ -251,6 +253,7 @@ def test_explanations(t):
     refused(t, 'probe M.function("leaf@fixture.c") {}', "--debuginfo=btf rules it out", flags=["--debuginfo=btf"])
 
 
+@options(gcc_only=True)
 def test_addresses(t):
     symbols = expect(t.run("nm", fixture(t))).stdout
     address = int(re.search(r"(\w+) t search\n", symbols)[1], 16)

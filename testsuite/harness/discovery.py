@@ -71,6 +71,12 @@ def all_tests():
                 yield f"{name}:{case}", test
 
 
+def suits(settings, tools):
+    if settings.get("gcc_only") and tools.has_option("CC_IS_CLANG"):
+        return False
+    return "since" not in settings or tools.series() >= settings["since"]
+
+
 def plan(names, kernels, only_these, slow, sample, build, scratch):
     """A test runs on the first kernel, unless kernels differ for it, or it has a guest and the run is thorough."""
     runs = []
@@ -88,7 +94,7 @@ def plan(names, kernels, only_these, slow, sample, build, scratch):
                 continue
             if kernel in OLDEST_AND_NEWEST and not (sample or only_these):
                 continue
-            if "since" in settings and Tools(build, kernel, scratch).series() < settings["since"]:
+            if not suits(settings, Tools(build, kernel, scratch)):
                 continue
             runs.append(Run(name, test, Tools(build, kernel, scratch / str(len(runs)))))
     return runs

@@ -29,6 +29,7 @@ def options(**settings):
     sample=True       CI runs it on the oldest and newest kernels too
     slow=True         CI leaves it out; so does make check-kernels, unless in_matrix=True
     x86_only=True     its workload, tools or answers are x86's
+    gcc_only=True     it expects what gcc makes of a module
     stock_only=True   it needs Debian's own kernel packages
     since=(5, 18)     it is about a part that earlier kernels do not have"""
     def decorate(test):

@@ -50,6 +50,7 @@ def test_globals_and_mismatches(t):
     expect(outcome("monitor"), "", 1, "built with stap --monitor")
 
 
+@options(stock_only=True)
 def test_a_kernel_that_takes_only_files(t):
     t.compile(SOURCE / "testsuite/production/data/only_files.c")
     t.module("-e", GREETER, name="greeter")

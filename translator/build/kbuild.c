@@ -17,7 +17,7 @@
 #define WARNINGS                                                                            \
 	"ccflags-y += -std=gnu11 -Wno-error -Wno-declaration-after-statement -Werror=undef" \
 	" -Werror=incompatible-pointer-types -Werror=implicit-function-declaration"         \
-	" -Werror=int-conversion\n"
+	" -Werror=int-conversion\nccflags-$(CONFIG_CC_IS_CLANG) += -Wno-integer-overflow\n"
 
 /* Probing our own functions would only recurse, and with LTO the compiler reports no stack use. */
 #define MAKEFILE                                                            \

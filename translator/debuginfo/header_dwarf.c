@@ -10,6 +10,9 @@
 #include "target/toolchain.h"
 
 #define ALL_TYPES "-fno-eliminate-unused-debug-types"
+#define KBUILD                                                                                 \
+	"obj-m := types.o\nccflags-remove-y := $(CC_FLAGS_LTO)\nccflags-y := -g -w " ALL_TYPES \
+	"\nccflags-$(CONFIG_CC_IS_GCC) += -femit-struct-debug-detailed=any\n"
 
 static bool write_includes(const char *headers, struct strbuf *source)
 {
@@ -61,10 +64,7 @@ static struct dwarf_file *compile(struct debuginfo *info, const char *headers, c
 	argv = compile_command(info->kernel, folder, for_kernel);
 	compiler = toolchain_child(info->kernel, folder, &argv);
 	if (file_write_text(path_join(arena, folder, "types.c"), source) &&
-	    file_write_text(
-		    path_join(arena, folder, "Kbuild"),
-		    "obj-m := types.o\nccflags-y := -g -w -femit-struct-debug-detailed=any " ALL_TYPES
-		    "\n") &&
+	    file_write_text(path_join(arena, folder, "Kbuild"), KBUILD) &&
 	    child_run(&compiler) == 0)
 		file = dwarf_file_open_exactly(info, path_join(arena, folder, "types.o"),
 					       !for_kernel, why_not);

@@ -135,6 +135,20 @@ static void read_symbols(struct arena *arena, struct kernel_module *module, Elf 
 	}
 }
 
+static const char *anchor_of(struct arena *arena, const struct module_symbol *first,
+			     const struct module_symbol *symbol)
+{
+	int before = 0;
+
+	if (first->namesakes == 1)
+		return symbol->name;
+	if (starts_with(symbol->section, ".init"))
+		return NULL;
+	for (; first < symbol; first++)
+		before += streq(first->name, symbol->name) && !starts_with(first->section, ".init");
+	return arena_printf(arena, "%s#%d", symbol->name, before);
+}
+
 static void count_namesakes(struct arena *arena, struct kernel_module *module)
 {
 	struct module_symbol *symbols = module->symbols.items, *first;
@@ -147,6 +161,7 @@ static void count_namesakes(struct arena *arena, struct kernel_module *module)
 	vec_for_each(symbol, &module->symbols) {
 		first = table_get(&module->by_name, symbol.name);
 		symbols[symbol_at].namesakes = first->namesakes;
+		symbols[symbol_at].anchor = anchor_of(arena, first, &symbols[symbol_at]);
 	}
 }
 

@@ -10,6 +10,7 @@ struct module_symbol {
 	uint64_t offset, size; /* in its section */
 	const char *section;
 	unsigned namesakes; /* itself included */
+	const char *anchor; /* how the runtime finds it; NULL if it cannot */
 	bool is_code, is_global;
 };
 

@@ -78,16 +78,21 @@ static bool use_build_tree(struct kernel *kernel, const char *path)
 	return true;
 }
 
-/* This host's or the sysroot, the folder of unpacked kernels, and each Debian suite's in that. */
+/* This host's or the sysroot, the folder of unpacked kernels, and each root in that. */
 static struct strings roots_of(const struct kernel *kernel)
 {
+	static const char *const kinds[] = { "suites", "small" };
 	struct arena *arena = kernel->arena;
-	const char *suites = path_join(arena, cache_kernels_root(arena), "suites");
-	struct strings roots = {}, names = list_directory(arena, suites);
+	struct strings roots = {};
 
 	strings_add(arena, &roots, kernel->root, cache_kernels_root(arena));
-	vec_for_each(name, &names)
-		vec_push(arena, &roots, path_join(arena, suites, name));
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		const char *folder = path_join(arena, cache_kernels_root(arena), kinds[i]);
+		struct strings names = list_directory(arena, folder);
+
+		vec_for_each(name, &names)
+			vec_push(arena, &roots, path_join(arena, folder, name));
+	}
 	return roots;
 }
 

@@ -5,7 +5,11 @@
 
 #include <linux/list.h>
 
+#ifdef __clang__
+#define PROBED noinline __used __attribute__((optnone))
+#else
 #define PROBED __attribute__((noipa))
+#endif
 
 enum mood { GLOOMY = -3, CALM, MERRY = 40 };
 

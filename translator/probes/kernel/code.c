@@ -75,7 +75,7 @@ struct kernel_address address_of_symbol(struct probe_context *context,
 bool address_in_module(const struct kernel_module *module, const char *section, uint64_t offset,
 		       struct kernel_address *found)
 {
-	const struct module_symbol *holder = NULL, *anchor = NULL;
+	const struct module_symbol *holder = NULL, *anchor = NULL, *namesake = NULL;
 
 	for (const struct module_symbol *symbol = module->symbols.items;
 	     symbol < module->symbols.items + module->symbols.count; symbol++) {
@@ -86,13 +86,16 @@ bool address_in_module(const struct kernel_module *module, const char *section, 
 		holder = holds && !holder ? symbol : holder;
 		if (symbol->namesakes == 1 && (!anchor || symbol == holder))
 			anchor = symbol;
+		namesake = symbol->anchor ? symbol : namesake;
 	}
+	/* With a section for each function, one may have no symbol with a name of its own. */
+	anchor = anchor ?: namesake;
 	holder = holder ?: anchor;
 	if (anchor)
 		*found = (struct kernel_address){ .symbol = holder->name,
 						  .offset = (int64_t)(offset - holder->offset),
 						  .traceable = true,
-						  .anchor = anchor->name,
+						  .anchor = anchor->anchor,
 						  .from_anchor = (int64_t)(holder->offset -
 									   anchor->offset) };
 	return anchor;

@@ -30,6 +30,17 @@ static noinline notrace void just_return(void)
 	barrier();
 }
 
+static void kill_current(void)
+{
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT)) {
+		send_sig(SIGKILL, current, 1);
+		return;
+	}
+	/* There the signals' lock may sleep. */
+	sigaddset(&current->pending.signal, SIGKILL);
+	set_tsk_thread_flag(current, TIF_SIGPENDING);
+}
+
 static int before_call(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	static unsigned long last_caller, repeats;
@@ -46,7 +57,7 @@ static int before_call(struct kprobe *kprobe, struct pt_regs *regs)
 		return 0;
 	snprintf(chosen, sizeof(chosen), "%s from %ps", kprobe->symbol_name, (void *)caller);
 	if (kill) {
-		send_sig(SIGKILL, current, 1);
+		kill_current();
 		return 0;
 	}
 	regs_set_return_value(regs, kprobe < kprobes + null_count ? 0 : -ENOMEM);

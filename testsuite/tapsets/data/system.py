@@ -54,8 +54,17 @@ def processes():
     libc.munmap(long(0x70000000000), long(12288))
     libc.sbrk(long(0x50000))
     in_child(lose_signal_stack)
-    for setting in "madvise", "never", "always":
-        put("/sys/kernel/mm/transparent_hugepage/enabled", setting)
+    stop_a_kernel_thread()
+
+
+def stop_a_kernel_thread():
+    """That is khugepaged, or on PREEMPT_RT, which has none, a work queue's rescuer."""
+    if os.path.exists("/sys/kernel/mm/transparent_hugepage"):
+        for setting in "madvise", "never", "always":
+            put("/sys/kernel/mm/transparent_hugepage/enabled", setting)
+    else:
+        load("drivers/md/md-mod")
+        libc.syscall(176, b"md_mod", 0)
 
 
 def files():

@@ -9,7 +9,7 @@ from harness import SOURCE, expect, options
 HELLO = 'probe oneshot { println("hello") }'
 
 
-@options(sample=True)
+@options(each_kernel=True, sample=True)
 def test_replayed_commands_give_what_kbuild_does(t):
     t.module("-e", HELLO)
     script = f'probe kernel.function("vfs_read") {{ println($count, "{os.getpid()}") }}'

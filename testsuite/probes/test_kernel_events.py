@@ -78,8 +78,7 @@ def test_watchpoint_by_address(t):
     assert len(lines) > 1 and len(set(lines)) == 1, result
 
 
-@options(x86_only=True, stock_only=True)
-@options(sample=True)
+@options(x86_only=True, stock_only=True, sample=True)
 def test_bad_hooks(t):
     for point, message in [
             ('netfilter.pf("NFPROTO_ARP").hook("NF_INET_LOCAL_IN")', "it has NF_ARP_IN"),

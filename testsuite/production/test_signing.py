@@ -103,7 +103,7 @@ def prepare_secure_boot(t):
 
 
 def secure_boot(t, command):
-    return t.run("stap-vm", "-r", t.kernel, "-s", t.folder, "-c", "1", "-m", "512", *qemu_options(
+    return t.run("stap-vm", "-r", t.kernel_paths()[0], "-s", t.folder, "-c", "1", "-m", "512", *qemu_options(
         "-machine", "smm=on", "-global", "driver=cfi.pflash01,property=secure,value=on",
         "-drive", f"if=pflash,format=raw,readonly=on,file={FIRMWARE}/OVMF_CODE_4M.snakeoil.fd",
         "-drive", f"if=pflash,format=raw,file={t.folder}/variables.fd"), "--", "sh", "-c", command,

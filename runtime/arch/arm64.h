@@ -61,8 +61,9 @@ static inline unsigned long tw_kernel_code_address(unsigned long word)
 
 static inline unsigned long tw_arch_return_address_at_entry(struct pt_regs *regs)
 {
-	return tw_kernel_code_address(tw_unreplaced_return(
-		tw_kernel_code_address(procedure_link_pointer(regs)), frame_pointer(regs)));
+	return tw_kernel_code_address(
+		tw_unreplaced_return(current, tw_kernel_code_address(procedure_link_pointer(regs)),
+				     frame_pointer(regs)));
 }
 
 static inline unsigned long tw_arch_user_code_address(unsigned long word)
@@ -140,8 +141,8 @@ static inline void tw_walk_records(struct tw_kernel_walk *walk, struct task_stru
 		    copy_from_kernel_nofault(&record, (void *)frame, sizeof(record)) ||
 		    !record.address)
 			return;
-		address = tw_unreplaced_return_of(task, tw_kernel_code_address(record.address),
-						  record.frame);
+		address = tw_unreplaced_return(task, tw_kernel_code_address(record.address),
+					       record.frame);
 		if (!walk->visit(walk, tw_kernel_code_address(address)))
 			return;
 	}

@@ -57,7 +57,7 @@ static inline unsigned long tw_arch_frame_of_call(struct pt_regs *regs, bool has
 
 static inline unsigned long tw_arch_return_address_at_entry(struct pt_regs *regs)
 {
-	return tw_unreplaced_return(*(const unsigned long *)regs->sp, regs->sp);
+	return tw_unreplaced_return(current, *(const unsigned long *)regs->sp, regs->sp);
 }
 
 static inline unsigned long tw_arch_user_code_address(unsigned long word)

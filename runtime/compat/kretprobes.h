@@ -28,54 +28,35 @@ static __always_inline void tw_show_return_address(struct kretprobe_instance *in
 #endif
 }
 
+#define TW_PENDING_RETURNS_MAX 512 /* of one task */
+
 /*
- * The return @address of the current call, as it was before any return probe replaced it. @frame is
- * the frame pointer on arm64, and on x86 the address's place.
+ * A return @address of @task, as it was before any return probe replaced it. @frame is the frame
+ * pointer on arm64, and on x86 the address's place. The task may wake and change its list meanwhile.
  */
-static inline unsigned long tw_unreplaced_return(unsigned long address, unsigned long frame)
+static inline unsigned long tw_unreplaced_return(struct task_struct *task, unsigned long address,
+						 unsigned long frame)
 {
+#define TW_SEARCH_RETURNS(list, type, frame_member)                                                \
+	do {                                                                                       \
+		struct llist_node *node = READ_ONCE(task->list.first);                             \
+		type copy;                                                                         \
+                                                                                                   \
+		for (int i = 0; node && i < TW_PENDING_RETURNS_MAX; i++, node = copy.llist.next) { \
+			if (copy_from_kernel_nofault(&copy, container_of(node, type, llist),       \
+						     sizeof(copy)))                                \
+				break;                                                             \
+			if ((unsigned long)copy.frame_member == frame)                             \
+				address = (unsigned long)copy.ret_addr;                            \
+		}                                                                                  \
+	} while (0)
+
 #if TW_RETURNS_NEED_NOTES
 	address = tw_return_as_noted(address, frame);
 #elif defined(CONFIG_KRETPROBE_ON_RETHOOK)
-	struct rethook_node *node;
-
-	llist_for_each_entry(node, current->rethooks.first, llist) {
-		if (node->frame != frame)
-			break;
-		address = node->ret_addr;
-	}
+	TW_SEARCH_RETURNS(rethooks, struct rethook_node, frame);
 #elif TW_HAVE_TASK_KRETPROBES
-	struct kretprobe_instance *instance;
-
-	llist_for_each_entry(instance, current->kretprobe_instances.first, llist) {
-		if ((unsigned long)instance->fp != frame)
-			break;
-		address = (unsigned long)instance->ret_addr;
-	}
-#endif
-	return address;
-}
-
-#define TW_PENDING_RETURNS_MAX 512 /* of one task */
-
-/* The same for any frame of any @task, which may wake and change its list meanwhile. */
-static inline unsigned long tw_unreplaced_return_of(struct task_struct *task, unsigned long address,
-						    unsigned long frame)
-{
-#if TW_RETURNS_NEED_NOTES
-	address = tw_return_as_noted(address, frame);
-#elif TW_HAVE_TASK_KRETPROBES && !defined(CONFIG_KRETPROBE_ON_RETHOOK)
-	struct llist_node *node = READ_ONCE(task->kretprobe_instances.first);
-	struct kretprobe_instance copy;
-
-	for (int i = 0; node && i < TW_PENDING_RETURNS_MAX; i++, node = copy.llist.next) {
-		if (copy_from_kernel_nofault(&copy,
-					     container_of(node, struct kretprobe_instance, llist),
-					     sizeof(copy)))
-			break;
-		if ((unsigned long)copy.fp == frame)
-			address = (unsigned long)copy.ret_addr;
-	}
+	TW_SEARCH_RETURNS(kretprobe_instances, struct kretprobe_instance, fp);
 #endif
 	return address;
 }

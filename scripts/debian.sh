@@ -20,7 +20,7 @@ exec_as_root() {
 
 update_package_lists() {
 	[ -n "${lists_updated:-}" ] || as_root apt-get update -qq >&2 </dev/null
-	lists_updated=1
+	export lists_updated=1
 }
 
 # install_named PACKAGE...: those that are missing. "A|B" is the first that apt has, and "A|" may be none.

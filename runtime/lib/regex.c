@@ -10,7 +10,7 @@
 
 #define TW_NO_GROUP (-1)
 
-struct tw_thread {
+struct tw_regex_thread {
 	int step;
 	int start; /* of the match */
 	int from, to; /* of the group */
@@ -20,16 +20,16 @@ struct tw_matcher {
 	const struct tw_regex *regex;
 	const unsigned char *text;
 	int group;
-	struct tw_thread *waiting, *next, *forks; /* each has room for one thread a step */
+	struct tw_regex_thread *waiting, *next, *forks; /* each has room for one thread a step */
 	int next_count;
 	unsigned long work; /* steps taken */
 	int *reached; /* for each step, 1 + the last position at which a thread was there */
 };
 
-static_assert(3 * sizeof(struct tw_thread) + sizeof(int) <= TW_REGEX_STEP_ROOM);
+static_assert(3 * sizeof(struct tw_regex_thread) + sizeof(int) <= TW_REGEX_STEP_ROOM);
 
 /* Takes the steps that need no byte, and queues the threads that result, the preferred first. */
-static void tw_advance(struct tw_matcher *m, struct tw_thread thread, int at)
+static void tw_advance(struct tw_matcher *m, struct tw_regex_thread thread, int at)
 {
 	int forks = 0;
 
@@ -82,10 +82,10 @@ static bool tw_takes(const struct tw_regex *regex, const struct tw_regex_step *s
 }
 
 /* Finds the leftmost longest match; or, with TW_NO_GROUP, any. */
-static bool tw_search(struct tw_context *c, const struct tw_regex *regex, const char *text,
-		      int group, struct tw_thread *best)
+static bool tw_regex_search(struct tw_context *c, const struct tw_regex *regex, const char *text,
+			    int group, struct tw_regex_thread *best)
 {
-	struct tw_thread *room = tw_run_state_room(c), *emptied;
+	struct tw_regex_thread *room = tw_run_state_room(c), *emptied;
 	long steps = regex->step_count;
 	struct tw_matcher m = { .regex = regex,
 				.text = (const unsigned char *)text,
@@ -102,14 +102,14 @@ static bool tw_search(struct tw_context *c, const struct tw_regex *regex, const 
 	memset(m.reached, 0, steps * sizeof(*m.reached));
 	for (at = 0;; at++) {
 		if (!found)
-			tw_advance(&m, (struct tw_thread){ .start = at }, at);
+			tw_advance(&m, (struct tw_regex_thread){ .start = at }, at);
 		emptied = m.waiting;
 		m.waiting = m.next;
 		m.next = emptied;
 		count = m.next_count;
 		m.next_count = 0;
 		for (i = 0; i < count && !(found && m.waiting[i].start > best->start); i++) {
-			struct tw_thread thread = m.waiting[i];
+			struct tw_regex_thread thread = m.waiting[i];
 			const struct tw_regex_step *step = &regex->steps[thread.step++];
 
 			if (step->op == TW_REGEX_ACCEPT) {
@@ -128,8 +128,8 @@ static bool tw_search(struct tw_context *c, const struct tw_regex *regex, const 
 
 long tw_regex_match(struct tw_context *c, const struct tw_regex *regex, const char *text)
 {
-	struct tw_thread unused = {};
-	bool found = tw_search(c, regex, text, TW_NO_GROUP, &unused);
+	struct tw_regex_thread unused = {};
+	bool found = tw_regex_search(c, regex, text, TW_NO_GROUP, &unused);
 
 	tw_run_state(c)->matched = found ? regex : NULL;
 	if (found)
@@ -148,13 +148,13 @@ long tw_regex_group_count(struct tw_context *c)
 void tw_regex_group(struct tw_context *c, char *to, long group)
 {
 	long count = tw_regex_group_count(c);
-	struct tw_thread best = {};
+	struct tw_regex_thread best = {};
 
 	if (group < 0 || group >= count) {
 		tw_error(c, "there is no group %ld: the last match has %ld, from 0", group, count);
 		return;
 	}
-	tw_search(c, tw_run_state(c)->matched, tw_run_state_subject(c), (int)group, &best);
+	tw_regex_search(c, tw_run_state(c)->matched, tw_run_state_subject(c), (int)group, &best);
 	memcpy(to, tw_run_state_subject(c) + best.from, best.to - best.from);
 	to[best.to - best.from] = '\0';
 }

@@ -247,15 +247,3 @@ int tw_user_probe_decline(const struct tw_user_probe *probe)
 {
 	return tw_task_filter_has_memory(&probe->filter, current->mm) ? 0 : UPROBE_HANDLER_REMOVE;
 }
-
-bool __weak tw_user_called_through(const long *callers, long count, unsigned long bias, long first)
-{
-	return false;
-}
-
-bool __weak tw_user_fire(const struct tw_probe *probes, struct pt_regs *regs,
-			 const unsigned long *args, void *saved)
-{
-	return tw_gate_fire(probes,
-			    (struct tw_event){ .regs = regs, .args = args, .saved = saved });
-}

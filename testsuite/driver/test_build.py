@@ -19,6 +19,7 @@ def test_replayed_commands_give_what_kbuild_does(t):
     assert replayed == t.module("--plain-kbuild", "-e", script, name="same").read_bytes()
 
 
+@options(slow=True, in_matrix=True)
 def test_cache_is_shared_keyed_repaired_and_bounded(t):
     cache = t.folder / "a home" / "tapwright" / "cache"
 

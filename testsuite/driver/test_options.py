@@ -4,7 +4,7 @@ import os
 import re
 import sqlite3
 
-from harness import SOURCE, expect, quote
+from harness import SOURCE, expect, options, quote
 
 HELLO = 'probe oneshot { println("hello") }'
 REFUSED = [
@@ -249,6 +249,7 @@ def test_manual_pages_have_every_option(t):
             assert re.search(f"^\\.B.* \"?{option}\\b", manual, re.M), f"{page} lacks {option}"
 
 
+@options(slow=True, in_matrix=True)
 def test_flight_recorder_from_stap(t):
     script = 'probe begin { println("begin") } probe end { println("end") }'
     t.stap("-p4", "-e", script, env={"SYSTEMTAP_DIR": str(t.folder)})

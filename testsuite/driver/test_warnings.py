@@ -46,7 +46,7 @@ def test_users_c_is_not_held_to_that(t):
     expect((yield f"staprun {module}"), "42\n")
 
 
-@options(each_kernel=True, stock_only=True, x86_only=True)
+@options(each_kernel=True, stock_only=True, x86_only=True, slow=True, in_matrix=True)
 def test_btf_and_the_compiler_give_the_same_answers(t):
     runtime = runtime_with(t, "#error")
     bare = t.folder / "headers"

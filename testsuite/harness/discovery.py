@@ -78,14 +78,15 @@ def suits(settings, tools):
 
 
 def plan(names, kernels, only_these, slow, sample, build, scratch):
-    """A test runs on the first kernel, unless kernels differ for it, or it has a guest and the run is thorough."""
+    """A test runs on the first kernel. In a thorough run, all do on each but those that no kernel affects."""
     runs = []
     for name, test in all_tests():
         settings = getattr(test, "options", {})
         too_slow = settings.get("slow") and not slow and not (only_these and settings.get("in_matrix"))
         if too_slow or (names and not any(part in name for part in names)):
             continue
-        everywhere = settings.get("each_kernel") or (Tools.is_thorough and inspect.isgeneratorfunction(test))
+        differs = settings.get("each_kernel") or inspect.isgeneratorfunction(test)
+        everywhere = differs and (Tools.is_thorough or only_these)
         sampled = OLDEST_AND_NEWEST if settings.get("sample") and not only_these else []
         for kernel in settings.get("kernels") or (kernels if everywhere else kernels[:1]) + sampled:
             if settings.get("x86_only") and kernel.endswith("arm64"):

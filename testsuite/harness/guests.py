@@ -7,26 +7,36 @@ import tempfile
 import time
 
 from .matrix import is_debug
-from .tools import SOURCE, Result
+from .tools import KERNELS, SOURCE, Result
 
 TIMEOUT = 120
 GRACE = 60  # for a boot, or for a guest to end a test that has timed out
 DEBUG_KERNEL_SLOWNESS = 10
-TESTS_WORTH_A_BOOT = 40
+TESTS_WORTH_A_BOOT = 60
 HARM = re.compile(r"Oops|WARNING:|BUG|general protection|lockup|self-detected stall|Call Trace|unreferenced object")
 # A kernel that has gone wrong ends its guest there and then.
 STOP_AT_HARM = "oops=panic panic_on_warn=1 softlockup_panic=1 sysctl.kernel.panic_on_rcu_stall=1"
 
 
+def guest_options(run):
+    """Emulated CPUs take turns, and each spins while it waits for the other. So one is much quicker than two."""
+    needs_two = run.options.get("two_cpus") or run.name.startswith("stress/") or run.tools.gives_two_cpus
+    return tuple(run.options.get("guest") or (() if needs_two or run.tools.kernel != KERNELS[0] else ("-c", "1")))
+
+
+def weight(runs):
+    return sum(1 if "-c" in guest_options(run) else 2 for run in runs)
+
+
 def batches(runs, guests):
     groups = collections.defaultdict(list)
     for run in runs:
-        groups[run.tools.kernel, tuple(run.options.get("guest", ()))].append(run)
+        groups[run.tools.kernel, guest_options(run)].append(run)
     found = []
     for group in groups.values():
-        parts = min(guests, 1 + len(group) // TESTS_WORTH_A_BOOT)
+        parts = min(guests, 1 + weight(group) // TESTS_WORTH_A_BOOT)
         found += [group[part::parts] for part in range(parts)]
-    return sorted(found, key=len, reverse=True)
+    return sorted(found, key=weight, reverse=True)
 
 
 def patience(tools):
@@ -67,7 +77,7 @@ def boot(runs):
     for run in runs:
         write_job(run)
     command = [tools.program("stap-vm"), "-r", tools.kernel, "-s", tools.folder.parent, "-k", STOP_AT_HARM,
-               *["-k", "slub_debug=FZP"] * (not is_debug(tools.kernel)), *runs[0].options.get("guest", ()),
+               *["-k", "slub_debug=FZP"] * (not is_debug(tools.kernel)), *guest_options(runs[0]),
                "--", "sh", SOURCE / "testsuite/harness/in-guest", *(run.tools.folder for run in runs)]
     with tempfile.TemporaryFile() as said:
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=said, stderr=said, cwd=tools.folder,

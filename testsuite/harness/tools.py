@@ -25,7 +25,8 @@ def quote(*words):
 
 def options(**settings):
     """kernels=[...], guest=[stap-vm options], timeout=SECONDS, and:
-    each_kernel=True  kernels differ for it
+    each_kernel=True  kernels differ for it, even if it has no guest
+    two_cpus=True     it needs a second CPU, which the quick run gives only to such tests and to stress/
     sample=True       CI runs it on the oldest and newest kernels too
     slow=True         CI leaves it out; so does make check-kernels, unless in_matrix=True
     x86_only=True     its workload, tools or answers are x86's
@@ -69,6 +70,7 @@ class Tools:
 
     patience = 1  # how many times longer than usual a guest may take
     is_thorough = False  # the whole matrix is being run
+    gives_two_cpus = False  # to every guest
     cpus_are_parallel = False
 
     def __init__(self, build, kernel, folder):

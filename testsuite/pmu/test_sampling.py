@@ -7,6 +7,7 @@ from harness.tools import expect, options, quote
 DATA = pathlib.Path(__file__).parent / "data"
 
 
+@options(two_cpus=True)
 def test_periods_and_processes(t):
     program = t.compile(DATA / "faults.c", "-Wl,-z,now")
     module = t.module("-c", program, "-e", f'''

@@ -11,7 +11,7 @@ def marked(start, stop):
     return f'probe kernel.trace("sys_enter") {{ if ($id == 1000) {{ {start} }} if ($id == 1001) {{ {stop} }} }}'
 
 
-@options(each_kernel=True, sample=True)
+@options(each_kernel=True, sample=True, two_cpus=True)
 def test_faults_follow_the_thread(t):
     program = t.compile(DATA / "faults.c", "-Wl,-z,now")
     module = t.module("-e", '''
@@ -25,6 +25,7 @@ def test_faults_follow_the_thread(t):
     expect((yield quote("staprun", "-c", f"{program} 2000", module)), "ready\n2000 2000 2000 2000 20\n")
 
 
+@options(two_cpus=True)
 def test_nesting_and_its_limits(t):
     program = t.compile(DATA / "nested.c", "-Wl,-z,now")
     module = t.module("-e", '''
@@ -43,6 +44,7 @@ def test_nesting_and_its_limits(t):
     expect(result, stderr=["nested more than 3 deep", "more than 4 threads have counters"])
 
 
+@options(two_cpus=True)
 def test_stops_with_nothing_to_measure(t):
     program = t.compile(DATA / "faults.c", "-Wl,-z,now")
     module = t.module("-e", '''
@@ -75,6 +77,7 @@ def test_misuse_and_ratios(t):
            "1\n0.667 - -1.500 2.000 0.750\n")
 
 
+@options(two_cpus=True)
 def test_a_counter_that_is_taken_away(t):
     module = t.module("-e", 'probe pmc.watch("w").events("page-faults").percpu {}' +
                       marked('println(pmc_read("w", "page-faults"))', ""))

@@ -2,7 +2,7 @@
 """A probe whose condition is false has no hook in the kernel."""
 import pathlib
 
-from harness import expect, quote
+from harness import expect, options, quote
 
 HAMMER = pathlib.Path(__file__).parents[1] / "stress/data/hammer.c"
 KPROBE_LIST = "/sys/kernel/debug/kprobes/list"
@@ -11,6 +11,7 @@ TRACED = f"cat /sys/kernel/tracing/enabled_functions {KPROBE_LIST} | grep 'sys_g
 KPROBES = f"grep sys_setpriority {KPROBE_LIST} | grep -vc DISABLED"
 
 
+@options(two_cpus=True)
 def test_a_procfs_file_switches_hooks(t):
     hammer = t.compile(HAMMER)
     module = t.module("-e", f"""

@@ -121,6 +121,7 @@ def test_tracepoint_of_a_module(t):
                            for margin in (77, 78, 78) for event in ("start", "start", "stop")))
 
 
+@options(two_cpus=True)
 def test_scope(t):
     module = t.module("-e", r"""
         global ticks

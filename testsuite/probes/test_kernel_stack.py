@@ -49,7 +49,7 @@ profile 1 1 0 0x10
 """
 
 
-@options(each_kernel=True, x86_only=True, sample=True)
+@options(each_kernel=True, x86_only=True, sample=True, two_cpus=True)
 def test_backtraces(t):
     module = t.module("-e", SCRIPT)
     command = "dd if=/dev/zero of=/dev/null bs=7 count=1 status=none; sleep 0.1"
@@ -57,7 +57,7 @@ def test_backtraces(t):
     assert re.fullmatch(EXPECTED, result.stdout), result
 
 
-@options(each_kernel=True, x86_only=True)
+@options(each_kernel=True, x86_only=True, two_cpus=True)
 def test_other_tasks_and_changed_arguments(t):
     module = t.module("-g", "--debuginfo=btf", "-e", r"""
         probe kernel.function("ksys_write") {

@@ -53,7 +53,7 @@ def scripts_on(t, host):
     return expect(t.run("ssh", "-F", "ssh_config", host, "ls /proc")).stdout.count("tapwright_")
 
 
-@options(stock_only=True)
+@options(stock_only=True, slow=True, in_matrix=True)
 def test_two_kernels_and_a_host_that_dies(t):
     (t.folder / "hosts").write_text("# The rest.\nnew\n\nssh://root@old # again\n")
     with fleet(t, old=KERNELS[0], new=KERNELS[1]) as guests, \

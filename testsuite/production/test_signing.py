@@ -128,7 +128,7 @@ def check_secure_boot(t):
     expect(outcome("unknown"), "", 1, "does not trust the key.*CN=Tapwright.*mokutil --import")
 
 
-@options(kernels=KERNELS[:1], stock_only=True)
+@options(kernels=KERNELS[:1], stock_only=True, slow=True, in_matrix=True)
 def test_secure_boot(t):
     check_secure_boot(t)
 

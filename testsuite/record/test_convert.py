@@ -168,6 +168,7 @@ def record_numbered(t, calls):
         kill $pid; while grep -qs '^State:.[^Z]' /proc/$pid/status; do sleep 0.05; done"""
 
 
+@options(two_cpus=True)
 def test_each_event_is_kept_or_counted(t):
     expect((yield record_numbered(t, 3200)))
     assert 200000 < check_numbered(t, 640000) < 640000

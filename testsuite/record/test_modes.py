@@ -17,7 +17,7 @@ def numbers_of(text, thread):
     return [int(line.split()[1]) for line in text.splitlines() if line.startswith(f"{thread} ")]
 
 
-@options(sample=True)
+@options(sample=True, two_cpus=True)
 def test_bulk_files_merge(t):
     numbered(t, "-b")
     expect((yield "staprun -o out -c './numbered 2 50' numbers.ko && staprun -c true numbers.ko"), "")

@@ -59,7 +59,7 @@ def test_a_few_failures(t):
     yield from rounds(t, False, 7, 29)
 
 
-@options(x86_only=True)
+@options(x86_only=True, slow=True, in_matrix=True)
 def test_a_few_kills(t):
     yield from rounds(t, True, 1, 25)
 
@@ -116,6 +116,7 @@ def test_interrupt_while_a_tool_still_writes(t):
         finished.unlink()
 
 
+@options(slow=True, in_matrix=True)
 def test_full_disk_while_building(t):
     (t.folder / "small").mkdir()
     build = quote("stap", "-r", t.kernel, "-p4", "-m", "full", "-e", f"probe oneshot {{ println({os.getpid()}) }}")

@@ -16,7 +16,7 @@ def numbers(text):
     return [float(word) for word in text.split()]
 
 
-@options(each_kernel=True)
+@options(each_kernel=True, two_cpus=True)
 def test_against_proc(t):
     module = t.module("-g", DATA / "facts.stp", name="facts")
     command = quote(t.compile(DATA / "facts.c"), "one", "two 2", "three") + " >theirs; exit"

@@ -17,7 +17,7 @@
 #define TW_PENDING_REACH 32
 #define TW_PENDING_COUNT ((1 << TW_PENDING_BITS) + TW_PENDING_REACH)
 
-struct tw_call {
+struct tw_call_sites {
 	const struct tw_syscall_site *entry, *exit;
 	bool is_remembered; /* its return needs to know about its entry */
 };
@@ -25,20 +25,20 @@ struct tw_call {
 /* A task takes one with cmpxchg, and then only that task touches it and its saved values. */
 struct tw_pending {
 	struct task_struct *task;
-	const struct tw_call *call;
+	const struct tw_call_sites *call;
 	long number;
 };
 
 /* For 64-bit processes, then for 32-bit ones. Written only before the callbacks are registered. */
-static struct tw_call tw_calls[2][TW_NUMBERS + 1];
-static struct tw_call tw_socket_calls[SYS_SENDMMSG + 1];
+static struct tw_call_sites tw_calls[2][TW_NUMBERS + 1];
+static struct tw_call_sites tw_socket_calls[SYS_SENDMMSG + 1];
 static struct tw_pending *tw_pending;
 static char *tw_pending_values;
 static size_t tw_pending_size;
 
 /* All that follows, up to the hooks, runs in the calling task, which may be preempted. */
-static __always_inline const struct tw_call *tw_call_of(bool is_32_bit, unsigned int number,
-							struct pt_regs *regs)
+static __always_inline const struct tw_call_sites *tw_call_of(bool is_32_bit, unsigned int number,
+							      struct pt_regs *regs)
 {
 	if (tw_is_socketcall(is_32_bit, number)) {
 		u32 call = *tw_arch_syscall_argument(regs, 0, true);
@@ -70,7 +70,8 @@ static bool tw_call_ends_task(int number)
 	return number == __NR_exit || number == __NR_exit_group;
 }
 
-static noinline void tw_remember_call(const struct tw_call *call, struct pt_regs *regs, long number)
+static noinline void tw_remember_call(const struct tw_call_sites *call, struct pt_regs *regs,
+				      long number)
 {
 	struct tw_pending *pending = tw_pending_first(), *end = pending + TW_PENDING_REACH;
 	ulong args[TW_SYSCALL_WORDS];
@@ -95,7 +96,7 @@ static noinline void tw_remember_call(const struct tw_call *call, struct pt_regs
 static void tw_syscall_entered(void *unused, struct pt_regs *regs, long number)
 {
 	bool is_32_bit = tw_arch_syscall_is_32_bit();
-	const struct tw_call *call = tw_call_of(is_32_bit, number, regs);
+	const struct tw_call_sites *call = tw_call_of(is_32_bit, number, regs);
 	ulong args[TW_SYSCALL_WORDS];
 
 	if (call->entry && tw_describe_call(args, call->entry, regs, number, is_32_bit))
@@ -120,7 +121,7 @@ static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 	long number = syscall_get_nr(current, regs);
 	struct tw_pending *pending = NULL;
 	const struct tw_syscall_site *site;
-	const struct tw_call *call;
+	const struct tw_call_sites *call;
 	ulong args[TW_SYSCALL_WORDS];
 
 	/* A return from a signal handler wipes its number. */
@@ -155,7 +156,7 @@ static struct tw_tracepoint_hook tw_exit_hook = { .name = "sys_exit", .callback 
 static struct tw_tracepoint_hook tw_entry_hook = { .name = "sys_enter",
 						   .callback = tw_syscall_entered };
 
-static void tw_call_set(struct tw_call *call, const struct tw_syscall_site *site)
+static void tw_call_set(struct tw_call_sites *call, const struct tw_syscall_site *site)
 {
 	*(site->is_return ? &call->exit : &call->entry) = site;
 	call->is_remembered |= site->site.entry_probes != NULL;
@@ -172,10 +173,10 @@ static void tw_calls_add(const struct tw_syscall_site *site)
 		tw_call_set(&tw_socket_calls[site->socket_call], site);
 }
 
-static void tw_calls_fill_gaps(struct tw_call *calls, size_t count,
+static void tw_calls_fill_gaps(struct tw_call_sites *calls, size_t count,
 			       const struct tw_syscall_site *site)
 {
-	for (struct tw_call *call = calls; call < calls + count; call++)
+	for (struct tw_call_sites *call = calls; call < calls + count; call++)
 		if (site->is_return ? !call->exit : !call->entry)
 			tw_call_set(call, site);
 }
@@ -192,7 +193,7 @@ static void tw_calls_add_stand_in(const struct tw_syscall_site *site)
 }
 
 /* Each call of such a group can return with another's number. */
-static void tw_calls_confusable(struct tw_call *const *calls, int count)
+static void tw_calls_confusable(struct tw_call_sites *const *calls, int count)
 {
 	bool probed = false;
 
@@ -205,15 +206,15 @@ static void tw_calls_confusable(struct tw_call *const *calls, int count)
 static void tw_calls_mark_confusable(void)
 {
 	/* An exec returns with its number in the old program or in the new, which may differ in size. */
-	struct tw_call *const execs[] = {
+	struct tw_call_sites *const execs[] = {
 		&tw_calls[0][__NR_execve],
 		&tw_calls[0][__NR_execveat],
 		&tw_calls[TW_ARCH_EXEC_IS_RENUMBERED][TW_32_EXECVE],
 		&tw_calls[TW_ARCH_EXEC_IS_RENUMBERED][TW_ARCH_32_EXECVEAT],
 		&tw_calls[!TW_ARCH_EXEC_IS_RENUMBERED][TW_NUMBER_OTHER],
 	};
-	struct tw_call *const sigreturns[] = { &tw_calls[1][TW_32_SIGRETURN],
-					       &tw_calls[1][TW_32_RT_SIGRETURN] };
+	struct tw_call_sites *const sigreturns[] = { &tw_calls[1][TW_32_SIGRETURN],
+						     &tw_calls[1][TW_32_RT_SIGRETURN] };
 
 	tw_calls_confusable(execs, ARRAY_SIZE(execs));
 	tw_calls_confusable(sigreturns, ARRAY_SIZE(sigreturns));

@@ -16,6 +16,18 @@ struct tw_user_hook {
 
 int __weak tw_uprobe_ignores_callers;
 
+bool __weak tw_user_called_through(const long *callers, long count, unsigned long bias, long first)
+{
+	return false;
+}
+
+bool __weak tw_user_fire(const struct tw_probe *probes, struct pt_regs *regs,
+			 const unsigned long *args, void *saved)
+{
+	return tw_gate_fire(probes,
+			    (struct tw_event){ .regs = regs, .args = args, .saved = saved });
+}
+
 static struct tw_user_hook *tw_user_hooks;
 static size_t tw_user_hook_count;
 static struct tw_call_table tw_entry_values, tw_entry_registers;

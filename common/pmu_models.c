@@ -6,6 +6,8 @@
 #include "common/pmu.h"
 #include "runtime/shared/counter_code.h"
 
+#define ARM_EVENT_NUMBER_MASK 0xffff
+
 static bool start_library(void)
 {
 	static bool tried, started;
@@ -61,6 +63,30 @@ static unsigned flags_of(const struct perf_event_attr *attr)
 	       (attr->exclude_guest ? TW_COUNTER_NO_GUEST : 0);
 }
 
+/* A newer libpfm4 wants the kernel to have a certain name for an Arm PMU. Any takes a raw number. */
+static int encode_for_unnamed_pmu(const char *event, pfm_perf_encode_arg_t *request)
+{
+	char *settings = NULL;
+	uint64_t code;
+	pfm_pmu_encode_arg_t raw = {
+		.codes = &code, .count = 1, .fstr = &settings, .size = sizeof(raw)
+	};
+	int error = pfm_get_os_event_encoding(event, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &raw);
+
+	if (error || !starts_with(settings, "arm_")) {
+		free(settings);
+		return PFM_ERR_NOTSUPP;
+	}
+	request->idx = raw.idx;
+	*request->attr = (struct perf_event_attr){ .type = PERF_TYPE_RAW,
+						   .config = code & ARM_EVENT_NUMBER_MASK,
+						   .exclude_user = !!strstr(settings, ":u=0"),
+						   .exclude_kernel = !!strstr(settings, ":k=0"),
+						   .exclude_hv = !!strstr(settings, ":hv=0") };
+	free(settings);
+	return PFM_SUCCESS;
+}
+
 const char *pmu_encode_named(struct arena *arena, const char *event, const char *model,
 			     struct pmu_code *code)
 {
@@ -75,6 +101,8 @@ const char *pmu_encode_named(struct arena *arena, const char *event, const char 
 	if (model && !strstr(event, "::"))
 		event = arena_printf(arena, "%s::%s", model, event);
 	error = pfm_get_os_event_encoding(event, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &request);
+	if (error == PFM_ERR_NOTSUPP)
+		error = encode_for_unnamed_pmu(event, &request);
 	if (!error)
 		error = pfm_get_event_info(request.idx, PFM_OS_NONE, &found);
 	if (error)

@@ -44,9 +44,11 @@ void *xrealloc(void *memory, size_t size)
 
 bool parse_number(const char *text, int64_t *number)
 {
+	const char *digits = text + (text[0] == '-' || text[0] == '+');
 	char *end;
 
-	if (!isdigit((unsigned char)text[text[0] == '-' || text[0] == '+']))
+	/* Only newer C libraries read binary. */
+	if (!isdigit((unsigned char)digits[0]) || tolower((unsigned char)digits[1]) == 'b')
 		return false;
 	errno = 0;
 	*number = text[0] == '-' ? strtoll(text, &end, 0) : (int64_t)strtoull(text, &end, 0);

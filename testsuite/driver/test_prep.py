@@ -40,10 +40,16 @@ def test_headers_are_installed_only_when_asked(t):
 
 @options(kernels=["6.1"])
 def test_a_missing_compiler(t):
-    environment = with_only(t, "make")
-    result = expect(t.run(t.program("stap-prep"), t.kernel, env=environment), status=1)
+    """A kernel of another suite is unpacked with its compiler, so this one is in a root that has only the kernel."""
+    release, tree, root = t.kernel_paths()
+    (t.folder / "root/usr/src").mkdir(parents=True)
+    expect(t.run("cp", "-as", tree, t.folder / "root/usr/src"))
+    (t.folder / "root/boot").symlink_to(root + "boot")
+    environment = {**with_only(t, "make"), "TAPWRIGHT_KERNELS": str(t.folder / "root")}
+    result = expect(t.run(t.program("stap-prep"), release, env=environment), status=1)
     assert standings(result)["compiler"] == "LACKING" and result.stdout.endswith(" gcc-12\n"), result
-    expect(t.stap("--disable-cache", "-p4", "-e", "probe begin { exit() }", env=environment), "", 1, "stap-prep -r")
+    expect(t.run(t.program("stap"), "-r", release, "--disable-cache", "-p4", "-e", "probe begin { exit() }",
+                 env=environment), "", 1, "stap-prep -r")
 
 
 @options(stock_only=True, x86_only=True, guest=["-k", "lockdown=integrity"], slow=True)

@@ -36,6 +36,7 @@ def test_a_procfs_file_switches_hooks(t):
            "0 0\n1 1\n1 1\nentry 20\nreturn 2\ntracepoint 1\nuser 4\n")
 
 
+@options(two_cpus=True)
 def test_a_timer_arms_and_an_event_is_never_late(t):
     hammer = t.compile(HAMMER)
     module = t.module("-e", """

@@ -26,7 +26,7 @@ def test_netfilter(t):
            f"{loopback} 100\n{loopback} 011\n", stderr="5001 got 3\n5002 got -1")
 
 
-@options(x86_only=True)
+@options(x86_only=True, two_cpus=True)
 def test_watchpoint(t):
     module = t.module("-e", 'probe kernel.data("vm_swappiness").write { println("set by ", execname()) }')
     command = "cat /proc/sys/vm/swappiness | tee /proc/sys/vm/swappiness > /dev/null"

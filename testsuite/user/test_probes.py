@@ -98,21 +98,22 @@ def test_entry_values_after_longjmp_and_too_deep(t):
 
 @options(x86_only=True)
 def test_bash_and_python(t):
-    """Python 3.11 reaches its function markers only while its line marker is probed too."""
+    """Python 3.11 reaches its function markers only while its line marker is probed too. 3.12 has neither."""
     (t.folder / "job.py").write_text("import gc\nimport sys\ndef work():\n gc.collect(1)\n"
                                      "gc.disable()\nsys.audit('ours')\nwork()\n")
+    marks_calls = "function__entry" in expect(t.run("readelf", "-n", "/usr/bin/python3")).stdout
     module = t.module("-e", """global audited
         probe process("/bin/bash").function("echo_builtin") {
           println("bash ", user_string(user_long(user_long(pointer_arg(1) + 8))))
         }
         probe process("/usr/bin/python3").mark("audit") { if (user_string($arg1, "") == "ours") audited = 1 }
-        probe process("/usr/bin/python3").mark("line") { next }
-        probe process("/usr/bin/python3").mark("function__entry") {
+        probe process("/usr/bin/python3").mark("line") ? { next }
+        probe process("/usr/bin/python3").mark("function__entry") ? {
           if (audited == 1) printdln(" ", user_string($arg2), $arg3)
         }
         probe process("/usr/bin/python3").mark("gc__start") { if (audited-- == 1) println("python ", $arg1) }""")
     result = yield quote("staprun", module, "-c", "bash -c 'echo word' >/dev/null; /usr/bin/python3 -SI job.py")
-    expect(result, "bash word\nwork 3\npython 1\n")
+    expect(result, "bash word\n" + "work 3\n" * marks_calls + "python 1\n")
 
 
 def test_running_processes_begin_before_other_events(t):

@@ -9,6 +9,7 @@
 #include "debuginfo/dwarf_reader.h"
 #include "lower/place.h"
 #include "probes/process/operand.h"
+#include "sema/library.h"
 #include "syntax/printer.h"
 
 struct settings {

@@ -36,6 +36,10 @@ check-local: $(check_PROGRAMS)
 check-all: all $(check_PROGRAMS)
 	"$(srcdir)/testsuite/run" --build . --slow $(TESTS_WANTED)
 
+check-programs: all
+	bash -c '. "$$0" && install_packages programs' "$(srcdir)/scripts/debian.sh"
+	"$(srcdir)/testsuite/run" --build . user/test_programs
+
 check-release: all
 	"$(srcdir)/testsuite/releases/run" .
 
@@ -70,7 +74,7 @@ reference:
 check-examples: all
 	"$(srcdir)/scripts/check-peer-examples" --build . $(EXAMPLES_FLAGS)
 
-.PHONY: check-systems check-kernels check-release check-debug-kernel reference check-examples fuzz stress test-programs check-all bench lint
+.PHONY: check-programs check-systems check-kernels check-release check-debug-kernel reference check-examples fuzz stress test-programs check-all bench lint
 
 install-data-local:
 	"$(srcdir)/scripts/make-reference" "$(DESTDIR)$(pkgdatadir)/reference"

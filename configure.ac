@@ -16,6 +16,7 @@ PKG_CHECK_MODULES([ARCHIVE], [libarchive])
 PKG_CHECK_MODULES([DW], [libdw])
 PKG_CHECK_MODULES([NSS], [nss])
 PKG_CHECK_MODULES([HTTPD], [libmicrohttpd])
+AC_CHECK_HEADER([capstone/capstone.h], [], [AC_MSG_ERROR([Capstone is needed])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
 AC_CHECK_LIB([pfm], [pfm_initialize], [AC_SUBST([PFM_LIBS], [-lpfm])], [AC_MSG_ERROR([libpfm4 is needed])])
 

@@ -90,6 +90,34 @@ const struct user_symbols *user_elf_symbols(struct user_elf *file)
 	return &file->symbols;
 }
 
+const struct user_symbol *user_elf_symbol_before(struct user_elf *file, uint64_t address)
+{
+	const struct user_symbols *symbols = user_elf_symbols(file);
+	unsigned low = 0, high = symbols->count;
+
+	while (low < high) {
+		unsigned middle = (low + high) / 2;
+
+		if (symbols->items[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (low > 1 && symbols->items[low - 2].address == symbols->items[low - 1].address)
+		low--;
+	return low ? &symbols->items[low - 1] : NULL;
+}
+
+const struct user_symbol *user_elf_function_at(struct user_elf *file, uint64_t address)
+{
+	const struct user_symbol *symbol = user_elf_symbol_before(file, address);
+
+	return symbol && symbol->type != STT_OBJECT &&
+			       address - symbol->address < MAX(symbol->size, 1) ?
+		       symbol :
+		       NULL;
+}
+
 bool user_elf_thread_symbol(Dwfl_Module *module, const char *name, uint64_t *offset)
 {
 	bool found = false;
@@ -136,6 +164,32 @@ bool user_elf_is_code(const struct user_elf *file, uint64_t address)
 	const GElf_Phdr *segment = segment_at(file, address);
 
 	return segment && (segment->p_flags & PF_X);
+}
+
+const unsigned char *user_elf_bytes(const struct user_elf *file, uint64_t address, uint64_t *room)
+{
+	const GElf_Phdr *segment = segment_at(file, address);
+	size_t size = 0;
+	const char *bytes = elf_rawfile(file->elf, &size);
+
+	if (!segment || segment->p_offset > size || segment->p_filesz > size - segment->p_offset)
+		return NULL;
+	*room = segment->p_filesz - (address - segment->p_vaddr);
+	return (const unsigned char *)bytes + segment->p_offset + (address - segment->p_vaddr);
+}
+
+const char *user_elf_section_at(const struct user_elf *file, uint64_t address)
+{
+	size_t names = 0;
+	GElf_Shdr header;
+
+	elf_getshdrstrndx(file->elf, &names);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, &header) &&
+		    (header.sh_flags & (SHF_ALLOC | SHF_TLS)) == SHF_ALLOC &&
+		    address - header.sh_addr < header.sh_size)
+			return elf_strptr(file->elf, names, header.sh_name) ?: "";
+	return "";
 }
 
 const GElf_Phdr *user_elf_segment(const struct user_elf *file, unsigned type)

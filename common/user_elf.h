@@ -40,12 +40,29 @@ void user_elf_close(struct user_elf *file);
 /* Defined functions and objects, by address; of those at one address, the best known name first. */
 const struct user_symbols *user_elf_symbols(struct user_elf *file);
 
+/* The first of the symbols at the last address at or before @address; or NULL. */
+const struct user_symbol *user_elf_symbol_before(struct user_elf *file, uint64_t address);
+
+/* The function that has @address; or NULL. */
+const struct user_symbol *user_elf_function_at(struct user_elf *file, uint64_t address);
+
+#define user_elf_for_each_symbol_at(symbol, file, wanted)                                    \
+	for (const struct user_symbol *symbol = user_elf_symbol_before(file, wanted);        \
+	     symbol && symbol <= &vec_last(&(file)->symbols) && symbol->address == (wanted); \
+	     symbol++)
+
 /* Finds where the only thread-local variable of that name is in its file's block of those. */
 bool user_elf_thread_symbol(Dwfl_Module *module, const char *name, uint64_t *offset);
 
 /* False if no byte of the file is loaded there. */
 bool user_elf_offset(const struct user_elf *file, uint64_t address, uint64_t *offset);
 bool user_elf_is_code(const struct user_elf *file, uint64_t address);
+
+/* What the file has for @address, and in *room how much more of its segment; or NULL. */
+const unsigned char *user_elf_bytes(const struct user_elf *file, uint64_t address, uint64_t *room);
+
+/* "" if no section is loaded there. */
+const char *user_elf_section_at(const struct user_elf *file, uint64_t address);
 
 /* The first segment of @type, such as PT_TLS; or NULL. */
 const GElf_Phdr *user_elf_segment(const struct user_elf *file, unsigned type);

@@ -8,6 +8,7 @@ License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
 ExclusiveArch:  x86_64 aarch64
 
+BuildRequires:  capstone-devel
 BuildRequires:  elfutils-devel
 BuildRequires:  gcc
 BuildRequires:  libarchive-devel
@@ -22,6 +23,7 @@ BuildRequires:  sqlite-devel
 BuildRequires:  xxhash-devel
 
 Requires:       %{name}-runtime = %{version}-%{release}
+Requires:       capstone
 Requires:       gcc
 Requires:       make
 Recommends:     kernel-devel

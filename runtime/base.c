@@ -5,6 +5,7 @@
  */
 #include "compat/return_notes.c"
 #include "core/arming.c"
+#include "core/attempt.c"
 #include "core/gate.c"
 #include "core/gate_scope.c"
 #include "core/globals.c"

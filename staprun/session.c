@@ -121,7 +121,9 @@ static bool report_status(struct module *module)
 		[TW_SKIP_USER_DEPTH] =
 			"the kernel follows only 64 nested calls with return probes in a thread; probe fewer functions",
 		[TW_SKIP_USER_ENTRY] =
-			"the calls' @entry values were gone, as after a fork or with thousands of calls in progress",
+			"there was no room for so many user calls in progress; -DSTP_MAXMEMORY sets the limit",
+		[TW_SKIP_USER_RETURN] =
+			"a function left by a jump, and its caller's code cannot be probed, as when it is made at run time",
 	};
 	struct tw_status status;
 

@@ -48,6 +48,11 @@ static inline unsigned int tw_arch_argument_offset(struct pt_regs *regs, long in
 	return offsets[index];
 }
 
+static inline int tw_arch_go_argument_offset(long index)
+{
+	return index < 16 ? TW_ARM64(x0) + 8 * index : -1;
+}
+
 static inline unsigned long tw_arch_frame_of_call(struct pt_regs *regs, bool has_returned)
 {
 	return frame_pointer(regs);
@@ -69,6 +74,63 @@ static inline unsigned long tw_arch_return_address_at_entry(struct pt_regs *regs
 static inline unsigned long tw_arch_user_code_address(unsigned long word)
 {
 	return word & (BIT(48) - 1);
+}
+
+static inline unsigned long tw_arch_user_return_address(struct pt_regs *regs)
+{
+	return tw_arch_user_code_address(procedure_link_pointer(regs));
+}
+
+static inline bool tw_arch_user_has_returned(struct pt_regs *regs, unsigned long stack,
+					     unsigned long address)
+{
+	return tw_arch_user_return_address(regs) == address;
+}
+
+static inline bool tw_condition_holds(unsigned long state, unsigned int code)
+{
+	bool negative = state & PSR_N_BIT, zero = state & PSR_Z_BIT;
+	bool carry = state & PSR_C_BIT, overflow = state & PSR_V_BIT;
+	const bool holds[] = { zero,
+			       carry,
+			       negative,
+			       overflow,
+			       carry && !zero,
+			       negative == overflow,
+			       !zero && negative == overflow };
+
+	return code / 2 >= ARRAY_SIZE(holds) || holds[code / 2] != (code & 1);
+}
+
+/* The condition is the instruction itself. */
+static inline bool tw_arch_branch_is_taken(struct pt_regs *regs, unsigned int code)
+{
+	unsigned long value = pt_regs_read_reg(regs, code & 31);
+	bool if_set = code >> 24 & 1;
+
+	if ((code & 0xff000000) == 0x54000000) /* b.cond */
+		return tw_condition_holds(regs->pstate, code & 15);
+	if ((code & 0x7e000000) == 0x34000000) /* cbz, cbnz */
+		return !!(code >> 31 ? value : (u32)value) == if_set;
+	if ((code & 0x7e000000) == 0x36000000) /* tbz, tbnz */
+		return (value >> ((code >> 26 & 32) | (code >> 19 & 31)) & 1) == if_set;
+	return true;
+}
+
+static inline unsigned long tw_arch_goroutine(struct pt_regs *regs, bool is_second_guess)
+{
+	return regs->regs[28];
+}
+
+/* It is not needed, since the link register shows how a thread came to a return address. */
+static inline unsigned long tw_arch_long_jump_stack(struct pt_regs *regs)
+{
+	return 0;
+}
+
+static inline int tw_arch_distance_to_probe(struct pt_regs *regs, const unsigned char *code)
+{
+	return tw_arm64_step_refusal(code) ? -1 : 0;
 }
 
 static inline long tw_arch_thread_pointer(void)

@@ -35,14 +35,19 @@
 #include <linux/mm.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
+#include <linux/uaccess.h>
 
 #include "shared/registers.h"
+#include "shared/stepping.h"
 
 /* Whether @regs are those of a 32-bit program. */
 static inline bool tw_arch_is_32_bit(struct pt_regs *regs);
 
 /* Where @regs have a function's argument. @index counts from 0, and is below their number. */
 static inline unsigned int tw_arch_argument_offset(struct pt_regs *regs, long index);
+
+/* The same in 64-bit Go code; -1 if the argument is not in a register. */
+static inline int tw_arch_go_argument_offset(long index);
 
 /* What tells one call in progress from another, from @regs at a kernel function's entry or return. */
 static inline unsigned long tw_arch_frame_of_call(struct pt_regs *regs, bool has_returned);
@@ -52,6 +57,36 @@ static inline unsigned long tw_arch_return_address_at_entry(struct pt_regs *regs
 
 /* A return address from a user stack, without any signature. */
 static inline unsigned long tw_arch_user_code_address(unsigned long word);
+
+/* The next six run in a uprobe, and may sleep. This one at a function's entry or return; 0 if it fails. */
+static inline unsigned long tw_arch_user_return_address(struct pt_regs *regs);
+
+/* At @address: whether the thread came there by returning from the call that began with @stack. */
+static inline bool tw_arch_user_has_returned(struct pt_regs *regs, unsigned long stack,
+					     unsigned long address);
+
+/* @condition is that of the translator's struct instruction. */
+static inline bool tw_arch_branch_is_taken(struct pt_regs *regs, unsigned int condition);
+
+/* In Go code: one of two guesses at the running goroutine. */
+static inline unsigned long tw_arch_goroutine(struct pt_regs *regs, bool is_second_guess);
+
+/* At longjmp()'s entry: the stack pointer that it goes on with; or 0. */
+static inline unsigned long tw_arch_long_jump_stack(struct pt_regs *regs);
+
+/* From @code, of TW_CODE_ROOM bytes, to the first place for a uprobe that only nops lead to; or -1. */
+static inline int tw_arch_distance_to_probe(struct pt_regs *regs, const unsigned char *code);
+
+/* In a uprobe: a word of the process's size; 0 if it cannot be read. */
+static inline unsigned long tw_user_word(struct pt_regs *regs, unsigned long address)
+{
+	unsigned long word = 0;
+
+	return copy_from_user(&word, (const void __user *)address,
+			      tw_arch_is_32_bit(regs) ? 4 : 8) ?
+		       0 :
+		       word;
+}
 
 /* Interrupts off, in a user thread: its thread pointer, and the low bits of a vector register. */
 static inline long tw_arch_thread_pointer(void);

@@ -3,6 +3,7 @@
 #ifndef TW_ARCH_X86_64_H
 #define TW_ARCH_X86_64_H
 
+#include <asm/desc.h>
 #include <asm/prctl.h>
 #include <asm/unwind.h>
 #include <linux/sched/task_stack.h>
@@ -37,6 +38,9 @@
 #define TW_ARCH_PRCTL_CODES(ROW) \
 	ROW(ARCH_SET_GS), ROW(ARCH_SET_FS), ROW(ARCH_GET_FS), ROW(ARCH_GET_GS),
 
+#define TW_NOP_CALL_LENGTH 5
+#define TW_LONG_JUMP_MAX (64UL << 20) /* further is to another stack */
+
 static inline bool tw_arch_is_32_bit(struct pt_regs *regs)
 {
 	return user_mode(regs) && !user_64bit_mode(regs);
@@ -48,6 +52,15 @@ static inline unsigned int tw_arch_argument_offset(struct pt_regs *regs, long in
 	static const unsigned char regparm[] = { TW_X86_64(rax), TW_X86_64(rdx), TW_X86_64(rcx) };
 
 	return tw_arch_is_32_bit(regs) ? regparm[index] : native[index];
+}
+
+static inline int tw_arch_go_argument_offset(long index)
+{
+	static const unsigned char offsets[] = { TW_X86_64(rax), TW_X86_64(rbx), TW_X86_64(rcx),
+						 TW_X86_64(rdi), TW_X86_64(rsi), TW_X86_64(r8),
+						 TW_X86_64(r9),	 TW_X86_64(r10), TW_X86_64(r11) };
+
+	return index < ARRAY_SIZE(offsets) ? offsets[index] : -1;
 }
 
 static inline unsigned long tw_arch_frame_of_call(struct pt_regs *regs, bool has_returned)
@@ -63,6 +76,86 @@ static inline unsigned long tw_arch_return_address_at_entry(struct pt_regs *regs
 static inline unsigned long tw_arch_user_code_address(unsigned long word)
 {
 	return word;
+}
+
+static inline unsigned long tw_arch_user_return_address(struct pt_regs *regs)
+{
+	return tw_user_word(regs, regs->sp);
+}
+
+/* Any later call would have written over it. The kernel may turn a probed nop into such a call. */
+static inline bool tw_arch_user_has_returned(struct pt_regs *regs, unsigned long stack,
+					     unsigned long address)
+{
+	unsigned long left = tw_user_word(regs, stack);
+
+	return left == address || left == address + TW_NOP_CALL_LENGTH;
+}
+
+static inline bool tw_arch_branch_is_taken(struct pt_regs *regs, unsigned int condition)
+{
+	bool carry = regs->flags & X86_EFLAGS_CF, zero = regs->flags & X86_EFLAGS_ZF;
+	bool sign = regs->flags & X86_EFLAGS_SF, overflow = regs->flags & X86_EFLAGS_OF;
+	const bool holds[] = { overflow,
+			       carry,
+			       zero,
+			       carry || zero,
+			       sign,
+			       regs->flags & X86_EFLAGS_PF,
+			       sign != overflow,
+			       zero || sign != overflow };
+
+	return condition >= TW_X86_ALWAYS || holds[condition / 2] != (condition & 1);
+}
+
+static inline unsigned long tw_user_thread_base(struct pt_regs *regs)
+{
+	unsigned int entry;
+
+	if (!tw_arch_is_32_bit(regs))
+		return tw_arch_thread_pointer();
+	savesegment(gs, entry);
+	entry = (entry >> 3) - GDT_ENTRY_TLS_MIN;
+	return entry < GDT_ENTRY_TLS_ENTRIES ? get_desc_base(&current->thread.tls_array[entry]) : 0;
+}
+
+/* Assembly code, and 32-bit code, have it only in the thread's first variable. */
+static inline unsigned long tw_arch_goroutine(struct pt_regs *regs, bool is_second_guess)
+{
+	if (!is_second_guess)
+		return tw_arch_is_32_bit(regs) ? 0 : regs->r14;
+	return tw_user_word(regs, tw_user_thread_base(regs) - (tw_arch_is_32_bit(regs) ? 4 : 8));
+}
+
+/* musl keeps it as it is. glibc rotates it, after mixing in a word of the thread's header. */
+static inline unsigned long tw_arch_long_jump_stack(struct pt_regs *regs)
+{
+	unsigned long base = tw_user_thread_base(regs), kept, unmixed;
+
+	if (tw_arch_is_32_bit(regs)) {
+		kept = tw_user_word(regs, tw_user_word(regs, regs->sp + 4) + 4 * 4);
+		unmixed = ror32(kept, 9) ^ tw_user_word(regs, base + 0x18);
+	} else {
+		kept = tw_user_word(regs, regs->di + 6 * 8);
+		unmixed = ror64(kept, 17) ^ tw_user_word(regs, base + 0x30);
+	}
+	if (unmixed - regs->sp < TW_LONG_JUMP_MAX)
+		return unmixed;
+	return kept - regs->sp < TW_LONG_JUMP_MAX ? kept : 0;
+}
+
+/* The longest nops have a segment prefix. */
+static inline int tw_arch_distance_to_probe(struct pt_regs *regs, const unsigned char *code)
+{
+	static const unsigned char long_nop[] = { 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0 };
+	int distance = 0;
+
+	while (distance < TW_X86_LENGTH_MAX - sizeof(long_nop) && code[distance] == 0x66)
+		distance++;
+	distance = memcmp(code + distance, long_nop, sizeof(long_nop)) ?
+			   0 :
+			   distance + sizeof(long_nop);
+	return tw_x86_step_refusal(code + distance, !tw_arch_is_32_bit(regs)) ? -1 : distance;
 }
 
 static inline long tw_arch_thread_pointer(void)

@@ -48,6 +48,13 @@ static inline struct vm_area_struct *tw_area_at(struct mm_struct *mm, unsigned l
 #endif
 }
 
+/* An area's flags, where userfaultfd() has the program supply its pages. */
+#ifdef VM_UFFD_MINOR
+#define TW_VM_USER_FAULTS (VM_UFFD_MISSING | VM_UFFD_MINOR)
+#else
+#define TW_VM_USER_FAULTS VM_UFFD_MISSING
+#endif
+
 static inline bool tw_task_is_dead(struct task_struct *task)
 {
 #if TW_HAVE_TASK_STATE

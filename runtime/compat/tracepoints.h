@@ -19,6 +19,9 @@
 	void *data, bool preempted, struct task_struct *previous, struct task_struct *next
 #endif
 
+/* Whether a callback on sys_enter or sys_exit may take a page fault. */
+#define TW_SYSCALL_HOOKS_SLEEP TW_HAVE_FAULTABLE_TRACEPOINTS
+
 /* Fails to compile unless @callback has the type that the kernel calls it by. */
 #define TW_CHECK_CALLBACK(tracepoint, callback)                     \
 	static inline void __maybe_unused tw_check_##callback(void) \

@@ -24,19 +24,12 @@ struct tw_uprobe {
 	static bool name(struct uprobe_consumer *self, struct mm_struct *mm)
 #endif
 
-/* The parameters of a consumer's callbacks. */
+/* The parameters of a consumer's handler. */
 #if TW_HAVE_UPROBE_COOKIE
 #define TW_UPROBE_HIT(self, regs) struct uprobe_consumer *self, struct pt_regs *regs, __u64 *cookie
-#define TW_UPROBE_RETURN(self, function, regs) \
-	struct uprobe_consumer *self, unsigned long function, struct pt_regs *regs, __u64 *cookie
 #else
 #define TW_UPROBE_HIT(self, regs) struct uprobe_consumer *self, struct pt_regs *regs
-#define TW_UPROBE_RETURN(self, function, regs) \
-	struct uprobe_consumer *self, unsigned long function, struct pt_regs *regs
 #endif
-
-typedef int tw_uprobe_hit_fn(TW_UPROBE_HIT(self, regs));
-typedef int tw_uprobe_return_fn(TW_UPROBE_RETURN(self, function, regs));
 
 static inline int tw_uprobe_add(struct tw_uprobe *probe, struct inode *inode, loff_t semaphore)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The gate's slow paths. All but the last four functions run with interrupts off. */
+/* The gate's slow paths. Those that are given a CPU's state run with interrupts off. */
 #include "gate.h"
 
 #include <linux/rcupdate.h>
@@ -14,6 +14,19 @@ bool tw_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned
 {
 	return tw_gate_fire(probes,
 			    (struct tw_event){ .regs = regs, .args = args, .saved = saved });
+}
+
+bool tw_fire_patiently(const struct tw_probe *probes, struct tw_event event)
+{
+	struct tw_attempt attempt = { .probes = probes };
+
+	event.attempt = &attempt;
+	while (tw_gate_fire(attempt.probes, event)) {
+		if (!attempt.wanted)
+			return true;
+		tw_attempt_fetch(&attempt);
+	}
+	return false;
 }
 
 bool tw_fire_early(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args)

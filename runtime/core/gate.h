@@ -10,13 +10,14 @@
 #include <linux/irqflags.h>
 #include <linux/sched.h>
 
-#include "state/state.h"
+#include "attempt.h"
 #include "transport/output.h"
 
 struct tw_event {
 	struct pt_regs *regs;
 	const unsigned long *args;
 	void *saved;
+	struct tw_attempt *attempt; /* set if the hook can wait for user memory */
 	bool is_unscoped; /* --cpu and --cgroup do not apply */
 	bool is_early; /* it need not wait for the sources' announcements */
 };
@@ -48,7 +49,19 @@ static __always_inline void tw_gate_finish_run(struct tw_cpu *cpu)
 		tw_output_commit(cpu);
 }
 
-/* Runs a site's probes. Returns false if the event was held back or skipped. */
+static __always_inline void tw_gate_run(struct tw_cpu *cpu, const struct tw_probe *probe)
+{
+	cpu->until_timed -= probe->weight;
+	if (likely(cpu->until_timed > 0))
+		probe->handler(&cpu->context);
+	else
+		tw_gate_run_timed(cpu, probe);
+}
+
+/*
+ * Runs a site's probes. Returns false if the event was held back or skipped. With an attempt, it
+ * stops at a probe that wants a page.
+ */
 static __always_inline bool tw_gate_fire(const struct tw_probe *probe, struct tw_event event)
 {
 	struct task_struct *task = current;
@@ -72,11 +85,10 @@ static __always_inline bool tw_gate_fire(const struct tw_probe *probe, struct tw
 		cpu->context.saved = event.saved;
 	for (;; probe++) {
 		cpu->context.probe = probe;
-		cpu->until_timed -= probe->weight;
-		if (likely(cpu->until_timed > 0))
-			probe->handler(&cpu->context);
-		else
-			tw_gate_run_timed(cpu, probe);
+		if (!event.attempt || !(probe->flags & TW_PROBE_READS_USER))
+			tw_gate_run(cpu, probe);
+		else if (!tw_attempt_run(cpu, event.attempt))
+			break;
 		tw_gate_finish_run(cpu);
 		if (likely(probe->flags & TW_PROBE_LAST) || atomic_read(&tw_state.stop_wanted))
 			break;
@@ -90,6 +102,9 @@ static __always_inline bool tw_gate_fire(const struct tw_probe *probe, struct tw
 /* The same, out of line, for hooks where a few instructions do not matter. */
 bool tw_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args,
 	     void *saved);
+
+/* Process context, in the event's own task: the same, but it waits for the pages that handlers read. */
+bool tw_fire_patiently(const struct tw_probe *probes, struct tw_event event);
 
 /* For the beginning or end of a task, which must not fall between an announcement and the opening. */
 bool tw_fire_early(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args);

@@ -10,6 +10,7 @@
 #include "phase.h"
 #include "source.h"
 #include "transport/flight.h"
+#include "user_requests.h"
 
 #define TW_ATTACH_PATIENCE (3 * HZ)
 
@@ -127,6 +128,8 @@ static void tw_session_detach(void)
 		tw_script.bindings[--tw_attached_count].source->detach();
 	/* Handlers run with interrupts off, which RCU counts as a read-side section. */
 	synchronize_rcu_expedited();
+	tw_target_detach();
+	tw_attempts_report();
 	tw_arming_release();
 	for_each_possible_cpu(cpu)
 		per_cpu(tw_cpus, cpu).ring.header->lost_at_end = per_cpu(tw_cpus, cpu).ring.lost;
@@ -160,6 +163,7 @@ int tw_session_start(void)
 	if (error)
 		return tw_session_leave(error);
 	tw_attaching_since = jiffies;
+	error = tw_target_attach();
 	while (!error && tw_attached_count < tw_script.binding_count) {
 		const struct tw_binding *binding = &tw_script.bindings[tw_attached_count++];
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What a module does whose script uses neither user stacks nor namespaces. */
+/* What a module does whose script does not use user stacks, namespaces or the target's descendants. */
 #include "user_requests.h"
 
 #include <linux/errno.h>
@@ -22,6 +22,15 @@ long __weak tw_namespaces_choose(long pid)
 }
 
 void __weak tw_namespaces_release(void)
+{
+}
+
+int __weak tw_target_attach(void)
+{
+	return 0;
+}
+
+void __weak tw_target_detach(void)
 {
 }
 

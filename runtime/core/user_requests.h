@@ -14,4 +14,8 @@ void tw_user_tables_release(void);
 long tw_namespaces_choose(long pid);
 void tw_namespaces_release(void);
 
+/* Under the session's mutex, around all the sources' hooks. The first returns 0 or tw_refuse()'s error. */
+int tw_target_attach(void);
+void tw_target_detach(void);
+
 #endif

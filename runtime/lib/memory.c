@@ -4,6 +4,7 @@
 
 #include "arch/contract.h"
 #include "compat/uaccess.h"
+#include "core/attempt.h"
 #include "script/script.h"
 #include "shared/escape.h"
 
@@ -69,10 +70,27 @@ bool tw_copy_kernel(void *to, long address, unsigned long size)
 	       !copy_from_kernel_nofault(to, (const void *)address, size);
 }
 
+static noinline unsigned long tw_first_absent_page(unsigned long address, unsigned long size)
+{
+	unsigned long last = (address + size - 1) & PAGE_MASK;
+	char byte;
+
+	while (address < last && !copy_from_user_nofault(&byte, (const void __user *)address, 1))
+		address = (address & PAGE_MASK) + PAGE_SIZE;
+	return address;
+}
+
 bool tw_copy_user(void *to, long address, unsigned long size)
 {
+	unsigned long from = untagged_addr((unsigned long)address);
+
 	/* A kernel thread may be borrowing any process's page tables. */
-	return current->mm && !copy_from_user_nofault(to, (const void __user *)address, size);
+	if (!current->mm)
+		return false;
+	if (likely(!copy_from_user_nofault(to, (const void __user *)from, size)))
+		return true;
+	tw_attempt_note_failure(tw_first_absent_page(from, size));
+	return false;
 }
 
 static bool tw_copy_from(bool user, void *to, long address, unsigned long size)
@@ -135,8 +153,9 @@ refused:
 
 long tw_write_user(struct tw_context *c, long address, long size, long value)
 {
-	if (!current->mm || copy_to_user_nofault((void __user *)address, &value,
-						 min_t(unsigned long, size, sizeof(value))))
+	if (!current->mm ||
+	    copy_to_user_nofault((void __user *)untagged_addr((unsigned long)address), &value,
+				 min_t(unsigned long, size, sizeof(value))))
 		tw_error(c, "write fault at user address 0x%lx", address);
 	return value;
 }

@@ -10,6 +10,7 @@
 #include "script/script.h"
 #include "script/run_state.h"
 #include "shared/syscall_kind.h"
+#include "shared/user_site.h"
 #include "writer.h"
 
 static const struct tw_register tw_registers[] = { TW_ARCH_REGISTERS(TW_REGISTER_ROW) };
@@ -74,18 +75,49 @@ static long tw_arguments_in_registers(struct tw_context *c)
 	return tw_arch_is_32_bit(c->regs) ? 0 : TW_ARCH_ARGUMENT_COUNT;
 }
 
+static bool tw_is_past_prologue(struct tw_context *c)
+{
+	return c->probe->kind->in_user_code && c->args[TW_USER_IS_PAST_PROLOGUE];
+}
+
+/* In struct pt_regs; -1 if it is not in a register. */
+static long tw_argument_offset(struct tw_context *c, long index)
+{
+	if (c->probe->kind->is_go)
+		return tw_arch_go_argument_offset(index);
+	if (index >= tw_arguments_in_registers(c))
+		return -1;
+	return tw_arch_argument_offset(c->regs, index);
+}
+
+static bool tw_has_numbered_arguments(struct tw_context *c)
+{
+	if (c->probe->kind->lacks_convention)
+		tw_error(
+			c,
+			"the compiler has inlined this copy of %s or changed its arguments, so they have no numbers; use their $names",
+			c->probe->function);
+	return !c->probe->kind->lacks_convention && tw_has_registers(c);
+}
+
 static long tw_argument_in_registers(struct tw_context *c, long index, long size)
 {
-	struct pt_regs *regs = c->regs;
+	struct pt_regs *regs =
+		tw_is_past_prologue(c) ? (void *)c->args[TW_USER_ENTRY_REGISTERS] : c->regs;
 	long in_registers = tw_arguments_in_registers(c), word = tw_arch_is_32_bit(regs) ? 4 : 8;
-	long address;
+	long offset = tw_argument_offset(c, index), address;
 
 	if (word == 4 && !TW_ARCH_KNOWS_32_BIT) {
 		tw_error(c, "a 32-bit program's arguments cannot be read by number");
 		return 0;
 	}
-	if (index < in_registers)
-		return tw_event_register(c, tw_arch_argument_offset(regs, index));
+	if (offset >= 0)
+		return *(long *)((char *)regs + offset);
+	if (c->probe->kind->is_go) {
+		tw_error(c, "argument %ld of a Go function is not in a register; use its $name",
+			 index + 1);
+		return 0;
+	}
 	address = (long)regs->sp + word * (TW_ARCH_CALL_PUSHES + index - in_registers);
 	return user_mode(regs) ? tw_read_user(c, address, size) : tw_read_kernel(c, address, size);
 }
@@ -94,7 +126,7 @@ long tw_argument_numbered(struct tw_context *c, long number, long size, bool is_
 {
 	bool is_syscall = c->probe->kind->is_syscall;
 
-	if (!is_syscall && !tw_has_registers(c))
+	if (!is_syscall && !tw_has_numbered_arguments(c))
 		return 0;
 	if (number < 1 || number > (is_syscall ? TW_SYSCALL_ARGS : 127)) {
 		tw_error(c, "there is no argument %ld", number);
@@ -109,12 +141,17 @@ long tw_argument_numbered(struct tw_context *c, long number, long size, bool is_
 
 void tw_argument_numbered_set(struct tw_context *c, long number, long value)
 {
-	if (!tw_has_registers(c))
+	if (!tw_has_numbered_arguments(c))
 		return;
-	if (number < 1 || number > tw_arguments_in_registers(c))
+	if (number < 1 || tw_argument_offset(c, number - 1) < 0)
 		tw_error(c, "argument %ld is not in a register, so it cannot be set", number);
+	else if (tw_is_past_prologue(c))
+		tw_error(
+			c,
+			"the function has stored argument %ld already; assign to its $name, or use --prologue-searching=never",
+			number);
 	else
-		tw_event_register_set(c, tw_arch_argument_offset(c->regs, number - 1), value);
+		tw_event_register_set(c, tw_argument_offset(c, number - 1), value);
 }
 
 long tw_result_value(struct tw_context *c)

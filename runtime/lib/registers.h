@@ -7,7 +7,7 @@
 
 long tw_register_named(struct tw_context *c, const char *name, _Bool is_signed);
 
-/* Arguments count from 1. A @size of 0 is the probed code's long. C that calls these needs the tag "run_state". */
+/* Arguments count from 1. A @size of 0 is the probed code's long. C that calls these needs the tags "run_state" and "arguments". */
 long tw_argument_numbered(struct tw_context *c, long number, long size, _Bool is_signed);
 void tw_argument_numbered_set(struct tw_context *c, long number, long value);
 

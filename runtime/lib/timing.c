@@ -66,6 +66,8 @@ void tw_timing_run(struct tw_context *c)
 	cycles = get_cycles();
 	tw_timed_handlers[probe](c);
 	cycles = get_cycles() - cycles;
+	if (c->restraint == TW_ONLY_READS)
+		return;
 	tw_timing_add(
 		tw_timing_of(c->cpu, probe),
 		&(struct tw_timing){ .hits = 1, .total = cycles, .least = cycles, .most = cycles });

@@ -16,8 +16,8 @@ static void tw_writer_drain(struct tw_sink *sink)
 static int tw_writer_read_byte(struct tw_sink *sink, unsigned long address)
 {
 	struct tw_context *c = container_of(sink, struct tw_writer, sink)->context;
-	long byte = (long)address < 0 ? tw_read_kernel(c, (long)address, 1) :
-					tw_read_user(c, (long)address, 1);
+	long byte = (long)untagged_addr(address) < 0 ? tw_read_kernel(c, (long)address, 1) :
+						       tw_read_user(c, (long)address, 1);
 
 	return c->last_error ? -1 : (int)byte;
 }

@@ -13,6 +13,13 @@
 
 #define TW_CACHE_LINE 64
 
+/* How a handler is run where it can be run again, once a page of user memory has come in. */
+enum tw_restraint {
+	TW_ACTS,
+	TW_ACTS_IF_READ, /* it may act, unless a read has failed before that */
+	TW_ONLY_READS,
+};
+
 struct tw_context {
 	const char *last_error; /* set: the handler unwinds, to a catch or out */
 	const char *where; /* the script's file, line and column for last_error */
@@ -29,6 +36,7 @@ struct tw_context {
 	long nesting;
 	unsigned long stack_floor;
 	_Bool try_next; /* the function said `next` */
+	unsigned char restraint; /* enum tw_restraint */
 
 	/* Set only for other people's embedded C, under the names that it knows. */
 	_Bool user_mode_p;
@@ -54,6 +62,15 @@ unsigned long tw_stack_floor(void);
 
 tw_cold void tw_out_of_actions(struct tw_context *c);
 tw_cold void tw_nested_too_deeply(struct tw_context *c, long limit);
+
+/* Comes before anything that cannot be undone. After that, this run is the only one. */
+tw_inline _Bool tw_may_act(struct tw_context *c)
+{
+	if (c->restraint == TW_ONLY_READS)
+		return 0;
+	c->restraint = TW_ACTS;
+	return 1;
+}
 
 /* The innermost place wins. */
 tw_inline void tw_locate(struct tw_context *c, const char *where)

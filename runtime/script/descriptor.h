@@ -10,6 +10,10 @@ enum {
 	TW_PROBE_FULL_REGS = 2, /* it needs more registers than the arguments */
 	TW_PROBE_AT_ENTRY = 4, /* it computes the @entry values of another */
 	TW_PROBE_INTERNAL = 8, /* -t or --monitor added it */
+	TW_PROBE_READS_USER = 16, /* so it may be run again, and asks tw_may_act() */
+	TW_PROBE_REHEARSES =
+		32, /* it may act before such a read, so a run that only reads comes first */
+	TW_PROBE_ARGUMENTS = 64, /* it uses arguments by their numbers */
 };
 
 /* A weight of this much has every run timed for the overload guard; 1, one run in this many. */
@@ -26,6 +30,9 @@ struct tw_probe_kind {
 	_Bool is_syscall; /* c->args has the call's arguments and its result */
 	_Bool is_return; /* of a function; also in the probe that computes its @entry values */
 	_Bool has_result;
+	_Bool in_user_code; /* c->args has the words of shared/user_site.h */
+	_Bool is_go; /* it takes its arguments as Go does */
+	_Bool lacks_convention; /* it is inlined, or the compiler has changed its arguments */
 };
 
 struct tw_probe {
@@ -53,6 +60,14 @@ struct tw_site {
 	unsigned long saved_size;
 	const struct tw_condition *condition; /* or NULL */
 };
+
+tw_inline _Bool tw_probes_have(const struct tw_probe *probe, unsigned short flag)
+{
+	for (; probe; probe = probe->flags & TW_PROBE_LAST ? 0 : probe + 1)
+		if (probe->flags & flag)
+			return 1;
+	return 0;
+}
 
 /* The sites of one kind of hook. */
 struct tw_binding {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Fault-safe reads. None sleeps, so user memory that is paged out cannot be read. */
+/* Fault-safe reads. None sleeps; core/attempt.h says what happens if a page of user memory is absent. */
 #ifndef TW_SCRIPT_MEMORY_H
 #define TW_SCRIPT_MEMORY_H
 

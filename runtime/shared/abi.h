@@ -62,9 +62,10 @@ enum tw_skip {
 	TW_SKIP_LOCK,
 	TW_SKIP_IDLE,
 	TW_SKIP_MISSED, /* by the kernel's own hook */
-	TW_SKIP_USER_DEPTH,
+	TW_SKIP_USER_DEPTH, /* only a module of release 0.1 counts this */
 	TW_SKIP_USER_ENTRY,
-	TW_SKIP_KINDS = 8
+	TW_SKIP_USER_RETURN,
+	TW_SKIP_KINDS
 };
 
 struct tw_status {

@@ -2,6 +2,7 @@
 #include "alloc.h"
 
 #include <linux/mm.h>
+#include <linux/mutex.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
@@ -12,10 +13,11 @@ struct tw_allocation {
 	void *memory;
 };
 
+static DEFINE_MUTEX(tw_alloc_mutex);
 static struct tw_allocation *tw_allocations;
 static size_t tw_allocated;
 
-int tw_alloc_account(size_t count, size_t size, const char *purpose)
+static int tw_alloc_add(size_t count, size_t size, const char *purpose)
 {
 	size_t total = size_add(tw_allocated, size_mul(count, size));
 	size_t spare = (((size_t)si_mem_available() << PAGE_SHIFT) + tw_allocated) / 2;
@@ -32,6 +34,16 @@ int tw_alloc_account(size_t count, size_t size, const char *purpose)
 			purpose, total / 1024, spare / 1024);
 	tw_allocated = total;
 	return 0;
+}
+
+int tw_alloc_account(size_t count, size_t size, const char *purpose)
+{
+	int error;
+
+	mutex_lock(&tw_alloc_mutex);
+	error = tw_alloc_add(count, size, purpose);
+	mutex_unlock(&tw_alloc_mutex);
+	return error;
 }
 
 void *tw_alloc(size_t count, size_t size, const char *purpose)
@@ -53,8 +65,10 @@ void *tw_alloc(size_t count, size_t size, const char *purpose)
 		tw_refuse(-ENOMEM, "no memory for %s (%zu bytes)", purpose, bytes);
 		return NULL;
 	}
+	mutex_lock(&tw_alloc_mutex);
 	allocation->next = tw_allocations;
 	tw_allocations = allocation;
+	mutex_unlock(&tw_alloc_mutex);
 	return allocation->memory;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* All the session's memory. Process context only, under the session's mutex. */
+/* All the session's memory. Process context only. */
 #ifndef TW_STATE_ALLOC_H
 #define TW_STATE_ALLOC_H
 

@@ -21,6 +21,8 @@ struct tw_cpu {
 	bool may_sleep; /* this is the session's context */
 	bool dropping; /* the rest of this run's output is lost */
 	bool abandoned; /* this run gave up waiting for a lock */
+	struct tw_attempt *attempt; /* of a run that can be repeated; else NULL */
+	unsigned long failed_reads; /* of user memory that may be valid */
 	struct tw_ring ring;
 	u64 cycles_spent, cycles_since;
 	unsigned long skipped[TW_SKIP_KINDS];

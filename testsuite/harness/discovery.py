@@ -82,6 +82,8 @@ def plan(names, kernels, only_these, slow, sample, build, scratch):
     runs = []
     for name, test in all_tests():
         settings = getattr(test, "options", {})
+        if settings.get("on_request") and not any(part.startswith(name.split(":")[0]) for part in names):
+            continue
         too_slow = settings.get("slow") and not slow and not (only_these and settings.get("in_matrix"))
         if too_slow or (names and not any(part in name for part in names)):
             continue

@@ -29,6 +29,7 @@ def options(**settings):
     two_cpus=True     it needs a second CPU, which the quick run gives only to such tests and to stress/
     sample=True       CI runs it on the oldest and newest kernels too
     slow=True         CI leaves it out; so does make check-kernels, unless in_matrix=True
+    on_request=True   it runs only if its file is named
     x86_only=True     its workload, tools or answers are x86's
     gcc_only=True     it expects what gcc makes of a module
     stock_only=True   it needs Debian's own kernel packages
@@ -111,8 +112,8 @@ class Tools:
         """Builds a C workload, and returns its path."""
         if self.on_arm64:
             flags += ("-idirafter", "/usr/include/x86_64-linux-gnu")  # for sys/sdt.h, which is portable
-            flags += ("--target=aarch64-linux-gnu",) * (compiler == "clang")
-        compiler = compiler if compiler == "clang" else self.for_target(compiler)
+            flags += ("--target=aarch64-linux-gnu",) * compiler.startswith("clang")
+        compiler = compiler if compiler.startswith("clang") else self.for_target(compiler)
         program = self.folder / (name or pathlib.Path(source).stem)
         expect(self.run(compiler, "-O2", "-g", "-pthread", source, "-o", program, *flags))
         return program

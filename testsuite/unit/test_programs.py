@@ -6,7 +6,10 @@ from harness import expect
 
 
 def runner(name):
-    return lambda t: expect(t.run(t.build / "unit" / name), stderr="PASSED")
+    def test(t):
+        result = expect(t.run(t.build / "unit" / name))
+        assert "PASSED" in result.stdout + result.stderr, result
+    return test
 
 
 for source in sorted(pathlib.Path(__file__).parent.glob("*_test.c")):

@@ -112,8 +112,7 @@ def test_what_cannot_be_probed_is_named(t):
     refused(t, 'process("./host").mark("none")', "no marker 'none'")
     refused(t, 'process("./host").library("libnone*").function("*")', "no library")
     refused(t, 'process("./host").function("_start").return', "no return address")
-    refused(t, 'process("./host").plt("_setjmp").return', "returns twice")
-    refused(t, 'process("./host").library("libc.so*").function("strlen")', "chosen among several")
+    refused(t, 'process("./host").library("libc.so*").function("time")', "vDSO")
     refused(t, 'process("./host").insn', "no way to step a process")
     refused(t, 'process("./host").function("main").callees(9)', "from 1 to 8")
     refused(t, 'process("./host").function("nap").callee("spin")', "no direct call from nap")
@@ -131,15 +130,6 @@ def test_instructions_that_cannot_be_stepped(t):
     refused(t, 'process("./store").function("bits")', "take its AVX instruction for a jump")
     expect(t.stap("-p2", "-e", 'probe process("./calls").function("{tally,leaf}") { exit() }'),
            stderr=r'"tally@.* is not probed: the kernel cannot step')
-
-
-@options(x86_only=True)
-def test_risky_returns(t):
-    (t.folder / "fibers.c").write_text("#include <ucontext.h>\nint main(void) { return swapcontext(0, 0); }\n")
-    t.compile("fibers.c")
-    t.compile("fibers.c", "-m32", "-idirafter", "/usr/include/x86_64-linux-gnu", name="narrow")
-    expect(t.stap("-p2", "-e", 'probe process("./fibers").function("main").return { exit() }'), stderr="has coroutines")
-    refused(t, 'process("./narrow").function("__x86.get_pc_thunk.bx").return', "computes with its return address")
 
 
 @options(x86_only=True, slow=True)
@@ -173,15 +163,6 @@ def test_debuginfo_by_build_id(t):
     expect(t.run("objcopy", "--strip-all", program, t.folder / "root/matrix"))
     listing = expect(t.stap("--sysroot", t.folder / "root", "-L", 'process("/matrix").function("price")'))
     assert "$discount:int" in listing.stdout, listing
-
-
-@options(slow=True, x86_only=True)
-def test_go_returns_are_refused(t):
-    (t.folder / "main.go").write_text("package main\n//go:noinline\nfunc work() {}\nfunc main() { work() }\n")
-    expect(t.run("go", "build", "-o", "gopher", "main.go", env={"GOCACHE": str(t.folder / "cache")}))
-    refused(t, 'process("./gopher").function("main.work").return', "Go program, which moves its stacks")
-    module = t.module("-e", 'probe process("./gopher").function("main.work") { println(usymname(ustack(1))) }')
-    expect((yield quote("staprun", module, "-c", "./gopher")), "main.main\n")
 
 
 def test_a_special_file_in_a_programs_place_is_not_opened(t):

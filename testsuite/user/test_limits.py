@@ -15,17 +15,20 @@ def test_frames(t):
     assert re.fullmatch(r"(descend\+0x\w+\n){5}", result.stdout), result
 
 
-@options(slow=True)
+@options(slow=True, in_matrix=True)
 def test_calls_in_progress(t):
-    """100 threads are each 50 calls deep."""
+    """100 threads are each 50 calls deep. In the second run there is room for only some of their strings."""
     t.compile(DATA / "excess.c")
-    module = t.module("-e", """global right, wrong
-        probe process("./excess").function("descend").return { if (@entry($depth) == $return) right++ else wrong++ }
-        probe end { printdln(" ", right, wrong) }""")
-    result = expect((yield quote("staprun", module, "-c", "./excess calls")))
-    right, wrong = map(int, result.stdout.split())
-    skipped = int(re.search(r"(\d+) probe hit.s. were skipped: the calls' @entry values", result.stderr)[1])
-    assert 3500 < right <= 4096 and not wrong and right + skipped == 5000, result
+    script = """global right, wrong
+        probe process("./excess").function("descend").return {
+          if (@entry(sprint($depth)) == sprint($return)) right++ else wrong++
+        }
+        probe end { printdln(" ", right, wrong) }"""
+    modules = [t.module(*limit, "-e", script) for limit in ([], ["-DMAXSTRINGLEN=2048", "-DSTP_MAXMEMORY=5000"])]
+    result = expect((yield "; ".join(quote("staprun", "-b1", module, "-c", "./excess calls") for module in modules)))
+    everything, _, right, wrong = map(int, result.stdout.split())
+    skipped = int(re.search(r"(\d+) probe hit.s. were skipped: there was no room", result.stderr)[1])
+    assert everything == 5000 and 2000 < right < 2500 and not wrong and right + skipped == 5000, result
 
 
 @options(slow=True, timeout=600)

@@ -61,17 +61,15 @@ def test_callee_whoever_calls(t):
 
 
 @options(each_kernel=True)
-def test_strangers_and_rewritten_files_are_left_alone(t):
-    """A uretprobe, even one that is for another program, leaves a page named [uprobes] behind."""
+def test_strangers_are_left_alone(t):
+    """A uprobe that is hit, even one that is for another program, leaves a page named [uprobes] behind."""
     t.compile(DATA / "host.c")
-    t.compile(DATA / "host.c", "-O0", name="other")
     module = t.module("-e", """
-        probe process("./host").library("libc.so*").function("malloc").return { next }
+        probe process("./host").library("libc.so*").function("{malloc,free}").return { next }
         probe process("./host").function("show") { println("hit") }""")
-    result = yield quote("staprun", module, "-c", """
-        grep -c uprobes /proc/self/maps >counted; cp -p host kept; ./host write >>counted
-        cp other host; ./host write >>counted; cp kept host""") + "; cat counted"
-    expect(result, "hit\n0\n8 before\n8 before\n", stderr="host was written to while the script ran")
+    result = yield quote("staprun", module, "-c", "./host write >counted; ! grep -c uprobes /proc/self/maps >>counted")
+    expect(result, "hit\n")
+    assert (t.folder / "counted").read_text() == "8 before\n0\n"
 
 
 def test_guru_writes(t):
@@ -85,15 +83,6 @@ def test_guru_writes(t):
           set_user_char($text, 65)
         }""")
     expect((yield quote("staprun", module, "-c", "./host write")), "101 After\n")
-
-
-def test_entry_values_after_longjmp_and_too_deep(t):
-    t.compile(DATA / "host.c")
-    module = t.module("-e", """global right, wrong
-        probe process("./host").function("descend").return { if (@entry($depth) == $return) right++ else wrong++ }
-        probe end { printdln(" ", right, wrong) }""")
-    result = yield f"staprun {module} -c './host descend 9' && staprun {module} -c './host descend 69'"
-    expect(result, "10 0\n64 0\n", stderr="6 probe hit.s. were skipped: the kernel follows only 64")
 
 
 @options(x86_only=True)

@@ -102,9 +102,9 @@ def test_counter_samples(t):
 
 @options(x86_only=True)
 def test_32_bit_program(t):
-    """The system call is made in the vDSO, and a return probe has replaced one return address."""
+    """The system call is made in the vDSO, inside a function with a return probe."""
     t.compile(DATA / "sorter.c", "-m32", "-idirafter", "/usr/include/x86_64-linux-gnu")
-    module = t.module("-e", """global inside
+    module = t.module("-DMAXSTRINGLEN=1024", "-e", """global inside
         probe process("./sorter").function("on_signal") { inside = $number }
         probe process("./sorter").function("on_signal").return { inside = 0 }
         probe process("./sorter").syscall { if (inside) printf("signal %d\\n%s", inside, sprint_ubacktrace()) }""")

@@ -6,11 +6,12 @@
 #ifndef TW_ARCH_ARCH_H
 #define TW_ARCH_ARCH_H
 
+#include "arch/instruction.h"
 #include "common/user_elf.h"
 #include "runtime/shared/registers.h"
+#include "runtime/shared/stepping.h"
 
 #define ARCH_ARGUMENT_REGISTERS_MAX 8
-#define ARCH_INSTRUCTION_ROOM 32
 
 enum operand_kind { OPERAND_NUMBER, OPERAND_REGISTER, OPERAND_MEMORY };
 
@@ -49,8 +50,11 @@ struct instruction_set {
 	/* The DWARF number of the first vector register that a probe can read, and how many there are. */
 	unsigned first_float_register, float_register_count;
 
-	/* Why uprobes cannot step the instruction, of which @code has ARCH_INSTRUCTION_ROOM bytes; or NULL. */
+	/* Why uprobes cannot step the instruction, of which @code has TW_CODE_ROOM bytes; or NULL. */
 	const char *(*instruction_refusal)(const unsigned char *code, uint64_t address);
+
+	/* From @code, of as many bytes, into @found, which has its address and no register. False if it is none. */
+	bool (*decode)(const unsigned char *code, struct instruction *found);
 
 	/* Adds the entries of the procedure linkage table. NULL if their form is not known. */
 	void (*read_plt)(const struct user_elf *file, struct plt_entries *entries);
@@ -62,6 +66,8 @@ struct instruction_set {
 	struct {
 		unsigned distance, descriptor, module;
 	} thread_relocations;
+
+	unsigned ifunc_relocation; /* it has the loader call a resolver */
 
 	bool thread_variables_lack_locations; /* in DWARF */
 };

@@ -5,39 +5,117 @@
 #include "arch/arch.h"
 #include "common/relocations.h"
 
-#define NOT_STEPPED "the kernel cannot step its instruction"
+#define INSTRUCTION_SIZE 4
 #define PLT_HEADER_SIZE 32
 #define PLT_ENTRY_SIZE 16
 #define THREAD_HEADER_SIZE 16
 
 extern const struct arch arch_arm64;
 
-static const char *refusal(const unsigned char *bytes, uint64_t address)
+static const char *refusal(const unsigned char *code, uint64_t address)
 {
-	/* By their numbers: nop, xpaclri, and those that sign a pointer or mark a branch's target. */
-	static const uint64_t stepped_hints = 0x550f000581;
+	return address % INSTRUCTION_SIZE ? "no instruction starts at that address" :
+					    tw_arm64_step_refusal(code);
+}
+
+static int64_t signed_field(uint32_t code, unsigned first, unsigned bits)
+{
+	return (int64_t)((uint64_t)code << (64 - first - bits)) >> (64 - bits);
+}
+
+static bool decode_control(uint32_t code, struct instruction *found)
+{
 	static const struct {
 		uint32_t mask, value;
-	} refused[] = {
-		{ .mask = 0x3f800000, .value = 0x08000000 }, /* exclusive loads and stores */
-		{ .mask = 0x3b000000, .value = 0x18000000 }, /* loads of literals */
-		{ .mask = 0xff000000, .value = 0xd4000000 }, /* svc and brk */
-		{ .mask = 0xfff8f01f, .value = 0xd500401f }, /* msr, of a number */
-		{ .mask = 0xfff00000, .value = 0xd5100000 }, /* msr, of a register */
-		{ .mask = 0xfe1f0800, .value = 0xd61f0800 }, /* branches that authenticate */
+		enum instruction_kind kind;
+		unsigned first, bits; /* of the distance to its target */
+	} forms[] = {
+		{ .mask = 0xffffffff, .value = 0xd503201f, .kind = INSTRUCTION_NOP },
+		{ .mask = 0xfc000000, .value = 0x14000000, .kind = INSTRUCTION_JUMP, .bits = 26 },
+		{ .mask = 0xfc000000, .value = 0x94000000, .kind = INSTRUCTION_CALL, .bits = 26 },
+		{ .mask = 0xff000000,
+		  .value = 0x54000000,
+		  .kind = INSTRUCTION_BRANCH,
+		  .first = 5,
+		  .bits = 19 },
+		{ .mask = 0x7e000000,
+		  .value = 0x34000000,
+		  .kind = INSTRUCTION_BRANCH,
+		  .first = 5,
+		  .bits = 19 },
+		{ .mask = 0x7e000000,
+		  .value = 0x36000000,
+		  .kind = INSTRUCTION_BRANCH,
+		  .first = 5,
+		  .bits = 14 },
+		{ .mask = 0xffffffff, .value = 0xd65f03c0, .kind = INSTRUCTION_RETURN },
+		{ .mask = 0xfffffbff,
+		  .value = 0xd65f0bff,
+		  .kind = INSTRUCTION_RETURN }, /* it authenticates */
+		{ .mask = 0xfeff0000, .value = 0xd63f0000, .kind = INSTRUCTION_CALL },
+		{ .mask = 0xfebf0000, .value = 0xd61f0000, .kind = INSTRUCTION_INDIRECT_JUMP },
+		{ .mask = 0xffe0001f, .value = 0xd4200000, .kind = INSTRUCTION_TRAP },
+		{ .mask = 0xffff0000, .value = 0x00000000, .kind = INSTRUCTION_TRAP },
 	};
-	uint32_t code, hint;
 
-	if (address % sizeof(code))
-		return "no instruction starts at that address";
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+		if ((code & forms[i].mask) != forms[i].value)
+			continue;
+		found->kind = forms[i].kind;
+		if (forms[i].bits)
+			found->target = found->address +
+					INSTRUCTION_SIZE *
+						signed_field(code, forms[i].first, forms[i].bits);
+		found->has_condition = instruction_has_target(found);
+		found->condition = code;
+		return true;
+	}
+	return false;
+}
+
+static void decode_operand(uint32_t code, struct instruction *found)
+{
+	bool is_vector = code >> 26 & 1, is_load = code >> 22 & 1;
+	unsigned scale = is_vector && code >> 23 & 1 ? 4 : code >> 30;
+
+	found->has_operand = true;
+	found->base = 8 * (int)(code >> 5 & 31);
+	if ((code & 0x1f000000) == 0x10000000) { /* adr, adrp */
+		int64_t distance = signed_field(code, 5, 19) * 4 + (code >> 29 & 3);
+
+		found->base = NO_REGISTER;
+		found->displacement =
+			code >> 31 ? (int64_t)(found->address & ~0xfffUL) + distance * 4096 :
+				     (int64_t)found->address + distance;
+		found->page_register = code >> 31 ? 8 * (int)(code & 31) : NO_REGISTER;
+	} else if ((code & 0xffc00000) == 0x91000000) { /* add, of a number */
+		found->displacement = code >> 10 & 0xfff;
+	} else if ((code & 0x3b000000) == 0x39000000 ||
+		   (code & 0x3b200000) == 0x38000000) { /* ldr, str */
+		found->access_size = 1 << scale;
+		found->displacement = code >> 24 & 1 ? (int64_t)(code >> 10 & 0xfff) << scale :
+						       signed_field(code, 12, 9);
+		found->is_store = !is_load && (is_vector || !(code >> 23 & 1));
+	} else if ((code & 0x3a000000) == 0x28000000) { /* ldp, stp */
+		found->access_size = 8 << (is_vector ? code >> 30 : code >> 31);
+		found->displacement = signed_field(code, 15, 7) * (found->access_size / 2);
+		found->is_store = !is_load;
+	} else {
+		found->has_operand = false;
+		found->base = NO_REGISTER;
+	}
+}
+
+/* Every word is an instruction, and the few that matter are known by their masks. */
+static bool decode(const unsigned char *bytes, struct instruction *found)
+{
+	uint32_t code;
+
 	memcpy(&code, bytes, sizeof(code));
-	hint = code >> 5 & 0x7f;
-	if ((code & 0xfffff01f) == 0xd503201f)
-		return hint < 64 && (stepped_hints >> hint & 1) ? NULL : NOT_STEPPED;
-	for (size_t i = 0; i < ARRAY_SIZE(refused); i++)
-		if ((code & refused[i].mask) == refused[i].value)
-			return NOT_STEPPED;
-	return NULL;
+	found->size = INSTRUCTION_SIZE;
+	if (!decode_control(code, found))
+		decode_operand(code, found);
+	return found->address % INSTRUCTION_SIZE == 0;
 }
 
 static void read_plt(const struct user_elf *file, struct plt_entries *entries)
@@ -139,6 +217,8 @@ static const struct instruction_set native = {
 	.machine = EM_AARCH64,
 	.word_size = 8,
 	.instruction_refusal = refusal,
+	.decode = decode,
+	.ifunc_relocation = R_AARCH64_IRELATIVE,
 	.read_plt = read_plt,
 	.thread_block_offset = thread_block_offset,
 	.thread_relocations = { .distance = R_AARCH64_TLS_TPREL,

@@ -1,65 +1,185 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* x86-64, and 32-bit x86 programs on it. */
+#include <capstone/capstone.h>
+#include <stdlib.h>
+
 #include "arch/arch.h"
+#include "common/late_library.h"
 #include "common/relocations.h"
 #include "common/strbuf.h"
 
-#define NOT_STEPPED "the kernel cannot step its instruction"
-#define INSTRUCTION_LENGTH_MAX 15
+#define NO_TRACK_PREFIX 0x3e
 #define XMM_COUNT 16
 
 extern const struct arch arch_x86_64;
 
-static bool is_among(unsigned char byte, const char *bytes)
-{
-	return byte && strchr(bytes, byte);
-}
-
-/* The length of the VEX or EVEX prefix at @code; 0 if there is none. */
-static int vector_prefix_length(const unsigned char *code, bool is_64_bit)
-{
-	if (!is_64_bit && code[1] < 0xc0)
-		return 0;
-	return *code == 0xc5 ? 2 : *code == 0xc4 ? 3 : *code == 0x62 ? 4 : 0;
-}
-
-static const char *refusal(const unsigned char *code, bool is_64_bit)
-{
-	static const char ports_and_traps[] =
-		"\x6c\x6d\x6e\x6f\xcc\xcd\xce\xcf\xe4\xe5\xe6\xe7\xec\xed\xee\xef\xf1\xf4\xfa\xfb";
-	static const char gone_from_64_bit[] =
-		"\x06\x07\x0e\x16\x17\x1e\x1f\x27\x2f\x37\x3f\x60\x61"
-		"\x62\x82\x9a\xd4\xd5\xd6\xea";
-	static const char jumps_and_returns[] =
-		"\x70\x71\x72\x73\x74\x75\x76\x78\x79\x7a\x7b\x7c\x7d"
-		"\x7e\x7f\x90\x9d\xc2\xc3\xca\xcb\xe8\xe9\xeb";
-	const unsigned char *end = code + INSTRUCTION_LENGTH_MAX;
-	int vector;
-
-	while (code < end &&
-	       (is_among(*code, "\x64\x65\x66\x67\xf2\xf3") || (is_64_bit && *code >> 4 == 4)))
-		code++;
-	if (is_among(*code, "\x26\x2e\x36\x3e\xf0"))
-		return "the kernel cannot step an instruction with a lock or segment prefix";
-	/* The kernel judges an AVX instruction by the old meaning of its opcode. */
-	vector = vector_prefix_length(code, is_64_bit);
-	code += vector;
-	if (is_among(*code, ports_and_traps) ||
-	    ((is_64_bit || vector) && is_among(*code, gone_from_64_bit)))
-		return NOT_STEPPED;
-	if (vector && is_among(*code, jumps_and_returns))
-		return "the kernel would take its AVX instruction for a jump, and corrupt the program";
-	return NULL;
-}
-
 static const char *refusal_64(const unsigned char *code, uint64_t address UNUSED)
 {
-	return refusal(code, true);
+	return tw_x86_step_refusal(code, true);
 }
 
 static const char *refusal_32(const unsigned char *code, uint64_t address UNUSED)
 {
-	return refusal(code, false);
+	return tw_x86_step_refusal(code, false);
+}
+
+/* Capstone is loaded only for the scripts that need it. */
+struct disassembler {
+	csh handle;
+	cs_insn *last;
+	typeof(&cs_disasm_iter) next;
+	typeof(&cs_reg_name) register_name;
+};
+
+static struct disassembler *disassembler(bool is_64_bit)
+{
+	static struct disassembler both[2];
+	struct disassembler *one = &both[is_64_bit];
+	void *library;
+
+	if (one->last)
+		return one;
+	library = late_library_load("libcapstone.so." STRINGIFY(CS_API_MAJOR));
+	if (!library || LATE_CALL(library, cs_open, CS_ARCH_X86,
+				  is_64_bit ? CS_MODE_64 : CS_MODE_32, &one->handle))
+		exit(EXIT_FAILURE);
+	LATE_CALL(library, cs_option, one->handle, CS_OPT_DETAIL, CS_OPT_ON);
+	one->last = LATE_CALL(library, cs_malloc, one->handle);
+	one->next = dlsym(library, "cs_disasm_iter");
+	one->register_name = dlsym(library, "cs_reg_name");
+	return one;
+}
+
+/* Of a ModRM byte and what it calls for. */
+static unsigned operand_length(const unsigned char *code)
+{
+	unsigned mode = *code >> 6, base = *code & 7, has_index = mode != 3 && base == 4;
+
+	if (has_index)
+		base = code[1] & 7;
+	return 1 + has_index + (mode == 1 ? 1 : mode == 2 || (!mode && base == 5) ? 4 : 0);
+}
+
+/* Capstone lacks many of AVX-512's, and all of these have one form. None of them jumps. */
+static void decode_vector(const unsigned char *code, int prefix, struct instruction *found)
+{
+	unsigned map = prefix == 2 ? 1 : code[1] & 7, opcode = code[prefix];
+	bool has_byte =
+		map == 3 || (map == 1 && tw_is_among(opcode, "\x70\x71\x72\x73\xc2\xc4\xc5\xc6"));
+
+	found->size = prefix + 1;
+	if (map != 1 || opcode != 0x77)
+		found->size += operand_length(code + prefix + 1) + has_byte;
+	found->only_sets_vectors =
+		(map == 1 &&
+		 tw_is_among(opcode,
+			     "\x60\x61\x62\x6c\x6d\x6e\x6f\x70\x74\x75\x76\xd4\xeb\xef\xfa\xfb")) ||
+		(map == 2 && tw_is_among(opcode, "\x78\x79\x7a\x7b\x7c"));
+}
+
+static enum instruction_kind kind_of(const cs_insn *last, bool is_direct)
+{
+	switch (last->id) {
+	case X86_INS_NOP:
+		return INSTRUCTION_NOP;
+	case X86_INS_CALL:
+		return INSTRUCTION_CALL;
+	case X86_INS_JMP:
+		if (is_direct)
+			return INSTRUCTION_JUMP;
+		return last->bytes[0] == NO_TRACK_PREFIX ? INSTRUCTION_SWITCH :
+							   INSTRUCTION_INDIRECT_JUMP;
+	case X86_INS_RET:
+		return INSTRUCTION_RETURN;
+	case X86_INS_INT3:
+	case X86_INS_HLT:
+		return INSTRUCTION_TRAP;
+	default:
+		if (streq(last->mnemonic, "ud2"))
+			return INSTRUCTION_TRAP;
+		return memchr(last->detail->groups, CS_GRP_BRANCH_RELATIVE,
+			      last->detail->groups_count) ?
+			       INSTRUCTION_BRANCH :
+			       INSTRUCTION_PLAIN;
+	}
+}
+
+static void read_condition(const cs_x86 *x86, struct instruction *found)
+{
+	bool is_long = x86->opcode[0] == 0x0f;
+
+	found->has_condition =
+		found->kind == INSTRUCTION_JUMP || is_long || x86->opcode[0] >> 4 == 7;
+	found->condition =
+		found->kind == INSTRUCTION_JUMP ? TW_X86_ALWAYS : x86->opcode[is_long] & 15;
+}
+
+static void read_operand(const struct disassembler *one, const cs_x86_op *operand, bool is_first,
+			 struct instruction *found)
+{
+	struct named_register base;
+
+	/* Code that is not position-independent has addresses as numbers. */
+	if (operand->type == X86_OP_IMM && starts_with(one->last->mnemonic, "mov") &&
+	    !found->has_operand) {
+		found->has_operand = true;
+		found->displacement = operand->imm;
+	}
+	if (operand->type != X86_OP_MEM)
+		return;
+	found->has_operand = true;
+	found->is_store = is_first && one->last->detail->x86.op_count > 1 &&
+			  one->last->id != X86_INS_CMP && one->last->id != X86_INS_TEST;
+	found->access_size = operand->size;
+	found->displacement = operand->mem.disp;
+	if (operand->mem.base == X86_REG_RIP) {
+		found->displacement += (int64_t)(one->last->address + one->last->size);
+	} else if (operand->mem.base != X86_REG_INVALID) {
+		base = register_named(&arch_x86_64,
+				      one->register_name(one->handle, operand->mem.base));
+		found->base = base.kind ? (int)base.position : NO_REGISTER;
+	}
+}
+
+static bool decode(const unsigned char *code, struct instruction *found, bool is_64_bit)
+{
+	struct disassembler *one = disassembler(is_64_bit);
+	int vector = tw_x86_vector_prefix_length(code, is_64_bit);
+	const cs_x86 *x86 = &one->last->detail->x86;
+	const unsigned char *at = code;
+	bool is_known = one->next(one->handle, &at, &(size_t){ TW_X86_LENGTH_MAX },
+				  &(uint64_t){ found->address }, one->last);
+
+	if (is_known) {
+		found->size = one->last->size;
+		found->kind =
+			kind_of(one->last, x86->op_count && x86->operands[0].type == X86_OP_IMM);
+	}
+	for (int i = 0; is_known && found->kind == INSTRUCTION_PLAIN && i < x86->op_count; i++)
+		read_operand(one, &x86->operands[i], !i, found);
+	if (vector)
+		decode_vector(code, vector, found);
+	/* Two zeros are an instruction, which no compiler makes. */
+	if (vector || !is_known || (!code[0] && !code[1]))
+		return vector;
+	if (found->kind == INSTRUCTION_RETURN && x86->op_count)
+		found->popped = x86->operands[0].imm;
+	if ((instruction_has_target(found) || found->kind == INSTRUCTION_CALL) &&
+	    x86->operands[0].type == X86_OP_IMM)
+		found->target = x86->operands[0].imm;
+	if (instruction_has_target(found))
+		read_condition(x86, found);
+	return true;
+}
+
+static bool decode_64(const unsigned char *code, struct instruction *found)
+{
+	return decode(code, found, true);
+}
+
+static bool decode_32(const unsigned char *code, struct instruction *found)
+{
+	return decode(code, found, false);
 }
 
 /* An entry is "jmp *slot(%rip)", perhaps after endbr64 and a prefix. */
@@ -181,6 +301,8 @@ static const struct instruction_set native = {
 	.first_float_register = 17,
 	.float_register_count = XMM_COUNT,
 	.instruction_refusal = refusal_64,
+	.decode = decode_64,
+	.ifunc_relocation = R_X86_64_IRELATIVE,
 	.read_plt = read_plt,
 	.thread_block_offset = thread_block_offset,
 	.thread_relocations = { .distance = R_X86_64_TPOFF64,
@@ -195,6 +317,8 @@ static const struct instruction_set compat = {
 	.first_float_register = 21,
 	.float_register_count = 8,
 	.instruction_refusal = refusal_32,
+	.decode = decode_32,
+	.ifunc_relocation = R_386_IRELATIVE,
 };
 
 static const struct tw_register registers[] = { TW_X86_64_REGISTERS(TW_REGISTER_ROW){} };

@@ -2,8 +2,16 @@
 #include "build/feature_table.h"
 
 const struct feature feature_table[] = {
+	{ "FAULTABLE_TRACEPOINTS", .header = "linux/tracepoint.h",
+	  .statements = "tracepoint_is_faultable(NULL);" },
 	{ "FILE_USER_PATH", .header = "linux/fs.h", .statements = "file_user_path(NULL);" },
 	{ "FPU_FPSTATE", .header = "linux/sched.h", .structure = "fpu", .member = "fpstate" },
+	{ "FSNOTIFY", .export = "fsnotify_wait_marks_destroyed" },
+	{ "FSNOTIFY_COOKIE", .header = "linux/fsnotify_backend.h",
+	  .statements =
+		  "((struct fsnotify_ops *)NULL)->handle_inode_event(NULL, 0, NULL, NULL, NULL, 0);" },
+	{ "FSNOTIFY_GROUP_FLAGS", .header = "linux/fsnotify_backend.h",
+	  .statements = "fsnotify_alloc_group(NULL, 0);" },
 	{ "FTRACE_FILTER_IPS", .export = "ftrace_set_filter_ips" },
 	{ "FTRACE_FREE_FILTER", .export = "ftrace_free_filter" },
 	{ "FTRACE_RECURSION_SAFE", .header = "linux/ftrace.h",

@@ -22,6 +22,9 @@ struct cmember {
 	struct ctype *type;
 	uint64_t bit_offset;
 	unsigned bit_size; /* 0 unless it is a bit-field */
+
+	/* Of a virtual base: its offset is a word, this far before where the object's first word points. */
+	unsigned table_slot, word_size;
 };
 
 struct cmember_list VEC_OF(struct cmember);
@@ -40,7 +43,8 @@ struct ctype {
 	void *reader;
 	uint64_t id;
 	struct ctype *target;
-	struct cmember_list members;
+	struct cmember_list members, virtual_bases;
+	bool has_own_rules; /* for being passed and returned, which are not those of its members */
 };
 
 /* What a pointer points to, an array holds, or a function returns. */

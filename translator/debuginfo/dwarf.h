@@ -35,6 +35,7 @@ struct code_point {
 	uint64_t statement_address; /* of an address: where the statement that has it starts */
 	uint64_t return_address; /* of a callee: where this call returns to; 0 if it is inlined */
 	const struct code_point *caller; /* of a callee */
+	bool is_line; /* it was found by its line, which may have other copies */
 	bool is_inlined;
 	bool is_external;
 	bool is_unmarked; /* its line has code but starts no statement, so the compiler may have moved it */

@@ -115,22 +115,29 @@ uint64_t dwarf_outer_entry(const struct dwarf_function *function)
 	return dwarf_outer_function(function)->entry;
 }
 
+bool dwarf_changes_arguments(const struct dwarf_function *function)
+{
+	Dwarf_Die die = function->die;
+
+	return function->inlined_in ||
+	       die_number(&die, DW_AT_calling_convention, DW_CC_normal) == DW_CC_nocall;
+}
+
 /* Every clone has an abstract origin, which is quicker to look for than its symbol. */
 bool dwarf_may_drop_result(const struct dwarf_function *function)
 {
 	Dwarf_Die die = function->die;
 
-	return dwarf_hasattr(&die, DW_AT_abstract_origin) &&
-	       strstr(symbol_of(function) ?: "", ".isra");
+	return dwarf_changes_arguments(function) || (dwarf_hasattr(&die, DW_AT_abstract_origin) &&
+						     strstr(symbol_of(function) ?: "", ".isra"));
 }
 
 bool dwarf_keeps_convention(const struct dwarf_function *function)
 {
-	Dwarf_Die die = function->die, unit;
-	Dwarf_Attribute producer;
+	Dwarf_Die die = function->die;
 	const char *symbol;
 
-	if (function->inlined_in ||
+	if (function->inlined_in || dwarf_language_of(function) == LANGUAGE_GO ||
 	    die_number(&die, DW_AT_calling_convention, DW_CC_normal) != DW_CC_normal)
 		return false;
 	symbol = dwarf_hasattr(&die, DW_AT_abstract_origin) ? symbol_of(function) : function->name;
@@ -138,10 +145,7 @@ bool dwarf_keeps_convention(const struct dwarf_function *function)
 		return false;
 	/* GCC renames a function whose arguments it changes. Others may change a local one silently. */
 	return die_flag(&die, DW_AT_external) || dwarf_needs_prologue(function) ||
-	       starts_with(
-		       dwarf_formstring(dwarf_attr(dwarf_diecu(&die, &unit, NULL, NULL), DW_AT_producer, &producer)) ?:
-			       "",
-		       "GNU ");
+	       dwarf_is_from_gcc(function);
 }
 
 static void find_labels(const struct code_point *function, Dwarf_Die *scope, const char *pattern,

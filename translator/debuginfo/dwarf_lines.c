@@ -14,6 +14,7 @@ static struct line_row read_row(Dwarf_Lines *lines, size_t position, bool *ends_
 	dwarf_lineaddr(line, &address);
 	row.address = address;
 	dwarf_lineno(line, &row.line);
+	dwarf_linecol(line, &row.column);
 	dwarf_linebeginstatement(line, &row.is_statement);
 	dwarf_lineprologueend(line, &row.ends_prologue);
 	dwarf_lineendsequence(line, ends_sequence);
@@ -77,6 +78,14 @@ static int line_limit(const struct dwarf_function *function)
 	return limit;
 }
 
+bool dwarf_function_has_row(const struct dwarf_function *function, const struct line_row *row)
+{
+	if (!function->line_limit)
+		((struct dwarf_function *)function)->line_limit = line_limit(function);
+	return row->line >= function->line && row->line < function->line_limit &&
+	       streq(row->source, function->source);
+}
+
 static int compare_lines(const void *left, const void *right)
 {
 	return ((const struct code_point *)left)->line - ((const struct code_point *)right)->line;
@@ -87,18 +96,18 @@ static struct code_points find_lines(const struct dwarf_function *function, bool
 	struct line_rows rows = dwarf_function_rows(function);
 	struct code_point point = dwarf_function_point(function);
 	uint64_t body = point.body_address;
-	int limit = line_limit(function);
 	struct code_points points = {};
 
 	vec_for_each(row, &rows) {
 		bool seen = false;
 
-		if ((only_statements && !row.is_statement) || row.line < function->line ||
-		    row.line >= limit || !streq(row.source, function->source))
+		if ((only_statements && !row.is_statement) ||
+		    !dwarf_function_has_row(function, &row))
 			continue;
 		vec_for_each(earlier, &points)
 			seen |= earlier.line == row.line;
 		point.line = row.line;
+		point.is_line = true;
 		point.is_unmarked = !only_statements;
 		point.address = row.address;
 		point.body_address = row.address == function->entry ? body : row.address;

@@ -314,7 +314,7 @@ struct dwarf_expression dwarf_location(const struct dwarf_variable *variable,
 	    dwarf_thread_offset(variable->file, &die, &offset))
 		return in_thread_block(variable->file->arena, offset);
 	if (function && !function->inlined_in && address == function->entry &&
-	    dwarf_is_frame_slot(function, &die))
+	    die_is_frame_slot(function, &die))
 		return (struct dwarf_expression){};
 	return copy_value((struct copier){ .file = variable->file,
 					   .function = function,

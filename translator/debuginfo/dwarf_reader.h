@@ -6,6 +6,7 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 
+#include "debuginfo/dwarf_layout.h"
 #include "debuginfo/dwarf_scope.h"
 
 /* Deeper than any compiler nests, so that damaged DWARF cannot exhaust the stack. */
@@ -51,6 +52,11 @@ struct dwarf_function {
 	const char *name, *source;
 	int line;
 	uint64_t entry;
+
+	/* Found when they are first needed. */
+	int line_limit;
+	enum line_style line_style;
+	bool has_line_style;
 };
 
 struct dwarf_functions VEC_OF(struct dwarf_function *);
@@ -97,25 +103,14 @@ struct ctype *dwarf_type_of(struct dwarf_file *file, Dwarf_Die *die);
 /* Every copy of a function in a unit, each before those that are inlined in it. */
 const struct dwarf_functions *dwarf_unit_functions(struct dwarf_file *file, Dwarf_Die *unit);
 
-/* A statement's first instruction, from the line table. */
-struct line_row {
-	uint64_t address;
-	const char *source;
-	int line;
-	bool is_statement, ends_prologue;
-};
-
-struct line_rows VEC_OF(struct line_row);
-
-/* The rows in the function's code, that of inlined callees too. */
-struct line_rows dwarf_function_rows(const struct dwarf_function *function);
+bool dwarf_is_from_gcc(const struct dwarf_function *function);
 
 /* As dwarf_function_lines(), but with every line that has an instruction. */
 struct code_points dwarf_function_code_lines(const struct dwarf_function *function);
 
 /* Whether the parameters' locations are slots in the frame that the prologue has yet to fill. */
 bool dwarf_needs_prologue(const struct dwarf_function *function);
-bool dwarf_is_frame_slot(const struct dwarf_function *function, Dwarf_Die *variable);
+bool die_is_frame_slot(const struct dwarf_function *function, Dwarf_Die *variable);
 
 /* Shell wildcards; a source pattern may leave out leading folders. */
 bool name_matches(const char *pattern, const char *name);

@@ -101,7 +101,7 @@ struct dwarf_variable *dwarf_find_global(struct dwarf_file *file, const char *na
 	return best_rank > 1 || (best_rank && *count == 1) ? new_variable(file, NULL, &best) : NULL;
 }
 
-bool dwarf_is_frame_slot(const struct dwarf_function *function, Dwarf_Die *variable)
+bool die_is_frame_slot(const struct dwarf_function *function, Dwarf_Die *variable)
 {
 	Dwarf_Die die = function->die;
 	Dwarf_Attribute attribute;
@@ -118,6 +118,14 @@ bool dwarf_is_frame_slot(const struct dwarf_function *function, Dwarf_Die *varia
 	return (int64_t)slot->number < 0 ||
 	       dwarf_getlocation(dwarf_attr(&die, DW_AT_frame_base, &attribute), &base, &count) ||
 	       !count || base->atom != DW_OP_call_frame_cfa;
+}
+
+bool dwarf_is_in_frame(const struct dwarf_variable *variable)
+{
+	Dwarf_Die die = *(const Dwarf_Die *)variable->die;
+
+	return variable->function &&
+	       die_is_frame_slot(dwarf_outer_function(variable->function), &die);
 }
 
 bool dwarf_needs_prologue(const struct dwarf_function *function)
@@ -137,7 +145,8 @@ bool dwarf_needs_prologue(const struct dwarf_function *function)
 		    dwarf_formblock(&location, &block))
 			return false;
 		has_slot |= dwarf_tag(&child) == DW_TAG_formal_parameter &&
-			    dwarf_is_frame_slot(function, &child);
+			    die_is_frame_slot(function, &child);
 	}
-	return has_slot;
+	/* Optimising, gcc names a slot for a structure that came in registers, and may never fill it. */
+	return has_slot && dwarf_line_style(function) != LINES_MARKED;
 }

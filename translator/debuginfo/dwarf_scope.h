@@ -50,6 +50,9 @@ struct dwarf_variable *dwarf_find_global(struct dwarf_file *file, const char *na
 struct dwarf_expression dwarf_location(const struct dwarf_variable *variable,
 				       const struct code_point *point, uint64_t address);
 
+/* Whether it has one place in its function's own frame, for the whole function. */
+bool dwarf_is_in_frame(const struct dwarf_variable *variable);
+
 /* How the canonical frame address is computed at @address; empty if that is not known. */
 struct dwarf_expression dwarf_frame_address(struct dwarf_file *file, uint64_t address);
 
@@ -61,6 +64,9 @@ struct ctype *dwarf_prototype(const struct dwarf_function *function);
 
 /* Whether the function takes its arguments and gives its result as its prototype says. */
 bool dwarf_keeps_convention(const struct dwarf_function *function);
+
+/* Whether the compiler says or shows that it has changed the arguments. */
+bool dwarf_changes_arguments(const struct dwarf_function *function);
 
 /* Whether this is a clone that may no longer compute its result. */
 bool dwarf_may_drop_result(const struct dwarf_function *function);

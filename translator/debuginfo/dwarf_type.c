@@ -46,6 +46,65 @@ static bool find_member_offset(Dwarf_Die *die, struct cmember *member)
 	return true;
 }
 
+/* Compilers write: dup, deref, the slot, minus, deref, plus. 0 if it is not so. */
+static unsigned virtual_base_slot(Dwarf_Die *die)
+{
+	Dwarf_Attribute location;
+	Dwarf_Op *operations;
+	size_t count;
+
+	if (dwarf_getlocation(dwarf_attr(die, DW_AT_data_member_location, &location), &operations,
+			      &count) ||
+	    count != 6 || operations[3].atom != DW_OP_minus)
+		return 0;
+	if (operations[2].atom >= DW_OP_lit0 && operations[2].atom <= DW_OP_lit31)
+		return operations[2].atom - DW_OP_lit0;
+	return operations[2].number;
+}
+
+/* A C++ class with a destructor, a copying constructor or a virtual function is passed by its address. */
+static bool is_special_method(Dwarf_Die *record, Dwarf_Die *method)
+{
+	const char *name = dwarf_diename(method) ?: "", *own = dwarf_diename(record) ?: "";
+	Dwarf_Die type;
+
+	if (*name == '~' || dwarf_hasattr(method, DW_AT_virtuality))
+		return die_number(method, DW_AT_defaulted, DW_DEFAULTED_no) !=
+			       DW_DEFAULTED_in_class ||
+		       dwarf_hasattr(method, DW_AT_virtuality);
+	if (!starts_with(own, name) || strcspn(own, "<") != strlen(name) ||
+	    dwarf_hasattr(method, DW_AT_artificial) ||
+	    die_number(method, DW_AT_defaulted, DW_DEFAULTED_no) == DW_DEFAULTED_in_class)
+		return false;
+	die_for_each_child(parameter, method)
+	{
+		if (die_follow(&parameter, DW_AT_type, &type) &&
+		    (dwarf_tag(&type) == DW_TAG_reference_type ||
+		     dwarf_tag(&type) == DW_TAG_rvalue_reference_type))
+			return true;
+	}
+	return false;
+}
+
+static bool has_own_rules(Dwarf_Die *record)
+{
+	uint64_t convention = die_number(record, DW_AT_calling_convention, DW_CC_normal);
+	Dwarf_Die unit;
+	int language = dwarf_srclang(dwarf_diecu(record, &unit, NULL, NULL));
+
+	if (language == DW_LANG_Rust || language == DW_LANG_Go)
+		return true;
+	if (convention != DW_CC_normal)
+		return convention != DW_CC_pass_by_value;
+	die_for_each_child(die, record)
+	{
+		if (dwarf_tag(&die) == DW_TAG_subprogram ? is_special_method(record, &die) :
+							   dwarf_hasattr(&die, DW_AT_virtuality))
+			return true;
+	}
+	return false;
+}
+
 static void complete(struct ctype *type)
 {
 	struct type_origin *origin = type->reader;
@@ -53,6 +112,8 @@ static void complete(struct ctype *type)
 
 	if (!ctype_is_record(type))
 		type->target = dwarf_type_of(file, &origin->die);
+	else
+		type->has_own_rules = has_own_rules(&origin->die);
 	die_for_each_child(die, &origin->die)
 	{
 		int tag = dwarf_tag(&die);
@@ -63,8 +124,14 @@ static void complete(struct ctype *type)
 		    dwarf_hasattr(&die, DW_AT_declaration))
 			continue;
 		member = (struct cmember){ dwarf_diename(&die) ?: "", dwarf_type_of(file, &die) };
-		if (find_member_offset(&die, &member))
+		if (find_member_offset(&die, &member)) {
 			vec_push(file->arena, &type->members, member);
+			continue;
+		}
+		member.table_slot = virtual_base_slot(&die);
+		member.word_size = file->instructions ? file->instructions->word_size : 8;
+		if (member.table_slot)
+			vec_push(file->arena, &type->virtual_bases, member);
 	}
 }
 

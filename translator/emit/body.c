@@ -161,6 +161,7 @@ void emit_function(struct emitter *emitter, const struct function *function, str
 						 function->body.effects.recurses);
 
 	coder.function = function;
+	coder.asks_to_act = emitter->repeats_handlers;
 	coder.may_fail = nests;
 	if (function->type != TYPE_NONE)
 		line(&coder,
@@ -227,6 +228,7 @@ const char *emit_handler(struct emitter *emitter, const struct handler *handler,
 	struct coder coder = new_coder(emitter, body);
 
 	coder.handler = handler;
+	coder.asks_to_act = body_may_repeat(handler, body);
 	line(&coder, "char *tw_frame = c->frames;");
 	if (coder.counts_statements)
 		line(&coder, "c->actions = %s;",

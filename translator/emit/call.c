@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Calls: to script functions, to the runtime, and into embedded C. */
 #include "emit/emitter.h"
+#include "sema/passes.h"
 
 const char *function_name(struct arena *arena, const struct function *function)
 {
@@ -22,12 +23,17 @@ static void call_one(struct coder *coder, const struct node *call, const struct 
 	struct emitter *emitter = coder->emitter;
 	const struct frame_size *frame = &emitter->function_frames[function->number];
 	bool not_yet_emitted = coder->function && function->number >= coder->function->number;
+	bool acts = acts_itself(function->body.code);
 
+	if (acts && coder->asks_to_act && function->type == TYPE_STRING)
+		line(coder, "*%s = 0;", result);
+	open_action(coder, acts);
 	line(coder, "%s%s%s(c, tw_frame + TW_FRAME_SIZE(%u, %u)%s%s%s);",
 	     function->type == TYPE_LONG ? result : "", function->type == TYPE_LONG ? " = " : "",
 	     function_name(coder->arena, function), coder->strings, coder->own.numbers,
 	     function->type == TYPE_STRING ? ", " : "", function->type == TYPE_STRING ? result : "",
 	     arguments);
+	close_action(coder, acts);
 	coder->callees.strings = MAX(coder->callees.strings, frame->strings);
 	coder->callees.numbers = MAX(coder->callees.numbers, frame->numbers);
 	if (not_yet_emitted || emitter->function_may_fail[function->number])
@@ -80,6 +86,11 @@ const char *emit_intrinsic(struct coder *coder, struct node *node)
 			    strings_join(coder->arena, &arguments, ", "));
 	if (node->header)
 		table_put(coder->arena, &coder->emitter->headers, node->header, node);
+	if (acts_itself(node) && coder->asks_to_act && !result)
+		call = arena_printf(coder->arena,
+				    node->type == TYPE_LONG ? "tw_may_act(c) ? %s : 0" :
+							      "if (tw_may_act(c)) %s",
+				    call);
 	if (node->type == TYPE_LONG)
 		result = new_number(coder, "%s", call);
 	else
@@ -116,6 +127,7 @@ const char *emit_embedded_expression(struct coder *coder, struct node *node)
 {
 	const char *code = embedded_code(coder->arena, node), *result;
 	bool is_ours = node->token->source->kind == SOURCE_STANDARD;
+	bool asks = coder->asks_to_act && acts_itself(node);
 
 	if (!is_ours)
 		line(coder, "tw_enter_embedded(c);");
@@ -123,9 +135,11 @@ const char *emit_embedded_expression(struct coder *coder, struct node *node)
 	define_arguments(coder, code);
 	if (node->type == TYPE_STRING) {
 		result = new_string(coder);
-		line(coder, "tw_string_set(%s, (%s));", result, code);
+		line(coder, "tw_string_set(%s, %s(%s));", result,
+		     asks ? "!tw_may_act(c) ? \"\" : " : "", code);
 	} else {
-		result = new_number(coder, "(long)(%s)", code);
+		result = new_number(coder, "%s(long)(%s)", asks ? "!tw_may_act(c) ? 0 : " : "",
+				    code);
 	}
 	undefine_arguments(coder, code);
 	if (!is_ours || !embedded_has_tag(node, "infallible"))

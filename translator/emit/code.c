@@ -39,6 +39,18 @@ void close_block(struct coder *coder)
 	line(coder, "}");
 }
 
+void open_action(struct coder *coder, bool acts)
+{
+	if (acts && coder->asks_to_act)
+		open_block(coder, "if (tw_may_act(c)) ");
+}
+
+void close_action(struct coder *coder, bool acts)
+{
+	if (acts && coder->asks_to_act)
+		close_block(coder);
+}
+
 const char *new_name(struct coder *coder, const char *prefix)
 {
 	return arena_printf(coder->arena, "%s%u", prefix, coder->next_name++);

@@ -140,11 +140,13 @@ const char *emit_aggregation(struct coder *coder, struct node *node)
 	const char *value = emit_expression(coder, node->right), *name = name_of(coder, node->left);
 	const char *kept = kept_statistics(coder->arena, global);
 
+	open_action(coder, true);
 	if (keys)
 		line(coder, "tw_stat_add(c, &%s.stats, %s->index, %s, %s);", name,
 		     place_entry(coder, node->left, keys), value, kept);
 	else
 		line(coder, "tw_stat_add(c, &%s, 0, %s, %s);", name, value, kept);
+	close_action(coder, true);
 	return value;
 }
 
@@ -164,16 +166,20 @@ void emit_delete(struct coder *coder, struct node *target)
 	const struct variable *variable = node_base(target)->variable;
 	const char *name = variable_storage(coder, variable);
 	bool is_element = target->kind == NODE_INDEX && !is_slice(&target->list);
+	const char *keys = NULL;
 
 	if (variable->arity && !is_element)
 		spend_on_pass(coder, target, name, "0");
+	if (variable->arity)
+		keys = emit_value_array(coder, &target->list, false);
+	open_action(coder, variable->storage == STORAGE_GLOBAL);
 	if (is_element)
-		line(coder, "%s_remove(%s);", name, find_entry(coder, target));
+		line(coder, "%s_remove(%s_find(%s));", name, name, keys);
 	else if (variable->arity)
-		line(coder, "tw_slice_remove(&%s, %s, %u);", name,
-		     emit_value_array(coder, &target->list, false), slice_mask(&target->list));
+		line(coder, "tw_slice_remove(&%s, %s, %u);", name, keys, slice_mask(&target->list));
 	else if (variable->type == TYPE_STATS)
 		line(coder, "tw_stat_clear(&%s, 0);", name);
 	else
 		line(coder, "%s%s = 0;", variable->type == TYPE_STRING ? "*" : "", name);
+	close_action(coder, variable->storage == STORAGE_GLOBAL);
 }

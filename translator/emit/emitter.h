@@ -21,6 +21,7 @@ struct emitter {
 	const struct emit_settings *settings;
 	int64_t string_size;
 	bool checks_nesting; /* every call counts towards MAXNESTING */
+	bool repeats_handlers; /* some may be run again, so functions ask before they act */
 	bool counts_always; /* MAXACTION was set, perhaps very low */
 	struct strings formats;
 	struct table format_numbers;
@@ -48,6 +49,7 @@ struct coder {
 	const char *on_error, *on_break, *on_continue; /* labels */
 	bool may_fail;
 	bool counts_statements;
+	bool asks_to_act;
 	struct VEC_OF(struct global_access) locks; /* in the order that they are taken */
 	bool holds_locks; /* on every path to here */
 };
@@ -59,6 +61,11 @@ void emit_kernel_lines(struct emitter *emitter, struct strbuf *out);
 void line(struct coder *coder, const char *format, ...) PRINTF_LIKE(2, 3);
 void open_block(struct coder *coder, const char *format, ...) PRINTF_LIKE(2, 3);
 void close_block(struct coder *coder);
+
+/* Around the C for what cannot be undone, which is left out of a run that only reads. */
+void open_action(struct coder *coder, bool acts);
+void close_action(struct coder *coder, bool acts);
+
 const char *new_name(struct coder *coder, const char *prefix);
 const char *new_number(struct coder *coder, const char *format, ...) PRINTF_LIKE(2, 3);
 const char *new_string(struct coder *coder);

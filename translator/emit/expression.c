@@ -144,21 +144,16 @@ static const char *emit_ternary(struct coder *coder, struct node *node)
 	return result;
 }
 
-/* The keys are evaluated first, then the value; the target is read last. */
-static const char *emit_assignment(struct coder *coder, struct node *node)
+/* Returns the assignment's value. */
+static const char *assign(struct coder *coder, struct node *node, const char *keys,
+			  const char *value)
 {
-	bool is_element = node->left->kind == NODE_INDEX;
-	/* Making room in a wrapping array may overwrite an element that a key or the value is in. */
-	bool wraps = is_element && node->left->left->variable->wraps;
-	const char *keys = is_element ? emit_value_array(coder, &node->left->list,
-							 wraps || has_effect(node->right)) :
-					NULL;
-	const char *value = emit_kept(coder, node->right, wraps), *target, *before;
+	const char *target, *before;
 
-	if (is_element && (node->op == OP_DIVIDE || node->op == OP_REMAINDER))
+	if (keys && (node->op == OP_DIVIDE || node->op == OP_REMAINDER))
 		arithmetic(coder, node, "0", value);
-	target = is_element ? emit_element_place(coder, node->left, keys) :
-			      variable_storage(coder, node->left->variable);
+	target = keys ? emit_element_place(coder, node->left, keys) :
+			variable_storage(coder, node->left->variable);
 	if (node->type == TYPE_STRING) {
 		line(coder, "tw_string_%s(%s, %s);", node->op == OP_CONCAT ? "append" : "copy",
 		     target, value);
@@ -172,6 +167,28 @@ static const char *emit_assignment(struct coder *coder, struct node *node)
 	value = arithmetic(coder, node, before, value);
 	store(coder, TYPE_LONG, target, value);
 	return node->flags & ASSIGN_POSTFIX ? before : value;
+}
+
+/* The keys are evaluated first, then the value; the target is read last. */
+static const char *emit_assignment(struct coder *coder, struct node *node)
+{
+	bool is_element = node->left->kind == NODE_INDEX;
+	/* Making room in a wrapping array may overwrite an element that a key or the value is in. */
+	bool wraps = is_element && node->left->left->variable->wraps;
+	const char *keys = is_element ? emit_value_array(coder, &node->left->list,
+							 wraps || has_effect(node->right)) :
+					NULL;
+	const char *value = emit_kept(coder, node->right, wraps), *result;
+
+	if (!coder->asks_to_act || !acts_itself(node))
+		return assign(coder, node, keys, value);
+	result = new_name(coder, "tw_t");
+	line(coder, "%s%s = %s;", node->type == TYPE_STRING ? "const char *" : "long ", result,
+	     value);
+	open_action(coder, true);
+	line(coder, "%s = %s;", result, assign(coder, node, keys, value));
+	close_action(coder, true);
+	return result;
 }
 
 const char *emit_expression(struct coder *coder, struct node *node)

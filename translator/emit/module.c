@@ -211,6 +211,9 @@ const char *emit_module(struct program *program, const struct emit_settings *set
 		arena_alloc(program->arena, program->functions.count * sizeof(struct frame_size));
 	emitter.function_may_fail =
 		arena_alloc(program->arena, program->functions.count * sizeof(bool));
+	vec_for_each(handler, &program->handlers)
+		emitter.repeats_handlers |= body_may_repeat(handler, &handler->body) ||
+					    body_may_repeat(handler, &handler->entry);
 	if (!emit_settings(&emitter, &out))
 		return NULL;
 	emit_code(&emitter, &code, &metadata);

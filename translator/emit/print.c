@@ -54,7 +54,8 @@ static void emit_record(struct coder *coder, unsigned number, const struct node_
 		if (argument->type == TYPE_STRING)
 			strbuf_printf(&size, " + tw_string_record_size(%s)",
 				      values.items[argument_at]);
-	line(coder, "unsigned char *%s = tw_output_reserve(c, %s);", at, size.data);
+	line(coder, "unsigned char *%s = %stw_output_reserve(c, %s);", at,
+	     coder->asks_to_act ? "c->restraint == TW_ONLY_READS ? 0 : " : "", size.data);
 	open_block(coder, "if (tw_likely(%s)) ", at);
 	line(coder, "%s = tw_put_code(%s, TW_RECORD_FORMAT + %u);", at, at, number);
 	vec_for_each(argument, arguments)

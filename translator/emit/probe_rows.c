@@ -33,6 +33,9 @@ const char *define_kind(struct emitter *emitter, const struct probe_kind *kind, 
 	add_truth(&fields, "is_syscall", kind->is_syscall);
 	add_truth(&fields, "is_return", kind->is_return);
 	add_truth(&fields, "has_result", kind->has_result);
+	add_truth(&fields, "in_user_code", kind->in_user_code);
+	add_truth(&fields, "is_go", kind->is_go);
+	add_truth(&fields, "lacks_convention", kind->lacks_convention);
 	name = table_get(&emitter->kind_names, fields.data);
 	if (name)
 		return name;
@@ -53,8 +56,8 @@ static bool is_internal(const struct program *program, const struct handler *han
 void emit_probe_row(struct emitter *emitter, const struct probe_row *row, struct strbuf *out)
 {
 	const struct handler *handler = row->handler;
-	const struct effects *effects =
-		row->at_entry ? &handler->entry.effects : &handler->body.effects;
+	const struct body *body = row->at_entry ? &handler->entry : &handler->body;
+	const struct effects *effects = &body->effects;
 	bool is_heavy = effects->loops || effects->recurses || effects->full_regs;
 
 	strbuf_printf(out, "\t{ .handler = %s, .kind = &%s,",
@@ -69,6 +72,12 @@ void emit_probe_row(struct emitter *emitter, const struct probe_row *row, struct
 		strbuf_puts(out, " | TW_PROBE_LAST");
 	if (effects->full_regs)
 		strbuf_puts(out, " | TW_PROBE_FULL_REGS");
+	if (body_may_repeat(handler, body))
+		strbuf_puts(out, " | TW_PROBE_READS_USER");
+	if (body_may_repeat(handler, body) && effects->reads_user_late)
+		strbuf_puts(out, " | TW_PROBE_REHEARSES");
+	if (effects->uses_arguments)
+		strbuf_puts(out, " | TW_PROBE_ARGUMENTS");
 	if (row->at_entry)
 		strbuf_puts(out, " | TW_PROBE_AT_ENTRY");
 	if (is_internal(emitter->program, handler))

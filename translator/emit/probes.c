@@ -24,6 +24,7 @@ struct probe_tables {
 	struct emitter *emitter;
 	struct strbuf *out;
 	struct table handler_names; /* from a handler's text */
+	struct table array_names; /* from the rows of a site's array */
 	struct VEC_OF(struct binding *) bindings;
 	unsigned probe_count;
 	struct strings handlers; /* of each probe */
@@ -94,6 +95,20 @@ static struct binding *binding_for(struct probe_tables *tables, const struct hoo
 	return vec_last(&tables->bindings);
 }
 
+static const char *define_array(struct probe_tables *tables, const struct site_field *field)
+{
+	struct arena *arena = tables->emitter->arena;
+	const char *name = table_get(&tables->array_names, field->rows);
+
+	if (name)
+		return name;
+	name = arena_printf(arena, "tw_array%zu", tables->array_names.count);
+	table_put(arena, &tables->array_names, field->rows, name);
+	strbuf_printf(tables->out, "static const %s %s[] = {\n%s\t{},\n};\n", field->row_type, name,
+		      field->rows);
+	return name;
+}
+
 static void add_run(struct probe_tables *tables, struct run run)
 {
 	struct arena *arena = tables->emitter->arena;
@@ -104,6 +119,8 @@ static void add_run(struct probe_tables *tables, struct run run)
 	vec_for_each(field, &run.attachment.site->fields) {
 		const char *value = field.string ? quoted(arena, field.string) : field.function;
 
+		if (field.rows)
+			value = define_array(tables, &field);
 		strbuf_printf(&fields, ", .%s = %s", field.name,
 			      value ?: number_literal(arena, field.number));
 		if (field.function)

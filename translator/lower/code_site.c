@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lower/code_site.h"
 
+#include "flow/slots.h"
 #include "lower/convention.h"
 #include "lower/location.h"
 #include "lower/place.h"
@@ -54,8 +55,19 @@ static const char *locate_at(struct probe_context *context, const struct site *s
 				   .at = at,
 				   .at_entry = is_at_entry(code) };
 	struct dwarf_expression expression = dwarf_location(variable, &code->point, code->address);
-	const char *problem = locate_expression(&locator, &expression, variable->type, place);
+	const char *problem =
+		slot_is_never_filled(code->file->instructions, variable, &expression) ?
+			"the debuginfo names a place for it that the code never fills" :
+			locate_expression(&locator, &expression, variable->type, place);
 
+	if (code->thunk && streq(variable->name, "this")) {
+		if (!problem && code->thunk->is_virtual)
+			return "this copy of the function is entered with a pointer to a virtual base";
+		if (!problem && place->kind == PLACE_VALUE)
+			place->node =
+				add_offset(context->arena, place->node, code->thunk->this_offset);
+		return problem;
+	}
 	if (problem && variable->is_parameter && locator.at_entry && keeps_convention(code) &&
 	    convention_locate(context, dwarf_prototype(code->point.function), variable->name, at,
 			      place))
@@ -170,8 +182,25 @@ static bool locate_result(struct probe_context *context, const struct site *site
 {
 	const struct code_site *code = site->data;
 
+	/* 32-bit code returns a structure of any size through a pointer. */
+	if (code->file->instructions->word_size == 4 && ctype_is_record(variable->type) &&
+	    dwarf_language_of(code->point.function) == LANGUAGE_C &&
+	    !dwarf_may_drop_result(code->point.function)) {
+		*place = (struct place){
+			.kind = PLACE_MEMORY,
+			.type = variable->type,
+			.node = extract_bits(
+				context->arena,
+				event_register(context, at,
+					       context->kernel->arch->convention.results[0]),
+				0, 32, false),
+			.in_user_space = true
+		};
+		return true;
+	}
 	if (code->file->instructions->word_size == 4 &&
-	    (variable->type->size > 4 || variable->type->kind == CTYPE_FLOAT))
+	    (ctype_is_record(variable->type) || variable->type->size > 4 ||
+	     variable->type->kind == CTYPE_FLOAT))
 		return diag_error(context->diag, at,
 				  "$return is a %s, which is not returned in one general register",
 				  variable->type->name);

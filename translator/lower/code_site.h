@@ -31,11 +31,18 @@ struct code_file {
 				       const struct token *at, unsigned offset);
 };
 
+/* A C++ thunk that has its function's code in it, and starts with another `this`. */
+struct thunk {
+	int64_t this_offset;
+	bool is_virtual; /* that is known only at run time */
+};
+
 /* The data of a site with the operations below. Its hook passes the code's registers as c->regs. */
 struct code_site {
 	const struct code_file *file;
 	struct code_point point;
 	uint64_t address; /* where the hook is: the point's address, or its body_address */
+	const struct thunk *thunk; /* where the hook is instead; or NULL */
 };
 
 /* Parameters, locals and globals. They also work at a function's very first instruction. */

@@ -6,12 +6,17 @@
 
 #define IN_REGISTERS_MAX 16 /* bytes of one value */
 
+static bool has_own_rules(struct ctype *type)
+{
+	return ctype_is_record(type) && ctype_members(type) && type->has_own_rules;
+}
+
 /* Floating-point members and packing change how a structure is passed. */
 static bool is_plain(struct ctype *type, int depth)
 {
 	if (type->kind == CTYPE_ARRAY)
 		return is_plain(ctype_target(type), depth + 1);
-	if (depth > IN_REGISTERS_MAX || starts_with(type->name, "class "))
+	if (depth > IN_REGISTERS_MAX || has_own_rules(type))
 		return false;
 	if (ctype_is_record(type))
 		vec_for_each(member, ctype_members(type))
@@ -44,8 +49,13 @@ bool convention_locate(struct probe_context *context, struct ctype *prototype, c
 	unsigned used = convention->large_result_is_argument &&
 			ctype_target(prototype)->size > IN_REGISTERS_MAX;
 	uint64_t stacked = convention->stack_arguments_offset;
+	struct ctype *result = ctype_target(prototype);
 	unsigned floats = 0;
 
+	/* It may or may not be returned through a hidden first argument. */
+	if (convention->large_result_is_argument && ctype_is_record(result) &&
+	    result->size <= IN_REGISTERS_MAX && !is_plain(result, 0) && result->in_user_space)
+		return false;
 	vec_for_each(parameter, ctype_members(prototype)) {
 		struct ctype *type = parameter.type;
 		uint64_t words = (type->size + 7) / 8;
@@ -90,8 +100,9 @@ bool convention_locate_result(struct probe_context *context, struct ctype *type,
 					    event_float_register(context, at, 0));
 		return true;
 	}
-	if (!is_plain(type, 0) ||
-	    (type->size > IN_REGISTERS_MAX && !arch->convention.large_result_is_argument))
+	if (type->size > IN_REGISTERS_MAX ?
+		    !arch->convention.large_result_is_argument || !ctype_is_record(type) :
+		    !is_plain(type, 0))
 		return diag_error(context->diag, at,
 				  "$return is a %s, which is not returned in general registers",
 				  type->name);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lower/place.h"
 
+#define BASES_DEPTH_MAX 16
 #define POINTER_IS_GONE \
 	"this pointer is optimised out here, though '->' and '[0]' can read what it points to"
 
@@ -63,7 +64,8 @@ static struct node *read_memory(struct arena *arena, const struct token *at,
 	while (size < 8 && place->bit_offset + place->bit_size > 8 * size)
 		size *= 2;
 	word = intrinsic(arena, at, place->in_user_space ? "tw_read_user" : "tw_read_kernel",
-			 INTRINSIC_MAY_FAIL | INTRINSIC_WRITABLE,
+			 INTRINSIC_MAY_FAIL | INTRINSIC_WRITABLE |
+				 (place->in_user_space ? INTRINSIC_READS_USER : 0),
 			 nodes(arena, place->node, node_number(arena, at, (int64_t)size)));
 	if (place->bit_size)
 		return extract_bits(arena, word, place->bit_offset, place->bit_size,
@@ -185,11 +187,60 @@ void place_enter(struct arena *arena, struct place *place, const struct cmember 
 	place->type = member->type;
 }
 
+static void enter_virtual_base(struct arena *arena, struct place *place, const struct cmember *base)
+{
+	const struct token *at = place->node->token;
+	struct ctype word = { .kind = CTYPE_INTEGER, .size = base->word_size, .is_signed = true };
+	struct node *saved = evaluate_once(arena, &place->node);
+	struct place table = { .kind = PLACE_MEMORY,
+			       .type = &word,
+			       .node = node_clone(arena, place->node),
+			       .in_user_space = true };
+
+	table.node = add_offset(
+		arena, extract_bits(arena, read_memory(arena, at, &table), 0, 8 * word.size, false),
+		-(int64_t)base->table_slot);
+	place->node = evaluate_after(
+		arena, saved,
+		node_binary(arena, OP_ADD, place->node, read_memory(arena, at, &table)));
+	place->type = base->type;
+}
+
+/* Looks in the virtual bases too, and in those of the other bases. */
+static bool enter_member(struct arena *arena, struct place *place, const char *name, int depth)
+{
+	struct cmember member;
+
+	if (ctype_find_member(place->type, name, &member)) {
+		place_enter(arena, place, &member);
+		return true;
+	}
+	if (place->kind != PLACE_MEMORY || depth == BASES_DEPTH_MAX)
+		return false;
+	for (int is_virtual = 0; is_virtual < 2; is_virtual++) {
+		vec_for_each(base,
+			     (is_virtual ? &place->type->virtual_bases : &place->type->members)) {
+			struct place inner = *place;
+
+			if (*base.name || !ctype_is_record(base.type))
+				continue;
+			if (is_virtual)
+				enter_virtual_base(arena, &inner, &base);
+			else
+				place_enter(arena, &inner, &base);
+			if (enter_member(arena, &inner, name, depth + 1)) {
+				*place = inner;
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
 bool place_member(struct probe_context *context, const struct token *at, struct place *place,
 		  const char *name)
 {
 	struct strings names = {};
-	struct cmember member;
 
 	while (place->type->kind == CTYPE_POINTER)
 		if (!place_follow(context, at, place))
@@ -201,10 +252,8 @@ bool place_member(struct probe_context *context, const struct token *at, struct 
 			context->diag, at,
 			"'->%s' needs a structure or a union, not a %s; @cast can give it a type",
 			name, place->type->name);
-	if (ctype_find_member(place->type, name, &member)) {
-		place_enter(context->arena, place, &member);
+	if (enter_member(context->arena, place, name, 0))
 		return true;
-	}
 	ctype_member_names(context->arena, place->type, &names);
 	diag_error(context->diag, at, "%s has no member '%s'%s", place->type->name, name,
 		   names.count ? "" : ", or is not described");

@@ -32,7 +32,7 @@ static void print_string(struct printer *printer, const struct place *place)
 	struct node *address = place_read(printer->context, printer->at, place), *text;
 
 	text = intrinsic(
-		arena, printer->at, "tw_show_string", 0,
+		arena, printer->at, "tw_show_string", INTRINSIC_READS_USER,
 		nodes(arena, address,
 		      node_number(arena, printer->at, is_array ? (int64_t)place->type->count : 0),
 		      node_number(arena, printer->at, is_user)));

@@ -45,6 +45,21 @@ void site_set_function(struct probe_context *context, struct site *site, const c
 		 (struct site_field){ .name = field, .function = function });
 }
 
+void site_set_array(struct probe_context *context, struct site *site, const char *field,
+		    const char *type, const char *rows)
+{
+	vec_push(context->arena, &site->fields,
+		 (struct site_field){ .name = field, .rows = rows, .row_type = type });
+}
+
+bool site_has_field(const struct site *site, const char *field)
+{
+	vec_for_each(known, &site->fields)
+		if (streq(known.name, field))
+			return true;
+	return false;
+}
+
 void site_make_return(struct probe_context *context, struct site *site)
 {
 	site->kind.type = site->hook->return_type;

@@ -59,6 +59,9 @@ struct probe_kind {
 	bool is_syscall; /* the event's words are the call's arguments and its result */
 	bool is_return; /* of a function */
 	bool has_result;
+	bool in_user_code; /* the event's words are those of runtime/shared/user_site.h */
+	bool is_go;
+	bool lacks_convention; /* it is inlined, or the compiler has changed its arguments */
 };
 
 /* A kind of hook in runtime/sources. */
@@ -74,12 +77,14 @@ struct hook {
 	bool is_scripts_own; /* it fires through tw_fire_unscoped(), for no event that is traced */
 	bool uses_kprobes; /* or ftrace */
 	bool waits_for_tables; /* it can sleep until staprun has read a user file */
+	bool waits_for_pages; /* it runs a handler again, once the user memory that it reads is there */
 };
 
 /* An initialiser in the hook's site structure. */
 struct site_field {
 	const char *name;
-	const char *string, *function; /* with neither, the number */
+	const char *string, *function, *rows; /* with none of them, the number */
+	const char *row_type;
 	int64_t number;
 };
 
@@ -168,6 +173,12 @@ void probe_add_c(struct probe_context *context, const char *line);
 /* To a function that probe_add_c() has defined. */
 void site_set_function(struct probe_context *context, struct site *site, const char *field,
 		       const char *function);
+
+/* To an array of @type. @rows is the C of its initialisers; a row of zeros is added. */
+void site_set_array(struct probe_context *context, struct site *site, const char *field,
+		    const char *type, const char *rows);
+
+bool site_has_field(const struct site *site, const char *field);
 
 /* Has the site fire when its function returns. site->entry is what it was until now. */
 void site_make_return(struct probe_context *context, struct site *site);

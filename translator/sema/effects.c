@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What each body may do, with all that it calls; and from that, the locks that it needs. */
+#include "runtime/shared/format.h"
 #include "sema/passes.h"
 
 #define STATEMENTS_MANY 1000000U
@@ -29,6 +30,18 @@ static bool is_visible_itself(const struct node *node)
 	default:
 		return false;
 	}
+}
+
+bool acts_itself(const struct node *node)
+{
+	struct node *target = node->kind == NODE_ASSIGN || node->kind == NODE_DELETE ?
+				      node_base(node->child[0]) :
+				      NULL;
+
+	if (target)
+		return target->variable && target->variable->storage == STORAGE_GLOBAL;
+	return (node->kind == NODE_EMBEDDED || node->kind == NODE_INTRINSIC) &&
+	       is_visible_itself(node);
 }
 
 bool has_own_effect(const struct node *node)
@@ -92,6 +105,8 @@ static void add_callee(struct finder *finder, const struct function *callee)
 	raise_flag(finder, &effects->aborts, added->aborts);
 	raise_flag(finder, &effects->full_regs, added->full_regs);
 	raise_flag(finder, &effects->uses_site, added->uses_site);
+	raise_flag(finder, &effects->uses_file, added->uses_file);
+	raise_flag(finder, &effects->uses_arguments, added->uses_arguments);
 	if (added != effects)
 		vec_for_each(use, &added->globals)
 			add_access(finder, use.variable, use.access);
@@ -115,6 +130,48 @@ static bool is_tagged(const struct node *node, const char *tag)
 	return node->kind == NODE_EMBEDDED && embedded_has_tag(node, tag);
 }
 
+static bool depends_on_file(const struct node *node)
+{
+	return node->kind == NODE_OPERATOR && streq(node->text, "@cast") && node->list.count == 2 &&
+	       node->token->source->kind != SOURCE_STANDARD;
+}
+
+static bool reads_user_itself(const struct node *node)
+{
+	if (node->kind == NODE_PRINT && (node->flags & PRINT_FORMATTED)) {
+		char types[TW_FORMAT_ARGS_MAX + 1] = "";
+
+		tw_format_signature(node->text, types);
+		return strchr(types, 'm');
+	}
+	return is_tagged(node, "user_memory") ||
+	       (node->kind == NODE_INTRINSIC && (node->flags & INTRINSIC_READS_USER));
+}
+
+static void add_step(struct finder *finder, struct effects step)
+{
+	struct effects *effects = finder->effects;
+
+	raise_flag(finder, &effects->reads_user_late,
+		   step.reads_user_late || (step.reads_user && effects->acts));
+	raise_flag(finder, &effects->reads_user, step.reads_user);
+	raise_flag(finder, &effects->acts, step.acts);
+}
+
+/* After the node's operands, so in the order of running. */
+static void add_steps(struct finder *finder, const struct node *node)
+{
+	struct effects *effects = finder->effects;
+
+	add_step(finder, (struct effects){ .reads_user = reads_user_itself(node),
+					   .acts = acts_itself(node) });
+	if (node->kind == NODE_CALL && node->overloads)
+		vec_for_each(function, node->overloads)
+			add_step(finder, function->body.effects);
+	if (node->kind == NODE_FOR || node->kind == NODE_FOREACH)
+		add_step(finder, (struct effects){ .reads_user = effects->reads_user });
+}
+
 static void find_in(struct finder *finder, struct node *node, unsigned access)
 {
 	struct effects *effects = finder->effects;
@@ -122,6 +179,8 @@ static void find_in(struct finder *finder, struct node *node, unsigned access)
 	raise_flag(finder, &effects->visible, is_visible_itself(node));
 	raise_flag(finder, &effects->loops, node->kind == NODE_FOR || node->kind == NODE_FOREACH);
 	raise_flag(finder, &effects->uses_site, depends_on_site(node));
+	raise_flag(finder, &effects->uses_file, depends_on_file(node));
+	raise_flag(finder, &effects->uses_arguments, is_tagged(node, "arguments"));
 	raise_flag(finder, &effects->uses_run_state,
 		   op_is_match(node->op) || is_tagged(node, "run_state"));
 	raise_flag(finder, &effects->aborts, is_tagged(node, "aborts"));
@@ -150,6 +209,7 @@ static void find_in(struct finder *finder, struct node *node, unsigned access)
 			inner = ACCESS_WRITE;
 		find_in(finder, *slot, inner);
 	}
+	add_steps(finder, node);
 }
 
 static bool update(struct program *program, struct body *body, const struct function *function)

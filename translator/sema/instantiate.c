@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Lowers $variables. A handler that has any is copied for each of its sites, and so is each function
- * with any that it calls. Pointers' C types follow assignments and returns, in source order.
+ * with any that it calls; for a @cast, once for each probed file. Pointers' C types follow
+ * assignments and returns, in source order.
  */
+#include "lower/code_site.h"
 #include "lower/lower.h"
 #include "sema/passes.h"
 
@@ -63,6 +65,20 @@ static struct function *copy_for_site(struct instance *instance, struct function
 	return copy;
 }
 
+static struct function *copy_for_file(struct instance *instance, struct function *original)
+{
+	struct program *program = instance->program;
+	const char *key = arena_printf(program->arena, "%p %p", original,
+				       site_file(program->context, instance->lowering.site));
+	struct function *copy = table_get(&program->file_copies, key);
+
+	if (!copy) {
+		copy = copy_for_site(instance, original);
+		table_put(program->arena, &program->file_copies, key, copy);
+	}
+	return copy;
+}
+
 static bool lower_call(struct instance *instance, struct node *call)
 {
 	struct function *caller = instance->function;
@@ -73,6 +89,8 @@ static bool lower_call(struct instance *instance, struct node *call)
 	vec_for_each(function, call->overloads) {
 		if (function->body.effects.uses_site && !function->lowered)
 			function = copy_for_site(instance, function);
+		else if (function->body.effects.uses_file && !function->lowered)
+			function = copy_for_file(instance, function);
 		vec_push(instance->program->arena, &lowered, function);
 		if (function->lowered)
 			continue;
@@ -205,26 +223,43 @@ static bool lower_handler(struct program *program, struct handler *handler)
 	return fine;
 }
 
+/* How many attachments from @first on can share one copy of the handler. */
+static unsigned count_alike(struct program *program, const struct handler *template, unsigned first)
+{
+	const struct effects *effects = &template->body.effects;
+	const struct attachment *rest = template->attachments.items + first;
+	unsigned count = 1, left = template->attachments.count - first;
+
+	if (template->lowered || (!effects->uses_site && !effects->uses_file))
+		return left;
+	while (!effects->uses_site && count < left &&
+	       site_file(program->context, rest[count].site) ==
+		       site_file(program->context, rest->site))
+		count++;
+	return count;
+}
+
 void instantiate_handlers(struct program *program)
 {
 	struct handler_list templates = program->handlers;
 
 	program->handlers = (struct handler_list){};
 	vec_for_each(template, &templates) {
-		if (template->lowered || !template->body.effects.uses_site ||
-		    template->attachments.count == 1) {
+		if (count_alike(program, template, 0) == template->attachments.count) {
 			if (!template->lowered)
 				lower_handler(program, template);
 			vec_push(program->arena, &program->handlers, template);
 			continue;
 		}
-		vec_for_each(attachment, &template->attachments) {
+		for (unsigned next = 0; next < template->attachments.count;) {
 			struct handler *handler =
 				arena_new(program->arena, struct handler, .probe = template->probe,
 					  .family = template->family, .chain = template->chain,
 					  .body = copy_body(program, &template->body, 0));
 
-			vec_push(program->arena, &handler->attachments, attachment);
+			for (unsigned count = count_alike(program, template, next); count; count--)
+				vec_push(program->arena, &handler->attachments,
+					 template->attachments.items[next++]);
 			vec_push(program->arena, &program->handlers, handler);
 			if (!lower_handler(program, handler) && !program->context->listing)
 				break;

@@ -29,6 +29,10 @@ void find_usage(struct program *program);
 
 /* effects.c: needs find_usage(). */
 void find_effects(struct program *program);
+
+/* Whether the node, its operands and callees aside, does what cannot be undone. Output can be. */
+bool acts_itself(const struct node *node);
+
 bool has_effect(const struct node *node);
 bool has_own_effect(const struct node *node); /* apart from its operands' */
 

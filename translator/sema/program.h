@@ -50,6 +50,7 @@ struct program {
 	struct VEC_OF(struct body *) bodies; /* of all the handlers and functions */
 	struct function_list
 		unbound; /* found to be called, and waiting for their names to be bound */
+	struct table file_copies; /* of functions whose @casts depend on the probed file */
 	struct table families; /* from a point's first component to the families' forms */
 	bool simplified; /* at least once */
 	unsigned regex_steps; /* of the longest regular expression */
@@ -70,6 +71,14 @@ static inline bool handler_is_exclusive(const struct handler *handler)
 	const struct hook *hook = handler->attachments.items[0].site->hook;
 
 	return !hook || hook->exclusive;
+}
+
+/* Whether @body, which is one of the handler's two, is run again after a page has come in. */
+static inline bool body_may_repeat(const struct handler *handler, const struct body *body)
+{
+	const struct hook *hook = handler->attachments.items[0].site->hook;
+
+	return hook && hook->waits_for_pages && body->effects.reads_user;
 }
 
 /* How many sorted loops over the same array can be in progress inside this one. */

@@ -96,6 +96,7 @@ enum node_flag {
 	INTRINSIC_MAY_FAIL = 1 << 7,
 	INTRINSIC_HAS_EFFECT = 1 << 8,
 	INTRINSIC_FULL_REGS = 1 << 9,
+	INTRINSIC_READS_USER = 1 << 25,
 	PRINT_RECORD = 1 << 24, /* text is "NAME", then "\tKIND FIELD" for each value */
 	IF_IS_PROBE_CONDITION = 1 << 16,
 	PRAGMA_WRITES = 1 << 17,

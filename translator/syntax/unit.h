@@ -66,6 +66,11 @@ struct effects {
 	bool uses_run_state; /* it needs runtime/script/run_state.h */
 	bool aborts;
 	bool uses_site; /* it has a $variable or the like */
+	bool uses_file; /* it has a @cast that means the probed file's type */
+	bool uses_arguments; /* by their numbers */
+	bool acts; /* it does something that cannot be undone; output can be */
+	bool reads_user;
+	bool reads_user_late; /* perhaps after it has acted */
 	unsigned statements; /* at most, if it does not loop */
 	unsigned call_depth;
 };

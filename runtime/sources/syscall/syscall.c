@@ -8,6 +8,7 @@
 #include "compat/tracepoints.h"
 #include "core/source.h"
 #include "core/tracepoint_hook.h"
+#include "holding.h"
 
 #define TW_NUMBERS 512
 #define TW_NUMBER_OTHER TW_NUMBERS
@@ -20,6 +21,7 @@
 struct tw_call_sites {
 	const struct tw_syscall_site *entry, *exit;
 	bool is_remembered; /* its return needs to know about its entry */
+	bool entry_reads_user, exit_reads_user;
 };
 
 /* A task takes one with cmpxchg, and then only that task touches it and its saved values. */
@@ -70,27 +72,56 @@ static bool tw_call_ends_task(int number)
 	return number == __NR_exit || number == __NR_exit_group;
 }
 
-static noinline void tw_remember_call(const struct tw_call_sites *call, struct pt_regs *regs,
-				      long number)
+/* NULL if there is nothing more to do for it at its entry. */
+static __always_inline struct tw_pending *tw_pending_take(const struct tw_call_sites *call,
+							  long number)
 {
 	struct tw_pending *pending = tw_pending_first(), *end = pending + TW_PENDING_REACH;
-	ulong args[TW_SYSCALL_WORDS];
 
 	if (tw_call_ends_task(number))
-		return;
+		return NULL;
 	while (READ_ONCE(pending->task) || cmpxchg(&pending->task, NULL, current)) {
 		if (++pending == end) {
 			atomic_long_inc(&tw_state.missed);
-			return;
+			return NULL;
 		}
 	}
 	pending->call = call;
 	pending->number = number;
-	if (!call->exit || !call->exit->site.entry_probes)
-		return;
-	if (!tw_describe_call(args, call->exit, regs, number, tw_arch_syscall_is_32_bit()) ||
-	    !tw_fire(call->exit->site.entry_probes, NULL, args, tw_pending_saved(pending)))
+	return call->exit && call->exit->site.entry_probes ? pending : NULL;
+}
+
+static noinline void tw_remember_call(const struct tw_call_sites *call, struct pt_regs *regs,
+				      long number)
+{
+	struct tw_pending *pending = tw_pending_take(call, number);
+	ulong args[TW_SYSCALL_WORDS];
+
+	if (pending &&
+	    (!tw_describe_call(args, call->exit, regs, number, tw_arch_syscall_is_32_bit()) ||
+	     !tw_fire(call->exit->site.entry_probes, NULL, args, tw_pending_saved(pending))))
 		smp_store_release(&pending->task, NULL);
+}
+
+static noinline void tw_enter_patiently(const struct tw_call_sites *call, struct pt_regs *regs,
+					long number)
+{
+	struct tw_pending *pending = call->is_remembered ? tw_pending_take(call, number) : NULL;
+	bool is_32_bit = tw_arch_syscall_is_32_bit();
+	struct tw_entering entering = {};
+	struct tw_entry_step *step = entering.steps;
+
+	if (call->entry && tw_describe_call(step->args, call->entry, regs, number, is_32_bit))
+		step->probes = call->entry->site.probes;
+	step++;
+	if (pending && tw_describe_call(step->args, call->exit, regs, number, is_32_bit)) {
+		step->probes = call->exit->site.entry_probes;
+		step->saved = tw_pending_saved(pending);
+		step->owner = &pending->task;
+	} else if (pending) {
+		smp_store_release(&pending->task, NULL);
+	}
+	tw_entering_begin(&entering);
 }
 
 static void tw_syscall_entered(void *unused, struct pt_regs *regs, long number)
@@ -99,6 +130,10 @@ static void tw_syscall_entered(void *unused, struct pt_regs *regs, long number)
 	const struct tw_call_sites *call = tw_call_of(is_32_bit, number, regs);
 	ulong args[TW_SYSCALL_WORDS];
 
+	if (unlikely(call->entry_reads_user)) {
+		tw_enter_patiently(call, regs, number);
+		return;
+	}
 	if (call->entry && tw_describe_call(args, call->entry, regs, number, is_32_bit))
 		tw_gate_fire(call->entry->site.probes, (struct tw_event){ .args = args });
 	if (unlikely(call->is_remembered))
@@ -137,12 +172,15 @@ static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 	site = call->exit;
 	if (site && (pending || !site->site.entry_probes) && (result || !site->forks) &&
 	    tw_describe_call(args, site, regs, number, is_32_bit)) {
+		struct tw_event event = { .args = args,
+					  .saved = pending ? tw_pending_saved(pending) : NULL };
+
 		args[TW_SYSCALL_RESULT] =
 			syscall_get_error(current, regs) ?: syscall_get_return_value(current, regs);
-		tw_gate_fire(
-			site->site.probes,
-			(struct tw_event){ .args = args,
-					   .saved = pending ? tw_pending_saved(pending) : NULL });
+		if (TW_SYSCALL_HOOKS_SLEEP && unlikely(call->exit_reads_user))
+			tw_fire_patiently(site->site.probes, event);
+		else
+			tw_gate_fire(site->site.probes, event);
 	}
 	if (pending)
 		smp_store_release(&pending->task, NULL);
@@ -156,10 +194,19 @@ static struct tw_tracepoint_hook tw_exit_hook = { .name = "sys_exit", .callback 
 static struct tw_tracepoint_hook tw_entry_hook = { .name = "sys_enter",
 						   .callback = tw_syscall_entered };
 
+static bool tw_site_reads_user_at_entry(const struct tw_syscall_site *site)
+{
+	return tw_probes_have(site->is_return ? site->site.entry_probes : site->site.probes,
+			      TW_PROBE_READS_USER);
+}
+
 static void tw_call_set(struct tw_call_sites *call, const struct tw_syscall_site *site)
 {
 	*(site->is_return ? &call->exit : &call->entry) = site;
 	call->is_remembered |= site->site.entry_probes != NULL;
+	call->entry_reads_user |= tw_site_reads_user_at_entry(site);
+	call->exit_reads_user |=
+		site->is_return && tw_probes_have(site->site.probes, TW_PROBE_READS_USER);
 }
 
 static void tw_calls_add(const struct tw_syscall_site *site)
@@ -234,12 +281,14 @@ static bool tw_any_call_is_remembered(void)
 static int tw_syscall_attach(const struct tw_binding *binding)
 {
 	const struct tw_syscall_site *sites = binding->sites;
+	bool reads_user = false;
 	size_t returns = 0;
 	int error = 0;
 
 	for (size_t i = 0; i < binding->count; i++) {
 		tw_calls_add(&sites[i]);
 		returns += sites[i].is_return;
+		reads_user |= tw_site_reads_user_at_entry(&sites[i]);
 	}
 	for (size_t i = 0; i < binding->count; i++)
 		tw_calls_add_stand_in(&sites[i]);
@@ -251,7 +300,9 @@ static int tw_syscall_attach(const struct tw_binding *binding)
 			return -ENOMEM;
 		tw_pending_values = (char *)(tw_pending + TW_PENDING_COUNT);
 	}
-	if (returns)
+	if (reads_user)
+		error = tw_holding_attach();
+	if (!error && returns)
 		error = tw_tracepoint_hook_require(&tw_exit_hook);
 	if (!error && (returns < binding->count || tw_pending))
 		error = tw_tracepoint_hook_require(&tw_entry_hook);
@@ -262,7 +313,7 @@ static void tw_syscall_detach(void)
 {
 	tw_tracepoint_hook_detach(&tw_entry_hook);
 	tw_tracepoint_hook_detach(&tw_exit_hook);
-	tracepoint_synchronize_unregister();
+	tw_holding_detach();
 }
 
 const struct tw_source tw_syscall_source = { .attach = tw_syscall_attach,

@@ -57,6 +57,10 @@ static void tw_process_fire(enum tw_process_event event, const unsigned long *ar
 			continue;
 		if (BIT(event) & (TW_BEGINS | TW_ENDS))
 			tw_fire_early(hook->site->site.probes, task_pt_regs(current), args);
+		else if (TW_SYSCALL_HOOKS_SLEEP)
+			tw_fire_patiently(
+				hook->site->site.probes,
+				(struct tw_event){ .regs = task_pt_regs(current), .args = args });
 		else
 			tw_fire(hook->site->site.probes, task_pt_regs(current), args, NULL);
 	}

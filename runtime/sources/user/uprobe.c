@@ -1,270 +1,326 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The callbacks run in the probed thread, in process context, and may sleep. */
-#include "uprobe.h"
+/* From sites to the actions at their instructions. Process context, under the session's mutex. */
+#include "private.h"
 
-#include "compat/uprobes.h"
-#include "uprobe_calls.h"
-#include "user/scope.h"
+// NOLINTBEGIN(bugprone-suspicious-include)
+/* One unit, since the kernel's headers take longer to compile than it does. Each uses those before it. */
+#include "sources/user/parts/notes.c"
 
-struct tw_user_hook {
-	struct tw_user_probe at_site;
-	struct tw_user_probe
-		companion; /* past a return site's prologue, or at another's function */
-	const struct tw_uprobe_site *site;
-	struct tw_open_file *file; /* NULL: it could not be placed */
-};
+#include "sources/user/parts/processes.c"
 
-int __weak tw_uprobe_ignores_callers;
+#include "sources/user/parts/spots.c"
 
-bool __weak tw_user_called_through(const long *callers, long count, unsigned long bias, long first)
+#include "sources/user/parts/errands.c"
+
+#include "sources/user/parts/calls.c"
+
+#include "sources/user/parts/hits.c"
+// NOLINTEND(bugprone-suspicious-include)
+
+static struct tw_user_hook *tw_user_hooks, *tw_user_hooks_end;
+static bool tw_hooks_lack_memory;
+
+#define tw_for_each_hook(hook) \
+	for (struct tw_user_hook *hook = tw_user_hooks; hook < tw_user_hooks_end; hook++)
+
+static void *tw_hooks_allocate(size_t size)
 {
+	void *memory = tw_hooks_lack_memory ? NULL : tw_alloc(1, size, "process probes");
+
+	tw_hooks_lack_memory |= !memory;
+	return memory;
+}
+
+static const struct tw_task_filter *tw_filter_share(struct tw_task_filter filter,
+						    bool is_for_landings)
+{
+	struct tw_known_filter *known = tw_known_filters;
+
+	while (known &&
+	       (known->filter.program != filter.program || known->filter.pid != filter.pid))
+		known = known->next;
+	if (!known && (known = tw_hooks_allocate(sizeof(*known)))) {
+		*known = (struct tw_known_filter){ .next = tw_known_filters, .filter = filter };
+		tw_known_filters = known;
+	}
+	if (!known)
+		return NULL;
+	known->is_for_landings |= is_for_landings;
+	return &known->filter;
+}
+
+static struct tw_spot *tw_spot_get(struct tw_open_file *file, long offset, long address)
+{
+	struct tw_spot *spot = tw_spot_find(tw_probed_inode(file->file), offset);
+
+	if (!spot && (spot = tw_hooks_allocate(sizeof(*spot)))) {
+		*spot = (struct tw_spot){ .file = file, .offset = offset, .address = address };
+		tw_spot_add(spot);
+	}
+	return spot;
+}
+
+/* Whether @known does all that @action would. These kinds are about the frame, and not the site. */
+static bool tw_action_covers(const struct tw_action *known, const struct tw_action *action)
+{
+	const unsigned long shared = BIT(TW_ACTION_KEEP_REGISTERS) | BIT(TW_ACTION_WATCH_CALLER) |
+				     BIT(TW_ACTION_END_CALLS) | BIT(TW_ACTION_UNWIND) |
+				     BIT(TW_ACTION_RAISE_SEMAPHORES);
+
+	return known->kind == action->kind && (BIT(known->kind) & shared) &&
+	       known->filter == action->filter &&
+	       (!known->hook->site->site.condition || !tw_action_follows_arming(known));
+}
+
+/* By kind, and then in the script's order. */
+static void tw_spot_add_action(struct tw_spot *spot, struct tw_action action)
+{
+	struct tw_action **link, *added;
+
+	if (!spot)
+		return;
+	for (link = &spot->actions; *link && (*link)->kind <= action.kind; link = &(*link)->next) {
+		if (tw_action_covers(*link, &action))
+			return;
+		if ((*link)->kind == action.kind && (*link)->hook > action.hook)
+			break;
+	}
+	added = tw_hooks_allocate(sizeof(*added));
+	if (!added)
+		return;
+	*added = action;
+	added->next = *link;
+	*link = added;
+}
+
+/* @before: how far the instruction is before the site's own. */
+static struct tw_spot *tw_hook_add(const struct tw_user_hook *hook, enum tw_action_kind kind,
+				   long before)
+{
+	struct tw_spot *spot =
+		tw_spot_get(hook->file, hook->site->offset - before, hook->site->address - before);
+
+	tw_spot_add_action(
+		spot, (struct tw_action){ .kind = kind, .hook = hook, .filter = hook->filter });
+	return spot;
+}
+
+static void tw_hook_add_points(struct tw_user_hook *hook, const struct tw_user_point *point,
+			       bool is_paired)
+{
+	static const enum tw_action_kind kinds[] = {
+		[TW_POINT_RETURNS] = TW_ACTION_END_CALLS,
+		[TW_POINT_LEAVES] = TW_ACTION_WATCH_CALLER,
+		[TW_POINT_REPEATS] = TW_ACTION_REPEAT,
+		[TW_POINT_STARTS_FILE] = TW_ACTION_RAISE_SEMAPHORES,
+		[TW_POINT_THROWS] = TW_ACTION_UNWIND,
+		[TW_POINT_JUMPS_FAR] = TW_ACTION_UNWIND,
+	};
+
+	for (; point && point->role; point++) {
+		struct tw_open_file *file =
+			point->file.path ? tw_user_file_open(&point->file, TW_FILE_IF_THERE) :
+					   hook->file;
+		struct tw_action action = { .kind = kinds[point->role],
+					    .hook = hook,
+					    .filter = point->file.path ? hook->wider_filter :
+									 hook->filter,
+					    .point = point };
+
+		if (!file || (action.kind == TW_ACTION_WATCH_CALLER && hook->watches_at_entry))
+			continue;
+		if (hook->site->is_return && !is_paired) {
+			if (point->role != TW_POINT_RETURNS)
+				continue;
+			action.kind = TW_ACTION_RETURN;
+		}
+		hook->has_repeats |= action.kind == TW_ACTION_REPEAT;
+		tw_spot_add_action(tw_spot_get(file, point->offset, point->address), action);
+	}
+}
+
+static bool tw_hook_has_point(const struct tw_user_hook *hook, enum tw_point_role role)
+{
+	for (const struct tw_user_point *point = hook->site->points; point && point->role; point++)
+		if (point->role == role)
+			return true;
 	return false;
 }
 
-bool __weak tw_user_fire(const struct tw_probe *probes, struct pt_regs *regs,
-			 const unsigned long *args, void *saved)
-{
-	return tw_gate_fire(probes,
-			    (struct tw_event){ .regs = regs, .args = args, .saved = saved });
-}
-
-static struct tw_user_hook *tw_user_hooks;
-static size_t tw_user_hook_count;
-static struct tw_call_table tw_entry_values, tw_entry_registers;
-
-#define tw_hook_of(self, member) container_of(self, struct tw_user_hook, member.uprobe.consumer)
-
-/* @first: the frame that the innermost caller has on the stack as it is now. */
-static __always_inline bool tw_callers_match(const struct tw_uprobe_site *site, unsigned long bias,
-					     long first)
-{
-	return likely(!site->caller_count) || tw_uprobe_ignores_callers ||
-	       tw_user_called_through(site->callers, site->caller_count, bias, first);
-}
-
-static int tw_uprobe_hit(TW_UPROBE_HIT(self, regs))
-{
-	struct tw_user_hook *hook = tw_hook_of(self, at_site);
-	unsigned long bias = instruction_pointer(regs) - hook->site->address;
-
-	if (!tw_user_probe_applies(&hook->at_site))
-		return tw_user_probe_decline(&hook->at_site);
-	if (tw_callers_match(hook->site, bias, 1))
-		tw_user_fire(hook->site->site.probes, regs, &bias, NULL);
-	return 0;
-}
-
-/* A loop may come back to where the values are read. */
-static void tw_uprobe_save(const struct tw_user_hook *hook, struct tw_held_call held,
-			   struct pt_regs *regs)
-{
-	unsigned long bias = instruction_pointer(regs) - hook->site->prologue - hook->site->address;
-
-	if (held.call && !held.call->filled)
-		held.call->filled =
-			tw_user_fire(hook->site->site.entry_probes, regs, &bias, held.values);
-}
-
-static int tw_uprobe_entered(TW_UPROBE_HIT(self, regs))
-{
-	struct tw_user_hook *hook = tw_hook_of(self, at_site);
-	const struct tw_uprobe_site *site = hook->site;
-	struct tw_held_call held;
-
-	if (!tw_user_probe_applies(&hook->at_site))
-		return tw_user_probe_decline(&hook->at_site);
-	if (!tw_callers_match(site, instruction_pointer(regs) - site->address, 1))
-		return 0;
-	if (current->utask->depth >= MAX_URETPROBE_DEPTH) {
-		this_cpu_inc(tw_cpus.skipped[TW_SKIP_USER_DEPTH]);
-	} else if (site->site.entry_probes) {
-		held = tw_call_add(&tw_entry_values, (unsigned long)hook,
-				   tw_frame_of(user_stack_pointer(regs), regs));
-		if (!site->prologue)
-			tw_uprobe_save(hook, held, regs);
-		tw_call_put(held, false);
-	}
-	return 0;
-}
-
-static int tw_uprobe_past_prologue(TW_UPROBE_HIT(self, regs))
-{
-	struct tw_user_hook *hook = tw_hook_of(self, companion);
-	const struct return_instance *call = current->utask->return_instances;
-	struct tw_held_call held;
-
-	if (!tw_user_probe_applies(&hook->companion))
-		return tw_user_probe_decline(&hook->companion);
-	if (!call)
-		return 0;
-	held = tw_call_find(&tw_entry_values, (unsigned long)hook, tw_frame_of(call->stack, regs));
-	tw_uprobe_save(hook, held, regs);
-	tw_call_put(held, false);
-	return 0;
-}
-
-static int tw_uprobe_returned(TW_UPROBE_RETURN(self, function, regs))
-{
-	struct tw_user_hook *hook = tw_hook_of(self, at_site);
-	const struct tw_site *site = &hook->site->site;
-	unsigned long bias = function - hook->site->address;
-	struct tw_held_call held;
-
-	if (!tw_user_probe_applies(&hook->at_site) || !tw_callers_match(hook->site, bias, 0))
-		return 0;
-	if (!site->entry_probes) {
-		tw_user_fire(site->probes, regs, &bias, NULL);
-		return 0;
-	}
-	held = tw_call_find(&tw_entry_values, (unsigned long)hook, user_stack_pointer(regs));
-	if (held.call && held.call->filled)
-		tw_user_fire(site->probes, regs, &bias, held.values);
-	else if (!atomic_read(&tw_state.gate))
-		this_cpu_inc(tw_cpus.skipped[TW_SKIP_USER_ENTRY]);
-	tw_call_put(held, true);
-	return 0;
-}
-
-/* With no return probe, a call's registers stay until the next call with its frame replaces them. */
-static int tw_uprobe_function_entered(TW_UPROBE_HIT(self, regs))
-{
-	struct tw_user_hook *hook = tw_hook_of(self, companion);
-	unsigned long frame = tw_frame_of(user_stack_pointer(regs), regs);
-	struct tw_held_call held;
-
-	if (!tw_user_probe_applies(&hook->companion))
-		return tw_user_probe_decline(&hook->companion);
-	held = tw_call_find(&tw_entry_registers, instruction_pointer(regs), frame);
-	if (!held.call)
-		held = tw_call_add(&tw_entry_registers, instruction_pointer(regs), frame);
-	if (held.call)
-		memcpy(held.values, regs, sizeof(*regs));
-	tw_call_put(held, false);
-	return 0;
-}
-
-long tw_user_entry_register(struct tw_context *c, long function, long frame, long offset)
-{
-	struct tw_held_call held = {};
-	long value = 0;
-
-	if (tw_entry_registers.size)
-		held = tw_call_find(&tw_entry_registers, function, frame);
-	if (held.call)
-		value = *(const long *)(held.values + offset);
-	else
-		tw_error(
-			c,
-			"this value was only known at the function's entry, and was not kept for this call");
-	tw_call_put(held, false);
-	return value;
-}
-
-/* The kernel wants every probe at one instruction to name the same semaphore. */
-static long tw_semaphore_at(const struct tw_binding *binding, const struct tw_uprobe_site *site,
-			    long offset)
-{
-	const struct tw_uprobe_site *other = binding->sites;
-
-	for (size_t i = 0; i < binding->count; i++, other++)
-		if (other->semaphore && other->offset == offset &&
-		    other->file.id_sum == site->file.id_sum)
-			return other->semaphore;
-	return 0;
-}
-
-static int tw_user_hook_register(struct tw_user_hook *hook, const struct tw_binding *binding)
+static void tw_hook_add_arrival(struct tw_user_hook *hook)
 {
 	const struct tw_uprobe_site *site = hook->site;
-	long other = site->prologue && site->site.entry_probes ? site->offset + site->prologue :
-								 site->function;
+	const struct tw_probe *probes =
+		site->is_return ? site->site.entry_probes : site->site.probes;
+	struct tw_spot *spot;
+
+	hook->meets_entry = site->prologue && (site->is_return || site->is_in_loop ||
+					       tw_probes_have(probes, TW_PROBE_ARGUMENTS));
+	if (site->function)
+		tw_spot_add_action(tw_spot_get(hook->file, site->function, site->function_address),
+				   (struct tw_action){ .kind = TW_ACTION_KEEP_REGISTERS,
+						       .hook = hook,
+						       .filter = hook->filter });
+	if (site->is_return)
+		tw_hook_add(hook, TW_ACTION_SETTLE_FRAME, site->prologue);
+	if (hook->meets_entry)
+		tw_hook_add(hook, TW_ACTION_BEGIN_PROLOGUE, site->prologue);
+	spot = tw_hook_add(hook, TW_ACTION_ARRIVE, 0);
+	if (spot && site->semaphore)
+		spot->marker = site;
+	hook->only_fires = !site->is_return && !hook->meets_entry && !site->function &&
+			   !site->points && !site->choice && !site->caller_count;
+}
+
+static bool tw_site_has_entry_action(const struct tw_uprobe_site *site)
+{
+	return !site->is_return || site->needs_entry || site->site.entry_probes;
+}
+
+/* Where the entry is hooked anyway, a return fires only if its entry did, which keeps a script's pairs whole. */
+static int tw_hook_add_return(struct tw_user_hook *hook)
+{
+	const struct tw_uprobe_site *site = hook->site;
+	bool may_be_timed = site->site.entry_probes ||
+			    tw_spot_find(tw_probed_inode(hook->file->file), site->offset);
+	bool is_paired = site->needs_entry || may_be_timed;
+
+	hook->watches_at_entry =
+		site->watches_caller || (may_be_timed && tw_hook_has_point(hook, TW_POINT_LEAVES));
+	tw_hook_add_points(hook, site->points, is_paired);
+	if (!is_paired)
+		return 0;
+	tw_hook_add_points(hook, site->unwinders, true);
+	tw_hook_add_arrival(hook);
+	return tw_processes_follow_forks();
+}
+
+static void tw_hook_init(struct tw_user_hook *hook, const struct tw_uprobe_site *site)
+{
+	struct tw_open_file *file = tw_user_file_open(
+		&site->file, site->scope.pid ? TW_FILE_AS_IT_IS : TW_FILE_BY_NAME);
+	struct tw_task_filter filter;
+
+	*hook = (struct tw_user_hook){ .site = site, .is_live = true };
+	if (!file || !tw_task_filter_init(&filter, &site->scope))
+		return;
+	hook->filter = tw_filter_share(filter, false);
+	/* Other programs that share its libraries are left alone. */
+	if (site->is_file_a_program && !filter.pid)
+		filter.program = file;
+	hook->wider_filter = tw_filter_share(filter, site->is_return);
+	hook->reads_user = tw_probes_have(site->site.probes, TW_PROBE_READS_USER) ||
+			   tw_probes_have(site->site.entry_probes, TW_PROBE_READS_USER);
+	tw_any_site_has_goroutines |= site->has_goroutines;
+	hook->file = tw_hooks_lack_memory ? NULL : file;
+}
+
+static int tw_hooks_plan(const struct tw_binding *binding)
+{
+	const struct tw_uprobe_site *sites = binding->sites;
 	int error = 0;
 
-	if (other && !hook->companion.uprobe.inode)
-		error = tw_user_probe_register(
-			&hook->companion, hook->file, other, tw_semaphore_at(binding, site, other),
-			site->is_return ? tw_uprobe_past_prologue : tw_uprobe_function_entered,
-			NULL);
-	if (error)
-		return error;
-	return tw_user_probe_register(&hook->at_site, hook->file, site->offset,
-				      tw_semaphore_at(binding, site, site->offset),
-				      site->is_return ? tw_uprobe_entered : tw_uprobe_hit,
-				      site->is_return ? tw_uprobe_returned : NULL);
+	for (size_t i = 0; i < binding->count; i++)
+		tw_hook_init(tw_user_hooks_end++, &sites[i]);
+	tw_for_each_hook(hook) {
+		if (!hook->file || hook->site->is_return)
+			continue;
+		tw_hook_add_points(hook, hook->site->points, false);
+		tw_hook_add_arrival(hook);
+		if (hook->site->function && !error)
+			error = tw_processes_follow_forks();
+	}
+	/* Those that hook their entries come first, since the others look for that. */
+	for (int pass = 0; pass < 2; pass++)
+		tw_for_each_hook(hook)
+			if (hook->file && hook->site->is_return &&
+			    tw_site_has_entry_action(hook->site) == !pass && !error)
+				error = tw_hook_add_return(hook);
+	return tw_hooks_lack_memory ? -ENOMEM : error;
 }
 
-static int tw_user_hook_attach(struct tw_user_hook *hook, const struct tw_binding *binding)
+static int tw_spots_register(void)
 {
-	struct tw_open_file *file = tw_user_file_open(&hook->site->file);
-	int error;
+	bool any = false;
+	int error = 0;
 
-	if (!file || !tw_task_filter_init(&hook->at_site.filter, &hook->site->scope))
-		return 0;
-	hook->companion.filter = hook->at_site.filter;
-	hook->file = file;
-	error = tw_user_hook_register(hook, binding);
-	if (error)
-		hook->file = NULL;
-	return tw_site_registered(&hook->site->site, error);
+	tw_for_each_hook(hook)
+		any |= hook->file != NULL;
+	if (!any)
+		return tw_refuse(-EINVAL, "no process probe could be placed");
+	mutex_lock(&tw_spots_mutex);
+	tw_for_each_spot(spot) {
+		if (spot->actions && !spot->uprobe.inode && !error)
+			error = tw_site_registered(&spot->actions->hook->site->site,
+						   tw_spot_register(spot));
+		cond_resched();
+	}
+	mutex_unlock(&tw_spots_mutex);
+	return error;
 }
 
 static int tw_uprobe_attach(const struct tw_binding *binding)
 {
-	const struct tw_uprobe_site *sites = binding->sites;
-	bool any = false;
 	int error;
 
 	tw_user_files_hold();
-	for (size_t i = 0; i < binding->count; i++) {
-		if (sites[i].site.entry_probes)
-			tw_entry_values.size = max3(tw_entry_values.size,
-						    (size_t)sites[i].site.saved_size, sizeof(long));
-		if (sites[i].function)
-			tw_entry_registers.size = sizeof(struct pt_regs);
-	}
+	tw_errands = alloc_workqueue("tapwright", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	if (!tw_errands)
+		return tw_refuse(-ENOMEM, "no memory for process probes");
+	tw_spot_buckets = tw_alloc(BIT(TW_SPOT_BITS), sizeof(*tw_spot_buckets), "process probes");
 	tw_user_hooks = tw_alloc(binding->count, sizeof(*tw_user_hooks), "process probes");
-	if (!tw_user_hooks || tw_call_table_allocate(&tw_entry_values, "@entry values") ||
-	    tw_call_table_allocate(&tw_entry_registers, "entry values"))
+	tw_user_hooks_end = tw_user_hooks;
+	if (!tw_spot_buckets || !tw_user_hooks)
 		return -ENOMEM;
-	/* Last first, since the kernel calls the newest probe at an instruction first. */
-	while (tw_user_hook_count < binding->count) {
-		struct tw_user_hook *hook = &tw_user_hooks[tw_user_hook_count++];
-
-		hook->site = &sites[binding->count - tw_user_hook_count];
-		error = tw_user_hook_attach(hook, binding);
-		if (error)
-			return error;
-		any |= hook->file != NULL;
-		cond_resched();
-	}
-	return any ? 0 : tw_refuse(-EINVAL, "no process probe could be placed");
+	error = tw_hooks_plan(binding);
+	if (error)
+		return error;
+	tw_user_files_follow(tw_spots_follow);
+	return tw_spots_register();
 }
 
+/* A hook is live only while all its instructions are hooked. */
 static void tw_uprobe_rearm(const struct tw_binding *binding)
 {
-	for (struct tw_user_hook *hook = tw_user_hooks; hook < tw_user_hooks + tw_user_hook_count;
-	     hook++) {
-		if (!tw_site_is_armed(&hook->site->site)) {
-			tw_uprobe_unregister(&hook->at_site.uprobe);
-			/* A call whose entry went unseen would get the registers of an earlier one. */
-			if (!hook->site->function)
-				tw_uprobe_unregister(&hook->companion.uprobe);
-		} else if (hook->file && !hook->at_site.uprobe.inode) {
-			tw_arming_check(&hook->site->site, tw_user_hook_register(hook, binding));
+	tw_for_each_hook(hook) {
+		if (hook->is_live && !tw_site_is_armed(&hook->site->site)) {
+			WRITE_ONCE(hook->is_live, false);
+			WRITE_ONCE(hook->generation, hook->generation + 1);
 		}
+	}
+	mutex_lock(&tw_spots_mutex);
+	tw_for_each_spot(spot) {
+		if (!tw_spot_is_needed(spot))
+			tw_uprobe_unregister(&spot->uprobe);
+		else if (spot->actions && !spot->uprobe.inode && !spot->was_refused)
+			tw_arming_check(&spot->actions->hook->site->site, tw_spot_register(spot));
 	}
 	/* Before a consumer is filled in again. */
 	tw_uprobes_wait();
+	mutex_unlock(&tw_spots_mutex);
+	tw_for_each_hook(hook)
+		WRITE_ONCE(hook->is_live, tw_site_is_armed(&hook->site->site));
 }
 
+/* Landings go last, since only the sites' own spots make more of them. */
 static void tw_uprobe_detach(void)
 {
-	for (size_t i = 0; i < tw_user_hook_count; i++) {
-		tw_uprobe_unregister(&tw_user_hooks[i].at_site.uprobe);
-		tw_uprobe_unregister(&tw_user_hooks[i].companion.uprobe);
+	tw_user_files_follow(NULL);
+	tw_for_each_spot(spot) {
+		if (spot->actions)
+			tw_uprobe_unregister(&spot->uprobe);
 		cond_resched();
 	}
 	tw_uprobes_wait();
+	if (tw_errands)
+		destroy_workqueue(tw_errands);
+	tw_for_each_spot(spot)
+		tw_uprobe_unregister(&spot->uprobe);
+	tw_uprobes_wait();
+	tw_for_each_spot(spot)
+		if (spot->is_landing && tw_landing_of(spot))
+			fput(spot->file->file);
+	tw_processes_release();
 	tw_user_files_release();
 }
 

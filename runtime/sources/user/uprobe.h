@@ -6,17 +6,34 @@
 #include "script/script.h"
 #include "shared/user_site.h"
 
-/* c->args[0] is the file's load bias: what to add to an address that it was linked at. */
 struct tw_uprobe_site {
 	struct tw_site site;
 	struct tw_user_file file;
 	struct tw_user_scope scope;
-	long offset; /* in the file */
-	long address; /* as linked */
-	long semaphore; /* the file offset of a marker's counter, or 0 */
-	long is_return;
-	long prologue; /* @entry values are read this many bytes into the function */
-	long function; /* the file offset where tw_user_entry_register()'s values are saved, or 0 */
+	long offset; /* in the file: where the probes run, or with a return those of its entry */
+	long address; /* the same, as linked */
+	const struct tw_user_point *points; /* or NULL */
+	const struct tw_user_point
+		*unwinders; /* the ways out of a call that do not return; or NULL */
+	long prologue; /* the function's entry is this many bytes earlier */
+	long choice; /* as linked: the slot where the loader puts the copy that it chose; or 0 */
+
+	/* For tw_user_entry_register(): the function's entry, and its stack pointer from here. */
+	long function, function_address;
+	long frame_register, frame_offset;
+
+	/* A marker's counter, in the file and as linked. Another segment may map its page too. */
+	long semaphore, semaphore_address;
+	_Bool semaphore_is_shadowed;
+
+	_Bool is_in_loop; /* the prologue ends where a loop comes back to */
+	_Bool is_file_a_program;
+	_Bool has_goroutines;
+	_Bool is_return;
+	_Bool needs_entry; /* its points may be reached with no call of the function */
+	_Bool jumps_out, jumps_back; /* to another function; and from there perhaps to its entry */
+	_Bool watches_caller; /* its returns are not all known */
+	_Bool pops_arguments;
 	long caller_count;
 	long callers[TW_USER_CALLERS_MAX]; /* return addresses as linked, the innermost first */
 };
@@ -31,7 +48,7 @@ tw_inline void tw_plt_name(struct tw_context *c, char *to)
 	tw_string_set(to, c->probe->function);
 }
 
-/* In a uprobe's handler: the register at @offset, as @function was entered for @frame (its CFA). */
-long tw_user_entry_register(struct tw_context *c, long function, long frame, long offset);
+/* In a uprobe's handler: the register at @offset, as the function was entered. */
+long tw_user_entry_register(struct tw_context *c, long offset);
 
 #endif

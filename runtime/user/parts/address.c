@@ -34,13 +34,21 @@ long tw_user_file_start_at(struct tw_context *c, long address)
 	struct mm_struct *mm = tw_cpu_of(c)->may_sleep ? NULL : tw_map_lock();
 	const struct vm_area_struct *inside = mm ? tw_area_at(mm, address) : NULL;
 	unsigned long start = 0, passed = 0;
+	bool follows_own = false;
 
 	for (struct vm_area_struct *area = inside && inside->vm_file ? tw_map_find(mm, 0) : NULL;
 	     area && area->vm_start <= inside->vm_start;
-	     area = tw_map_find(mm, area->vm_end), passed++)
-		if (area->vm_file && !area->vm_pgoff &&
-		    file_inode(area->vm_file) == file_inode(inside->vm_file))
+	     area = tw_map_find(mm, area->vm_end), passed++) {
+		bool is_first_page = area->vm_file && !area->vm_pgoff &&
+				     file_inode(area->vm_file) == file_inode(inside->vm_file);
+
+		/* Several segments may begin in the file's first page, with gaps of the file between. */
+		if (is_first_page && !follows_own)
 			start = area->vm_start;
+		follows_own = area->vm_file &&
+			      file_inode(area->vm_file) == file_inode(inside->vm_file) &&
+			      (is_first_page || !(area->vm_flags & VM_READ));
+	}
 	tw_charge(c, passed * TW_STEPS_PER_AREA);
 	if (!start)
 		tw_error(c, "no file is known at user address 0x%lx", address);

@@ -6,8 +6,8 @@
 #include <linux/sched/mm.h>
 
 #include "compat/irq_work.h"
+#include "user/in_uprobe.h"
 #include "user/private.h"
-#include "user/scope.h"
 
 #define TW_COMPLETE_BITS 8
 
@@ -113,8 +113,7 @@ static void tw_map_lock_complete(struct mm_struct *mm, bool surely_changed)
 	WRITE_ONCE(*known, stamp);
 }
 
-bool tw_user_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args,
-		  void *saved)
+bool tw_user_fire(const struct tw_probe *probes, const struct tw_event *event)
 {
 	struct mm_struct *mm = current->mm;
 	bool ran;
@@ -125,7 +124,7 @@ bool tw_user_fire(const struct tw_probe *probes, struct pt_regs *regs, const uns
 	tw_map_lock_complete(mm, false);
 	preempt_disable();
 	__this_cpu_write(tw_map_locks.lent, mm);
-	ran = tw_gate_fire(probes, (struct tw_event){ .regs = regs, .args = args, .saved = saved });
+	ran = tw_gate_fire(probes, *event);
 	__this_cpu_write(tw_map_locks.lent, NULL);
 	preempt_enable();
 	mmap_read_unlock(mm);

@@ -6,15 +6,17 @@
 #include <linux/sched/task.h>
 #include <linux/vmalloc.h>
 
-#include "user/private.h"
+#include "compat/uprobes.h"
 #include "core/user_requests.h"
+#include "user/private.h"
 #include "user/scope.h"
 
 #define TW_LOADERS_MAX 4
 
 static DEFINE_MUTEX(tw_tables_mutex);
 static struct tw_loader {
-	struct tw_user_probe probe;
+	struct tw_uprobe uprobe;
+	struct tw_task_filter filter;
 	struct tw_open_file file;
 } tw_loaders[TW_LOADERS_MAX];
 static unsigned int tw_loader_count;
@@ -66,13 +68,21 @@ static long tw_request_scan(const struct tw_user_scan __user *argument)
 	return 0;
 }
 
+TW_UPROBE_FILTER(tw_loader_wants, self, mm)
+{
+	struct tw_loader *loader = container_of(self, struct tw_loader, uprobe.consumer);
+
+	return tw_task_filter_has_memory(&loader->filter, mm) &&
+	       tw_open_file_is_intact(&loader->file);
+}
+
 /* In a target, which waits here so that its first stack through a new library is whole. */
 static int tw_loader_hit(TW_UPROBE_HIT(self, regs))
 {
-	struct tw_user_probe *probe = container_of(self, struct tw_user_probe, uprobe.consumer);
+	struct tw_loader *loader = container_of(self, struct tw_loader, uprobe.consumer);
 
-	if (!tw_user_probe_applies(probe))
-		return tw_user_probe_decline(probe);
+	if (!tw_task_filter_has_process(&loader->filter, current))
+		return 0;
 	tw_map_lock_complete(current->mm, true);
 	mmap_read_unlock(current->mm);
 	return 0;
@@ -91,9 +101,10 @@ static long tw_request_loader(const struct tw_user_loader __user *argument)
 		struct tw_loader *loader = &tw_loaders[tw_loader_count++];
 
 		tw_open_file_init(&loader->file, file);
-		tw_task_filter_init(&loader->probe.filter, &(struct tw_user_scope){});
-		error = tw_user_probe_register(&loader->probe, &loader->file, (loff_t)wanted.offset,
-					       0, tw_loader_hit, NULL);
+		tw_task_filter_init(&loader->filter, &(struct tw_user_scope){});
+		loader->uprobe.consumer = (struct uprobe_consumer){ .handler = tw_loader_hit,
+								    .filter = tw_loader_wants };
+		error = tw_uprobe_register(&loader->uprobe, file, (loff_t)wanted.offset, 0);
 	}
 	mutex_unlock(&tw_tables_mutex);
 	return error;
@@ -221,7 +232,7 @@ static long tw_request_finish(void)
 	while (tw_loader_count) {
 		struct tw_loader *loader = &tw_loaders[--tw_loader_count];
 
-		tw_uprobe_unregister(&loader->probe.uprobe);
+		tw_uprobe_unregister(&loader->uprobe);
 		tw_uprobes_wait();
 		fput(loader->file.file);
 	}

@@ -153,6 +153,7 @@ static inline struct vm_area_struct *find_vma(struct mm_struct *mm, unsigned lon
 #define tw_vdso32(mm, size) NULL
 #define tw_vdso32_file(bytes, size) NULL
 #define tw_inode_change_time(inode) ((inode)->i_ctime)
+#define tw_uprobe_register(probe, file, offset, semaphore) ((offset) < 0 ? -EINVAL : 0)
 #define tw_uprobe_unregister NOTHING
 #define tw_uprobes_wait NOTHING
 
@@ -163,8 +164,8 @@ struct tw_uprobe {
 };
 
 #define TW_UPROBE_HIT(self, regs) struct uprobe_consumer *self, struct pt_regs *regs
-typedef int tw_uprobe_hit_fn(TW_UPROBE_HIT(self, regs));
-typedef void tw_uprobe_return_fn;
+#define TW_UPROBE_FILTER(name, self, mm) \
+	static bool name(struct uprobe_consumer *self, struct mm_struct *mm)
 
 struct cpumask {
 	char digit;

@@ -88,6 +88,10 @@ LEFT_OUT(tw_arming_release(void))
 LEFT_OUT(tw_owner_take(void))
 LEFT_OUT(tw_owner_set_detached(bool detached))
 LEFT_OUT(tw_owner_release(void))
+LEFT_OUT(tw_target_detach(void))
+LEFT_OUT(tw_attempts_report(void))
+
+unsigned long *tw_target_set;
 
 long tw_user_request(unsigned int request, unsigned long argument)
 {
@@ -114,21 +118,29 @@ void tw_open_file_init(struct tw_open_file *known, struct file *file)
 	known->file = file;
 }
 
-int tw_user_probe_register(struct tw_user_probe *probe, struct tw_open_file *file, loff_t offset,
-			   loff_t semaphore, tw_uprobe_hit_fn *hit, tw_uprobe_return_fn *returned)
-{
-	return offset < 0 ? -EINVAL : 0;
-}
-
-bool tw_task_filter_has(const struct tw_task_filter *filter, struct task_struct *task,
-			struct mm_struct *mm)
+bool tw_open_file_is_intact(const struct tw_open_file *known)
 {
 	return true;
 }
 
-int tw_user_probe_decline(const struct tw_user_probe *probe)
+bool tw_task_filter_has_memory(const struct tw_task_filter *filter, struct mm_struct *mm)
+{
+	return true;
+}
+
+int tw_target_attach(void)
 {
 	return 0;
+}
+
+bool tw_attempt_run(struct tw_cpu *cpu, struct tw_attempt *attempt)
+{
+	abort();
+}
+
+void tw_attempt_fetch(struct tw_attempt *attempt)
+{
+	abort();
 }
 
 /* The argument, and whatever it points to, are at the start of staprun's memory. */
@@ -180,7 +192,7 @@ static void act(struct input *input)
 		break;
 	case WALK_STACK:
 		shim_regs.ip = input_number(input, 8);
-		tw_user_fire(&walker, &shim_regs, NULL, NULL);
+		tw_user_fire(&walker, &(struct tw_event){ .regs = &shim_regs });
 		break;
 	case REOPEN:
 		tw_control_release(NULL, NULL);

@@ -86,35 +86,47 @@ class Machine:
                 self.locals = callers
 
     def value(self, tree):
-        match tree:
-            case "literal", value:
-                return value
-            case ("variable" | "element", *_):
-                holder, key, missing = self.locate(tree)
-                return holder.get(key, missing)
-            case "call", name, arguments:
-                return self.call(name, self.values(arguments))
-            case "sprint", arguments:
-                return self.fit("".join(map(str, self.values(arguments))))
-            case "extract", extractor, array, keys:
-                keys = self.values(keys)
-                return wrap((len if extractor == "count" else sum)(self.arrays[array].get(keys, [])))
-            case "in", array, keys:
-                return int(bool(self.slice(array, keys)))
-            case "step", sign, place, after:
-                return self.assign(sign, place, ("literal", 1))[not after]
-            case "unary", sign, operand:
-                return wrap({"-": operator.neg, "!": operator.not_, "~": operator.invert}[sign](self.value(operand)))
-            case "binary", "&&", left, right:
-                return int(bool(self.value(left) and self.value(right)))
-            case "binary", "||", left, right:
-                return int(bool(self.value(left) or self.value(right)))
-            case "binary", sign, left, right:
-                return self.fit(OPERATORS[sign](self.value(left), self.value(right)))
-            case "ternary", condition, then, otherwise:
-                return self.value(then if self.value(condition) else otherwise)
-            case "assign", sign, place, value:
-                return self.assign(sign, place, value)[1]
+        kind, *parts = tree
+        if kind == "literal":
+            value, = parts
+            return value
+        elif kind in ("variable", "element"):
+            holder, key, missing = self.locate(tree)
+            return holder.get(key, missing)
+        elif kind == "call":
+            name, arguments = parts
+            return self.call(name, self.values(arguments))
+        elif kind == "sprint":
+            arguments, = parts
+            return self.fit("".join(map(str, self.values(arguments))))
+        elif kind == "extract":
+            extractor, array, keys = parts
+            keys = self.values(keys)
+            return wrap((len if extractor == "count" else sum)(self.arrays[array].get(keys, [])))
+        elif kind == "in":
+            array, keys = parts
+            return int(bool(self.slice(array, keys)))
+        elif kind == "step":
+            sign, place, after = parts
+            return self.assign(sign, place, ("literal", 1))[not after]
+        elif kind == "unary":
+            sign, operand = parts
+            return wrap({"-": operator.neg, "!": operator.not_, "~": operator.invert}[sign](self.value(operand)))
+        elif kind == "binary" and parts[0] == "&&":
+            _, left, right = parts
+            return int(bool(self.value(left) and self.value(right)))
+        elif kind == "binary" and parts[0] == "||":
+            _, left, right = parts
+            return int(bool(self.value(left) or self.value(right)))
+        elif kind == "binary":
+            sign, left, right = parts
+            return self.fit(OPERATORS[sign](self.value(left), self.value(right)))
+        elif kind == "ternary":
+            condition, then, otherwise = parts
+            return self.value(then if self.value(condition) else otherwise)
+        elif kind == "assign":
+            sign, place, value = parts
+            return self.assign(sign, place, value)[1]
         raise ValueError(tree)
 
     def loop(self, name, values, body):
@@ -143,31 +155,40 @@ class Machine:
         self.steps += 1
         if self.steps > STEPS_MAX:
             raise TooLong
-        match tree:
-            case "block", statements:
-                for each in statements:
-                    self.execute(each)
-            case "evaluate", value:
-                self.value(value)
-            case "print", values:
-                self.write(("> ",) + self.values(values))
-            case "delete", array, keys:
-                for found in self.slice(array, keys):
-                    del self.arrays[array][found]
-            case "if", condition, then, otherwise:
-                self.execute(then if self.value(condition) else otherwise)
-            case "for", name, rounds, body:
-                self.loop(name, range(rounds), body)
-            case "foreach", name, order, array, limit, body:
-                most = max(self.value(limit), 0) if limit else None
-                self.loop(name, sorted((key for key, in self.arrays[array]), reverse=order == "-")[:most], body)
-            case "try", attempt, name, recovery:
-                message = self.attempt(attempt)
-                if message is not None:
-                    self.assign("", ("variable", name), ("literal", message))
-                    self.execute(recovery)
-            case kind, *value:
-                raise Jump(kind, *self.values(value))
+        kind, *parts = tree
+        if kind == "block":
+            statements, = parts
+            for each in statements:
+                self.execute(each)
+        elif kind == "evaluate":
+            value, = parts
+            self.value(value)
+        elif kind == "print":
+            values, = parts
+            self.write(("> ",) + self.values(values))
+        elif kind == "delete":
+            array, keys = parts
+            for found in self.slice(array, keys):
+                del self.arrays[array][found]
+        elif kind == "if":
+            condition, then, otherwise = parts
+            self.execute(then if self.value(condition) else otherwise)
+        elif kind == "for":
+            name, rounds, body = parts
+            self.loop(name, range(rounds), body)
+        elif kind == "foreach":
+            name, order, array, limit, body = parts
+            most = max(self.value(limit), 0) if limit else None
+            self.loop(name, sorted((key for key, in self.arrays[array]), reverse=order == "-")[:most], body)
+        elif kind == "try":
+            attempt, name, recovery = parts
+            message = self.attempt(attempt)
+            if message is not None:
+                self.assign("", ("variable", name), ("literal", message))
+                self.execute(recovery)
+        else:
+            value = parts
+            raise Jump(kind, *self.values(value))
 
     def run(self):
         message = self.attempt(self.program.body)

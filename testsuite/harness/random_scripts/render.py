@@ -19,59 +19,81 @@ def expression(tree, least=0):
     def at(operator, text):
         return text if LEVELS[operator] >= least else f"({text})"
 
-    match tree:
-        case "literal", value:
-            return literal(value)
-        case "variable", name:
-            return name
-        case "element", array, keys:
-            return f"{array}[{listed(keys)}]"
-        case "call", name, arguments:
-            return f"{name}({listed(arguments)})"
-        case "sprint", arguments:
-            return f"sprint({listed(arguments)})"
-        case "extract", extractor, array, keys:
-            return f"@{extractor}({array}[{listed(keys)}])"
-        case "in", array, keys:
-            return at("in", f"[{listed(keys)}] in {array}")
-        case "step", sign, place, after:
-            return expression(place) + sign * 2 if after else sign * 2 + expression(place)
-        case "unary", operator, operand:
-            return at("unary", f"{operator} {expression(operand, LEVELS['unary'])}")
-        case "binary", operator, left, right:
-            level = LEVELS[operator]
-            after_match = level == LEVELS["=~"] and left[:2] in [("binary", "=~"), ("binary", "!~")]
-            return at(operator, f"{expression(left, level + after_match)} {operator} {expression(right, level + 1)}")
-        case "ternary", condition, then, otherwise:
-            return at("?", f"{expression(condition, 2)} ? {expression(then)} : {expression(otherwise, 1)}")
-        case "assign", operator, place, value:
-            return at("=", f"{expression(place)} {operator}{'=' * (operator != '<<<')} {expression(value)}")
+    kind, *parts = tree
+    if kind == "literal":
+        value, = parts
+        return literal(value)
+    elif kind == "variable":
+        name, = parts
+        return name
+    elif kind == "element":
+        array, keys = parts
+        return f"{array}[{listed(keys)}]"
+    elif kind == "call":
+        name, arguments = parts
+        return f"{name}({listed(arguments)})"
+    elif kind == "sprint":
+        arguments, = parts
+        return f"sprint({listed(arguments)})"
+    elif kind == "extract":
+        extractor, array, keys = parts
+        return f"@{extractor}({array}[{listed(keys)}])"
+    elif kind == "in":
+        array, keys = parts
+        return at("in", f"[{listed(keys)}] in {array}")
+    elif kind == "step":
+        sign, place, after = parts
+        return expression(place) + sign * 2 if after else sign * 2 + expression(place)
+    elif kind == "unary":
+        operator, operand = parts
+        return at("unary", f"{operator} {expression(operand, LEVELS['unary'])}")
+    elif kind == "binary":
+        operator, left, right = parts
+        level = LEVELS[operator]
+        after_match = level == LEVELS["=~"] and left[:2] in [("binary", "=~"), ("binary", "!~")]
+        return at(operator, f"{expression(left, level + after_match)} {operator} {expression(right, level + 1)}")
+    elif kind == "ternary":
+        condition, then, otherwise = parts
+        return at("?", f"{expression(condition, 2)} ? {expression(then)} : {expression(otherwise, 1)}")
+    elif kind == "assign":
+        operator, place, value = parts
+        return at("=", f"{expression(place)} {operator}{'=' * (operator != '<<<')} {expression(value)}")
     raise ValueError(tree)
 
 
 def statement(tree):
-    match tree:
-        case "block", statements:
-            return "{\n" + "".join(statement(each) + "\n" for each in statements) + "}"
-        case "evaluate", value:
-            return expression(value) + ";"
-        case "print", values:
-            return f'println("> ", {listed(values)});'
-        case "delete", array, keys:
-            return f"delete {array}[{listed(keys)}];"
-        case "if", condition, then, otherwise:
-            return f"if ({expression(condition)}) {statement(then)} else {statement(otherwise)}"
-        case "for", name, rounds, body:
-            return f"for ({name} = 0; {name} < {rounds}; {name}++) {statement(body)}"
-        case "foreach", key, order, array, limit, body:
-            return f"foreach ({key}{order} in {array}{' limit ' + expression(limit) if limit else ''}) " \
-                   + statement(body)
-        case "try", attempt, message, recovery:
-            return f"try {statement(attempt)} catch ({message}) {statement(recovery)}"
-        case "error", message:
-            return f"error({expression(message)});"
-        case "return", value:
-            return f"return {expression(value)};"
+    kind, *parts = tree
+    if kind == "block":
+        statements, = parts
+        return "{\n" + "".join(statement(each) + "\n" for each in statements) + "}"
+    elif kind == "evaluate":
+        value, = parts
+        return expression(value) + ";"
+    elif kind == "print":
+        values, = parts
+        return f'println("> ", {listed(values)});'
+    elif kind == "delete":
+        array, keys = parts
+        return f"delete {array}[{listed(keys)}];"
+    elif kind == "if":
+        condition, then, otherwise = parts
+        return f"if ({expression(condition)}) {statement(then)} else {statement(otherwise)}"
+    elif kind == "for":
+        name, rounds, body = parts
+        return f"for ({name} = 0; {name} < {rounds}; {name}++) {statement(body)}"
+    elif kind == "foreach":
+        key, order, array, limit, body = parts
+        return f"foreach ({key}{order} in {array}{' limit ' + expression(limit) if limit else ''}) " \
+               + statement(body)
+    elif kind == "try":
+        attempt, message, recovery = parts
+        return f"try {statement(attempt)} catch ({message}) {statement(recovery)}"
+    elif kind == "error":
+        message, = parts
+        return f"error({expression(message)});"
+    elif kind == "return":
+        value, = parts
+        return f"return {expression(value)};"
     return tree[0] + ";"
 
 

@@ -178,7 +178,6 @@ static struct node *entry_register(struct probe_context *context, const struct s
 	struct dwarf_expression frame;
 	unsigned position = 0;
 	struct place place;
-	bool asked = false;
 
 	while (position < convention->argument_count && convention->arguments[position] != offset)
 		position++;
@@ -194,9 +193,7 @@ static struct node *entry_register(struct probe_context *context, const struct s
 			      &entry) ||
 	    !streq(here.symbol, entry.symbol))
 		return NULL;
-	vec_for_each(field, &site->fields)
-		asked |= streq(field.name, "saves_arguments");
-	if (!asked)
+	if (!site_has_field(site, "saves_arguments"))
 		site_set_number(context, (struct site *)site, "saves_arguments", 1);
 	return runtime_call(
 		context, at, kernel_code_hook.header, "tw_entry_argument", INTRINSIC_MAY_FAIL,

@@ -2,6 +2,7 @@
 #include "probes/kernel/search.h"
 
 #include "debuginfo/dwarf_scope.h"
+#include "flow/copies.h"
 
 /* The compiler split this from a function, and it is not where calls arrive. */
 static bool is_fragment(const char *symbol)
@@ -204,6 +205,20 @@ static void add_by_address(struct site_search *search, uint64_t given)
 	}
 }
 
+static void add_statements(struct site_search *search, const struct code_points *statements)
+{
+	struct copy_finder finder = { .arena = search->context->arena,
+				      .instructions = search->file->instructions };
+	struct code_points copies = {};
+
+	vec_for_each(statement, statements)
+		find_line_copies(&finder, &statement, &copies);
+	vec_for_each(copy, &copies)
+		add_dwarf_site(search, &copy);
+	if (finder.may_miss_runs && !search->context->listing)
+		diag_warning(search->context->diag, search->point->token, MAY_MISS_RUNS);
+}
+
 void search_file(struct site_search *search)
 {
 	struct probe_context *context = search->context;
@@ -235,7 +250,6 @@ void search_file(struct site_search *search)
 			diag_warning(
 				context->diag, search->point->token,
 				"no statement is marked on that line, so the probe is at the line's first instruction, which the compiler may have moved; .nearest takes a marked line");
-		vec_for_each(statement, &statements)
-			add_dwarf_site(search, &statement);
+		add_statements(search, &statements);
 	}
 }

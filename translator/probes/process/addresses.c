@@ -4,6 +4,7 @@
 #include "common/file.h"
 #include "lower/location.h"
 #include "lower/place.h"
+#include "probes/process/extent.h"
 #include "probes/process/instruction.h"
 #include "probes/process/program.h"
 #include "common/relocations.h"
@@ -29,7 +30,7 @@ struct node *program_address(struct probe_context *context, const struct code_fi
 	if (site && site_is_uprobe(context, site) && site_file(context, site) == code)
 		return add_offset(arena,
 				  intrinsic(arena, at, "tw_event_argument", 0,
-					    nodes(arena, node_number(arena, at, 0))),
+					    nodes(arena, node_number(arena, at, TW_USER_BIAS))),
 				  (int64_t)address);
 	return add_offset(arena,
 			  runtime_call(arena, at, "tw_user_file_start",
@@ -129,7 +130,7 @@ struct node *program_thread_address(struct probe_context *context, const struct 
 	/* In split DWARF, gcc gives the address of the first value instead. */
 	if (offset >= block->p_memsz && offset - block->p_vaddr < block->p_memsz)
 		offset -= block->p_vaddr;
-	if (!user_elf_is_program(&file->elf)) {
+	if (!file->is_program) {
 		start = library_block(context, file, site, at);
 		return start ? add_offset(context->arena, start, (int64_t)offset) : NULL;
 	}
@@ -143,25 +144,22 @@ struct node *program_entry_register(struct probe_context *context, const struct 
 				    const struct token *at, unsigned offset)
 {
 	const struct code_site *code = site->data;
-	const struct program_file *file = code->file->data;
-	struct dwarf_expression frame = dwarf_frame_address(code->file->dwarf, code->address);
+	struct program_file *file = code->file->data;
 	uint64_t entry = dwarf_outer_entry(code->point.function), entry_offset;
-	struct arena *arena = context->arena;
-	struct place place;
-	bool asked = false;
+	struct site *changed = (struct site *)site;
+	struct frame_rule rule;
 
-	if (locate_expression(
-		    &(struct locator){
-			    .context = context, .file = code->file, .site = site, .at = at },
-		    &frame, ctype_long(arena), &place) ||
+	/* A return's entry is a copy of its site, so that cannot be changed. */
+	if (site->kind.is_return || !program_frame_rule(file, code->address, &rule) ||
 	    instruction_refusal(&file->elf, entry) ||
 	    !user_elf_offset(&file->elf, entry, &entry_offset))
 		return NULL;
-	vec_for_each(field, &site->fields)
-		asked |= streq(field.name, "function");
-	if (!asked)
-		site_set_number(context, (struct site *)site, "function", (int64_t)entry_offset);
-	return intrinsic(arena, at, "tw_user_entry_register", INTRINSIC_MAY_FAIL,
-			 nodes(arena, program_address(context, code->file, site, at, entry),
-			       place.node, node_number(arena, at, offset)));
+	if (!site_has_field(site, "function")) {
+		site_set_number(context, changed, "function", (int64_t)entry_offset);
+		site_set_number(context, changed, "function_address", (int64_t)entry);
+		site_set_number(context, changed, "frame_register", rule.base);
+		site_set_number(context, changed, "frame_offset", rule.offset);
+	}
+	return intrinsic(context->arena, at, "tw_user_entry_register", INTRINSIC_MAY_FAIL,
+			 nodes(context->arena, node_number(context->arena, at, offset)));
 }

@@ -2,63 +2,25 @@
 /* process(...).function, .callee, .label and .statement, from DWARF or else from symbols. */
 #include <inttypes.h>
 
+#include "debuginfo/dwarf_scope.h"
 #include "lower/code_search.h"
+#include "probes/process/code_sites.h"
+#include "probes/process/extent.h"
 #include "probes/process/instruction.h"
-#include "probes/process/returns.h"
 #include "probes/process/search.h"
-#include "runtime/shared/user_site.h"
+#include "probes/process/symbols.h"
 
 struct search {
-	struct probe_context *context;
-	const struct probe_point *point;
-	struct site_list *sites;
+	struct site_maker maker;
 	struct code_search functions;
-	const struct probed_file *probed;
 	const struct code_point *function; /* that is being searched */
-	struct table seen; /* addresses in the present file */
-	const char *why_not;
-	struct strings left_out; /* what matched, and has an instruction that cannot be probed */
+	struct code_origin origin; /* of that */
+	struct table seen; /* the functions of the present file */
 };
 
-static bool is_new(struct search *search, uint64_t address, const char *name)
+static const char *seen_key(struct arena *arena, uint64_t address, const char *copy)
 {
-	const char *key = arena_printf(search->context->arena, "%" PRIx64 " %s", address, name);
-
-	if (table_get(&search->seen, key))
-		return false;
-	table_put(search->context->arena, &search->seen, key, key);
-	return true;
-}
-
-static bool can_probe(struct search *search, uint64_t address, const char *text)
-{
-	const char *refusal = instruction_refusal(&search->probed->file->elf, address);
-
-	search->why_not = refusal ?: search->why_not;
-	/* The linker leaves DWARF for the functions that it drops. */
-	if (refusal && user_elf_is_code(&search->probed->file->elf, address))
-		vec_push(search->context->arena, &search->left_out,
-			 arena_printf(search->context->arena, "%s.%s is not probed: %s",
-				      search->probed->prefix, text, refusal));
-	return !refusal;
-}
-
-static struct site *add_code(struct search *search, const struct code_point *code, uint64_t address,
-			     const char *text)
-{
-	struct probe_context *context = search->context;
-	struct site *site;
-
-	if (!can_probe(search, address, text))
-		return NULL;
-	site = program_site_add(context, search->probed, address, text, search->sites);
-	program_site_set_callers(context, site, code);
-	site->function = code->name;
-	site->kind.label = code->label;
-	site->ops = code->function ? &code_site_ops : &undescribed_code_ops;
-	site->data = arena_new(context->arena, struct code_site, &search->probed->file->code, *code,
-			       address);
-	return site;
+	return arena_printf(arena, "%" PRIx64 " %s", address, copy);
 }
 
 static const char *named(struct arena *arena, const char *component, const struct code_point *code)
@@ -68,45 +30,11 @@ static const char *named(struct arena *arena, const char *component, const struc
 		quoted(arena, code->function ? code_point_text(arena, code) : code->name));
 }
 
-/* Where a function's entry is probed, as --prologue-searching chooses. */
-static uint64_t body_of(const struct search *search, const struct code_point *code)
-{
-	const char *when = search->context->prologue_searching;
-
-	if (streq(when, "never"))
-		return code->address;
-	if (streq(when, "always") && code->function && !code->is_inlined)
-		return MAX(dwarf_prologue_end(code->function), code->address);
-	return MAX(code->body_address, code->address);
-}
-
-static void add_return(struct search *search, const struct code_point *code, const char *text)
-{
-	struct arena *arena = search->context->arena;
-	const char *refusal =
-		function_refuses_return(search->probed->file, code->name, code->address);
-	uint64_t body = body_of(search, code);
-	struct site *site;
-
-	if (refusal) {
-		search->why_not = arena_printf(arena, "the return of %s cannot be probed: %s",
-					       code->name, refusal);
-		return;
-	}
-	site = can_probe(search, body, text) ? add_code(search, code, code->address, text) : NULL;
-	if (!site)
-		return;
-	((struct code_site *)site->data)->address = body;
-	program_site_make_return(search->context, site, body - code->address);
-	if (code->function)
-		site->ops = &code_return_ops;
-}
-
 /* The end of the point, with what its wildcards matched. */
 static const char *describe(const struct search *search, const struct code_point *code)
 {
-	struct arena *arena = search->context->arena;
-	const char *form = vec_last(&search->point->components).name;
+	struct arena *arena = search->maker.context->arena;
+	const char *form = vec_last(&search->maker.point->components).name;
 	const char *text = named(arena, "function", search->function);
 
 	if (code->label)
@@ -122,214 +50,264 @@ static void add_found(struct code_search *functions, const struct code_point *co
 {
 	struct search *search = container_of(functions, struct search, functions);
 
-	if (point_find(search->point, "return"))
-		add_return(search, code, describe(search, code));
-	else
-		add_code(search, code, code->label ? code->address : body_of(search, code),
-			 describe(search, code));
+	add_function_sites(&search->maker, code,
+			   code->caller ? (struct code_origin){ .is_named_exactly = true } :
+					  search->origin,
+			   describe(search, code));
 }
 
 static void reject_found(struct code_search *functions, const char *reason)
 {
 	struct search *search = container_of(functions, struct search, functions);
-	const struct code_file *file = &search->probed->file->code;
+	const struct code_file *file = &search->maker.probed->file->code;
 
-	search->why_not =
-		file->dwarf || point_find(search->point, "exported") ? reason : file->why_no_dwarf;
+	search->maker.why_not = file->dwarf || point_find(search->maker.point, "exported") ?
+					reason :
+					file->why_no_dwarf;
 }
 
-static void add_function(struct search *search, const struct code_point *code)
+static void add_function(struct search *search, const struct code_point *code,
+			 struct code_origin origin)
 {
-	search->function = code;
-	if (is_new(search, code->address, code->is_inlined ? code->name : ""))
-		code_search_function(&search->functions, code);
+	struct arena *arena = search->maker.context->arena;
+	const char *key =
+		seen_key(arena, origin.address ?: code->address,
+			 code->is_inlined ? arena_printf(arena, "%p", code->function) : "");
+
+	if (table_get(&search->seen, key))
+		return;
+	search->function = arena_copy(arena, code, sizeof(*code));
+	search->origin = origin;
+	table_put(arena, &search->seen, key, search->function);
+	code_search_function(&search->functions, code);
 }
 
-/* The name that @pattern knows the symbol by; NULL if it does not match. */
-static const char *matching_name(struct arena *arena, const char *pattern, const char *symbol)
+/* DWARF may know the function at a symbol under another name. */
+static struct code_point describe_symbol(struct program_file *file, uint64_t address,
+					 const char *name, bool is_external)
 {
-	const char *name, *last;
-
-	if (streq(pattern, symbol))
-		return symbol;
-	/* A piece of a function is not its entry. */
-	if (strstr(symbol, ".cold") || strstr(symbol, ".part."))
-		return NULL;
-	name = demangled_name(arena, arena_strndup(arena, symbol, strcspn(symbol, ".")));
-	last = name ? strrchr(name, ':') : NULL;
-	if (name &&
-	    (pattern_matches(pattern, name) || (last && pattern_matches(pattern, last + 1))))
-		return name;
-	if (pattern_matches(pattern, symbol))
-		return symbol;
-	name = arena_strndup(arena, symbol, strcspn(symbol, "."));
-	return pattern_matches(pattern, name) ? name : NULL;
-}
-
-/* DWARF may know the symbol's function under another name. */
-static struct code_point describe_symbol(struct search *search, const struct user_symbol *symbol,
-					 const char *name)
-{
-	struct dwarf_file *dwarf = search->probed->file->code.dwarf;
-	struct code_points functions = {};
-	struct code_point inside;
+	struct code_point found;
 	bool is_boundary;
 
-	if (dwarf && dwarf_find_address(dwarf, symbol->address, &inside, &is_boundary))
-		dwarf_find_functions(dwarf, inside.name, &functions);
-	vec_for_each(function, &functions) {
-		function.name = name;
-		function.is_external |= symbol->binding != STB_LOCAL;
-		if (function.address == symbol->address && !function.is_inlined)
-			return function;
-	}
-	return (struct code_point){ .name = name,
-				    .address = symbol->address,
-				    .is_external = symbol->binding != STB_LOCAL };
+	if (file->code.dwarf &&
+	    dwarf_find_address(file->code.dwarf, address, &found, &is_boundary) &&
+	    dwarf_outer_entry(found.function) == address)
+		found = dwarf_function_point(dwarf_outer_function(found.function));
+	else
+		found = (struct code_point){ .address = address };
+	found.name = name;
+	found.is_external |= is_external;
+	return found;
 }
 
-static void add_symbols(struct search *search, const char *pattern)
+static void add_choices(struct search *search, const struct user_symbol *symbol, const char *name)
 {
-	struct arena *arena = search->context->arena;
+	struct site_maker *maker = &search->maker;
+	const struct choices *choices =
+		ifunc_choices(maker->context, maker->probed->file, symbol->address);
 
-	vec_for_each(symbol, user_elf_symbols(&search->probed->file->elf)) {
-		const char *name = symbol.type == STT_OBJECT ?
-					   NULL :
-					   matching_name(arena, pattern, symbol.name);
+	if (choices->problem) {
+		maker->why_not = arena_printf(
+			maker->context->arena,
+			"%s is chosen when it is loaded, and %s; probe .plt(\"%s\") in its caller",
+			name, choices->problem, name);
+		vec_push(maker->context->arena, &maker->warnings, maker->why_not);
+		return;
+	}
+	vec_for_each(address, &choices->functions) {
+		struct code_point code = describe_symbol(maker->probed->file, address, name,
+							 symbol->binding != STB_LOCAL);
+
+		add_function(search, &code, (struct code_origin){ .choices = choices });
+	}
+}
+
+/* A resolver is no function that the program calls. */
+static bool is_resolver(struct program_file *file, uint64_t address)
+{
+	user_elf_for_each_symbol_at(symbol, &file->elf, address)
+		if (symbol->type == STT_GNU_IFUNC)
+			return true;
+	return false;
+}
+
+static void add_symbols(struct search *search, const char *pattern, unsigned type)
+{
+	struct program_file *file = search->maker.probed->file;
+
+	vec_for_each(symbol, user_elf_symbols(&file->elf)) {
+		const char *name = symbol.type == type ? matching_name(search->maker.context->arena,
+								       pattern, symbol.name) :
+							 NULL;
 		struct code_point code;
 
-		if (name && symbol.type == STT_GNU_IFUNC) {
-			search->why_not = arena_printf(
-				arena,
-				"%s is chosen among several functions when it is loaded; probe those, or .plt(\"%s\") in its caller",
-				name, name);
+		if (name && type == STT_GNU_IFUNC) {
+			add_choices(search, &symbol, name);
 		} else if (name) {
-			code = describe_symbol(search, &symbol, name);
-			add_function(search, &code);
+			code = describe_symbol(file, symbol.address, name,
+					       symbol.binding != STB_LOCAL);
+			add_function(search, &code,
+				     (struct code_origin){ .is_named_exactly =
+								   streq(pattern, symbol.name) });
 		}
+	}
+}
+
+static bool is_body_of_thunk(struct program_file *file, const struct code_point *inlined)
+{
+	const struct dwarf_function *outer = dwarf_inlined_in(inlined->function);
+	const char *target =
+		thunk_target(file->elf.arena, program_target_name(file, dwarf_outer_entry(outer)),
+			     &(struct thunk){});
+
+	return target && !dwarf_inlined_in(outer) &&
+	       matching_name(file->elf.arena, inlined->name, target);
+}
+
+/* A thunk that has its function's code in it is a copy which is called, whatever DWARF says of it. */
+static void add_thunks(struct search *search)
+{
+	struct program_file *file = search->maker.probed->file;
+	struct arena *arena = search->maker.context->arena;
+	struct table probed = {};
+
+	vec_for_each(symbol, user_elf_symbols(&file->elf))
+		if (starts_with(symbol.name, "_ZN") &&
+		    table_get(&search->seen, seen_key(arena, symbol.address, "")))
+			table_put(arena, &probed, symbol.name,
+				  table_get(&search->seen, seen_key(arena, symbol.address, "")));
+	vec_for_each(symbol, user_elf_symbols(&file->elf)) {
+		struct thunk thunk;
+		const char *target = probed.count ? thunk_target(arena, symbol.name, &thunk) : NULL;
+		const struct code_point *function = target ? table_get(&probed, target) : NULL;
+
+		if (function)
+			add_function(search, function,
+				     (struct code_origin){
+					     .thunk = arena_copy(arena, &thunk, sizeof(thunk)),
+					     .address = symbol.address });
 	}
 }
 
 static void add_address(struct search *search, const char *component, uint64_t address)
 {
-	struct program_file *file = search->probed->file;
-	struct code_point code = { .name = "", .address = address };
-	bool is_function = streq(component, "function"), is_boundary = false;
+	struct site_maker *maker = &search->maker;
+	struct program_file *file = maker->probed->file;
+	const struct user_symbol *symbol = user_elf_function_at(&file->elf, address);
+	struct code_point code = { .name = symbol ? symbol->name : "", .address = address };
+	bool is_boundary = false;
 
-	if (!is_function && file->code.dwarf)
-		dwarf_find_address(file->code.dwarf, address, &code, &is_boundary);
-	vec_for_each(symbol, user_elf_symbols(&file->elf)) {
-		if (symbol.type != STT_FUNC || address - symbol.address >= MAX(symbol.size, 1))
-			continue;
-		is_boundary |= address == symbol.address;
-		if (is_function)
-			code = describe_symbol(search, &symbol, symbol.name);
-		else if (!*code.name)
-			code.name = symbol.name;
-		break;
+	maker->why_not = "there is no code at that address";
+	if (streq(component, "function")) {
+		if (!symbol)
+			return;
+		code = describe_symbol(file, symbol->address, symbol->name,
+				       symbol->binding != STB_LOCAL);
+		add_function(search, &code, (struct code_origin){ .is_named_exactly = true });
+		return;
 	}
-	search->why_not = "there is no code at that address";
-	if (is_function && *code.name)
-		add_function(search, &code);
-	else if (!is_function && !is_boundary && !search->context->guru)
-		search->why_not =
+	if (file->code.dwarf)
+		dwarf_find_address(file->code.dwarf, address, &code, &is_boundary);
+	if (is_boundary || (symbol && symbol->address == address) || maker->context->guru)
+		add_address_site(
+			maker, &code,
+			arena_printf(maker->context->arena, "statement(%#" PRIx64 ")", address));
+	else
+		maker->why_not =
 			"no instruction is known to start at that address; -g probes it anyway";
-	else if (!is_function)
-		add_code(search, &code, address,
-			 arena_printf(search->context->arena, "statement(%#" PRIx64 ")", address));
 }
 
 static void search_functions(struct search *search, const char *pattern)
 {
-	struct code_file *file = &search->probed->file->code;
+	struct site_maker *maker = &search->maker;
+	struct program_file *file = maker->probed->file;
 	struct code_points found = {};
 
-	if (file->dwarf)
-		search->why_not = dwarf_find_functions(file->dwarf, pattern, &found);
+	if (file->code.dwarf)
+		maker->why_not = dwarf_find_functions(file->code.dwarf, pattern, &found);
 	else
-		search->why_not = arena_printf(search->context->arena, "no symbol matches, and %s",
-					       file->why_no_dwarf);
+		maker->why_not = arena_printf(maker->context->arena, "no symbol matches, and %s",
+					      file->code.why_no_dwarf);
 	vec_for_each(code, &found)
-		add_function(search, &code);
+		if (code.is_inlined ? !is_body_of_thunk(file, &code) :
+				      !is_resolver(file, code.address))
+			add_function(search, &code, (struct code_origin){});
 	if (!strchr(pattern, '@') && !(found.count && is_pattern(pattern)))
-		add_symbols(search, pattern);
+		add_symbols(search, pattern, STT_FUNC);
+	if (!strchr(pattern, '@'))
+		add_symbols(search, pattern, STT_GNU_IFUNC);
+	if (!point_find(maker->point, "label") && !point_find(maker->point, "callee") &&
+	    !point_find(maker->point, "callees"))
+		add_thunks(search);
 }
 
-static void search_statements(struct search *search, const char *pattern)
+static void search_statements(struct site_maker *maker, const char *pattern)
 {
-	struct code_file *file = &search->probed->file->code;
+	struct code_file *file = &maker->probed->file->code;
 	struct code_points found = {};
 
-	search->why_not =
+	maker->why_not =
 		file->dwarf ? dwarf_find_statements(file->dwarf, pattern,
-						    point_find(search->point, "nearest"), &found) :
+						    point_find(maker->point, "nearest"), &found) :
 			      file->why_no_dwarf;
 	vec_for_each(code, &found)
-		add_code(search, &code, MAX(code.body_address, code.address),
-			 named(search->context->arena, "statement", &code));
+		add_statement_sites(maker, &code, named(maker->context->arena, "statement", &code));
 }
 
-static void suggest_function(struct search *search, const char *name)
+static void suggest_function(struct site_maker *maker, const char *name)
 {
 	struct strings names = {};
 
-	vec_for_each(symbol, user_elf_symbols(&search->probed->file->elf))
+	vec_for_each(symbol, user_elf_symbols(&maker->probed->file->elf))
 		if (symbol.type == STT_FUNC && !streq(symbol.name, name))
-			vec_push(search->context->arena, &names, symbol.name);
-	diag_suggest(search->context->diag, name, &names);
+			vec_push(maker->context->arena, &names, symbol.name);
+	diag_suggest(maker->context->diag, name, &names);
 }
 
 static void resolve_code(struct probe_context *context, const struct probe_point *point,
 			 struct site_list *sites)
 {
 	const char *component = point_find(point, "function") ? "function" : "statement",
-		   *pattern = point_string(point, component), *refusal = NULL;
+		   *pattern = point_string(point, component);
 	struct search search = {
-		.context = context,
-		.point = point,
-		.sites = sites,
+		.maker = { .context = context,
+			   .point = point,
+			   .sites = sites,
+			   .copies = { .arena = context->arena } },
 		.functions = { .context = context,
 			       .point = point,
 			       .add = add_found,
 			       .reject = reject_found },
 	};
+	struct site_maker *maker = &search.maker;
 	struct probed_files files;
 
 	if (!code_search_check_depth(&search.functions, TW_USER_CALLERS_MAX))
 		return;
 	files = find_probed_files(context, point);
 	for (unsigned i = 0; i < files.count; i++) {
-		search.probed = &files.items[i];
+		maker->probed = &files.items[i];
+		maker->copies.instructions = maker->probed->file->code.instructions;
+		maker->why_not = NULL;
 		search.seen = (struct table){};
-		search.why_not = NULL;
-		if (point_find(point, "return") &&
-		    (refusal = file_refuses_returns(context, search.probed->file, point->token)))
-			continue;
-		program_file_dwarf(context, search.probed->file);
+		program_file_dwarf(context, maker->probed->file);
 		if (!pattern)
 			add_address(&search, component, point_number(point, component, 0));
 		else if (streq(component, "function"))
 			search_functions(&search, pattern);
 		else
-			search_statements(&search, pattern);
+			search_statements(maker, pattern);
 	}
 	if (!code_search_check_size(&search.functions, sites))
 		return;
-	vec_for_each(text, &search.left_out)
-		if (sites->count && !context->listing)
-			diag_warning(context->diag, NULL, "%s", text);
+	site_maker_warn(maker);
 	if (sites->count || !files.count)
 		return;
-	diag_error(context->diag, point->token, "cannot probe %s %s in %s: %s",
-		   refusal ? "the return of" : component,
+	diag_error(context->diag, point->token, "cannot probe %s %s in %s: %s", component,
 		   pattern ? quoted(context->arena, pattern) : "by address",
-		   search.probed->file->code.name,
-		   refusal	  ? refusal :
-		   search.why_not ?:
-				    "nothing matches");
-	if (pattern && !refusal && !search.seen.count && streq(component, "function") &&
-	    !point->optional)
-		suggest_function(&search, pattern);
+		   maker->probed->file->code.name, maker->why_not ?: "nothing matches");
+	if (pattern && !search.seen.count && streq(component, "function") && !point->optional)
+		suggest_function(maker, pattern);
 }
 
 static void resolve_absolute(struct probe_context *context, const struct probe_point *point,

@@ -5,14 +5,12 @@
 
 const char *instruction_refusal(const struct user_elf *file, uint64_t address)
 {
-	unsigned char code[ARCH_INSTRUCTION_ROOM] = {};
-	size_t size = 0;
-	const char *bytes = elf_rawfile(file->elf, &size);
-	uint64_t offset;
+	unsigned char code[TW_CODE_ROOM] = {};
+	uint64_t room = 0;
+	const unsigned char *bytes = user_elf_bytes(file, address, &room);
 
-	if (!user_elf_is_code(file, address) || !user_elf_offset(file, address, &offset) ||
-	    offset >= size)
+	if (!bytes || !user_elf_is_code(file, address))
 		return "there is no code at that address";
-	memcpy(code, bytes + offset, MIN(size - offset, sizeof(code)));
+	memcpy(code, bytes, MIN(room, sizeof(code)));
 	return instruction_set_of(file->header.e_machine)->instruction_refusal(code, address);
 }

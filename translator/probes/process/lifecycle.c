@@ -12,6 +12,7 @@ static const struct hook process_hook = {
 	.source = "tw_process_source",
 	.site_type = "struct tw_process_site",
 	.kind = { .type = "utrace", .in_process = true },
+	.waits_for_pages = true,
 };
 
 /* In the order of enum tw_process_event. */

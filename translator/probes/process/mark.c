@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* process(...).mark: the static markers of sys/sdt.h, each a note that names a nop. */
+#include "probes/process/instruction.h"
 #include "probes/process/operand.h"
 #include "probes/process/search.h"
 
@@ -122,6 +123,61 @@ static const struct site_ops marker_ops = { .list = list_variables,
 					    .locate = locate_variable,
 					    .special = lower_special };
 
+/* Whether an earlier writable segment maps the semaphore's page of the file, as lld's do. */
+static bool is_shadowed(const struct program_file *file, uint64_t address, uint64_t offset)
+{
+	for (unsigned i = 0; i < file->elf.segments.count; i++) {
+		const GElf_Phdr *segment = &file->elf.segments.items[i];
+
+		if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W) &&
+		    segment->p_vaddr + segment->p_memsz <= address &&
+		    offset < round_up(segment->p_offset + segment->p_filesz, segment->p_align))
+			return true;
+	}
+	return false;
+}
+
+/* An instruction that runs once the loader has protected the file's relocated data; or 0. */
+static uint64_t first_code_to_run(struct program_file *file)
+{
+	GElf_Shdr header;
+
+	if (!user_elf_segment(&file->elf, PT_GNU_RELRO))
+		return 0;
+	if (user_elf_section(&file->elf, ".init", &header) && header.sh_size)
+		return header.sh_addr;
+	return file->is_program && user_elf_interpreter(&file->elf) ? file->elf.header.e_entry : 0;
+}
+
+static void set_semaphore(struct probe_context *context, struct site *site,
+			  const struct marker *marker)
+{
+	struct program_file *file = marker->file;
+	uint64_t offset, start = first_code_to_run(file);
+	STRBUF(points);
+
+	if (!user_elf_offset(&file->elf, marker->semaphore, &offset)) {
+		diag_warning(
+			context->diag, NULL,
+			"the semaphore of marker %s is not stored in %s, so it cannot be raised",
+			marker->name, file->code.name);
+		return;
+	}
+	site_set_number(context, site, "semaphore", (int64_t)offset);
+	if (!is_shadowed(file, marker->semaphore, offset))
+		return;
+	site_set_number(context, site, "semaphore_address", (int64_t)marker->semaphore);
+	site_set_number(context, site, "semaphore_is_shadowed", true);
+	if (start && !instruction_refusal(&file->elf, start))
+		program_point_add(&points, file, false, "STARTS_FILE", start, 0);
+	else
+		diag_warning(
+			context->diag, NULL,
+			"another segment of %s has the page of marker %s's semaphore, so it can be raised only in processes that are already running",
+			file->code.name, marker->name);
+	program_site_set_points(context, site, "points", &points);
+}
+
 static void add_marker(struct probe_context *context, const struct probed_file *probed,
 		       struct marker *marker, bool with_provider, struct site_list *sites)
 {
@@ -133,7 +189,6 @@ static void add_marker(struct probe_context *context, const struct probed_file *
 					     quoted(arena, marker->provider), text) :
 				text,
 		sites);
-	uint64_t semaphore;
 
 	if (!site)
 		return;
@@ -142,13 +197,8 @@ static void add_marker(struct probe_context *context, const struct probed_file *
 	vec_for_each(symbol, user_elf_symbols(&probed->file->elf))
 		if (!site->function && marker->code.address - symbol.address < symbol.size)
 			site->function = symbol.name;
-	if (marker->semaphore && user_elf_offset(&probed->file->elf, marker->semaphore, &semaphore))
-		site_set_number(context, site, "semaphore", (int64_t)semaphore);
-	else if (marker->semaphore)
-		diag_warning(
-			context->diag, NULL,
-			"the semaphore of marker %s is not stored in %s, so it cannot be raised",
-			marker->name, probed->file->code.name);
+	if (marker->semaphore)
+		set_semaphore(context, site, marker);
 }
 
 static void resolve_mark(struct probe_context *context, const struct probe_point *point,

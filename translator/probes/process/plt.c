@@ -36,15 +36,10 @@ static void resolve_plt(struct probe_context *context, const struct probe_point 
 			probed.file->code.instructions->read_plt(&probed.file->elf, &entries);
 		else
 			refusal = "only those of 64-bit files are known";
-		if (entries.count && is_return &&
-		    (refusal = file_refuses_returns(context, probed.file, point->token)))
-			continue;
 		vec_for_each(entry, &entries) {
 			struct site *site;
 
-			if (!*entry.name || !pattern_matches(pattern, entry.name) ||
-			    (is_return && (refusal = function_refuses_return(
-						   probed.file, entry.name, entry.address))))
+			if (!*entry.name || !pattern_matches(pattern, entry.name))
 				continue;
 			site = program_site_add(context, &probed, entry.address,
 						arena_printf(context->arena, "plt(%s)%s",
@@ -56,7 +51,10 @@ static void resolve_plt(struct probe_context *context, const struct probe_point 
 			site->function = entry.name;
 			site->ops = &plt_ops;
 			if (is_return)
-				program_site_make_return(context, site, 0);
+				program_site_make_return(
+					context, &probed, site,
+					&(struct code_point){ .address = entry.address }, NULL,
+					NULL);
 		}
 	}
 	if (files.count && !sites->count)

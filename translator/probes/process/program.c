@@ -4,6 +4,7 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,7 +12,7 @@
 #include "common/file.h"
 #include "debuginfo/dwarf_split.h"
 #include "probes/process/addresses.h"
-#include "runtime/shared/user_site.h"
+#include "probes/process/extent.h"
 
 /* The compilation has a hook of its own, since the header depends on what its sites need. */
 static struct hook *uprobe_hook(struct probe_context *context)
@@ -19,10 +20,12 @@ static struct hook *uprobe_hook(struct probe_context *context)
 	struct hook *hook = table_get(&context->shared, "uprobe hook");
 
 	if (!hook) {
-		hook = arena_new(context->arena, struct hook, .header = "sources/user/uprobe.h",
-				 .source = "tw_uprobe_source", .site_type = "struct tw_uprobe_site",
-				 .kind = { .type = "uprobe", .in_process = true },
-				 .return_type = "uretprobe", .waits_for_tables = true);
+		hook = arena_new(
+			context->arena, struct hook, .header = "sources/user/uprobe.h",
+			.source = "tw_uprobe_source", .site_type = "struct tw_uprobe_site",
+			.kind = { .type = "uprobe", .in_process = true, .in_user_code = true },
+			.return_type = "uretprobe", .waits_for_tables = true,
+			.waits_for_pages = true);
 		table_put(context->arena, &context->shared, "uprobe hook", hook);
 	}
 	return hook;
@@ -65,6 +68,7 @@ static const char *read_file(struct probe_context *context, struct program_file 
 				    context->kernel->arch->name);
 	if (!user_elf_segment(&file->elf, PT_LOAD))
 		return "it has no code";
+	file->is_program = user_elf_is_program(&file->elf);
 	identify(file);
 	return NULL;
 }
@@ -154,6 +158,10 @@ struct site *program_site_add(struct probe_context *context, const struct probed
 	site_set_number(context, site, "scope.pid", probed->pid);
 	site_set_number(context, site, "offset", (int64_t)offset);
 	site_set_number(context, site, "address", (int64_t)address);
+	if (file->is_program)
+		site_set_number(context, site, "is_file_a_program", true);
+	if (program_is_go_code(probed->file, address))
+		site_set_number(context, site, "has_goroutines", true);
 	site_set_file(context, site, &file->code);
 	return site;
 }
@@ -174,10 +182,33 @@ void program_site_set_callers(struct probe_context *context, struct site *site,
 	uprobe_hook(context)->header = "sources/user/uprobe_callees.h";
 }
 
-void program_site_make_return(struct probe_context *context, struct site *site, uint64_t prologue)
+void program_point_add(struct strbuf *rows, const struct program_file *file, bool is_other,
+		       const char *role, uint64_t address, unsigned value)
 {
-	site_make_return(context, site);
-	site_set_number(context, site, "prologue", (int64_t)prologue);
+	uint64_t offset = 0;
+
+	user_elf_offset(&file->elf, address, &offset);
+	strbuf_printf(rows,
+		      "\t{ .role = TW_POINT_%s, .value = %u, .offset = %" PRIu64
+		      ", .address = %#" PRIx64,
+		      role, value, offset, address);
+	if (is_other) {
+		strbuf_puts(rows, ", .file = { .path = ");
+		strbuf_quote(rows, file->run_path);
+		strbuf_printf(rows,
+			      ", .id_offset = %" PRIu64 ", .id_size = %" PRIu64
+			      ", .id_sum = (long)%#" PRIx64 " }",
+			      file->id_offset, file->id_size, file->id_sum);
+	}
+	strbuf_puts(rows, " },\n");
+}
+
+void program_site_set_points(struct probe_context *context, struct site *site, const char *field,
+			     struct strbuf *rows)
+{
+	if (rows->length)
+		site_set_array(context, site, field, "struct tw_user_point",
+			       strbuf_finish(rows, context->arena));
 }
 
 static const char *list_nothing(struct probe_context *context, const struct site *site,

@@ -5,6 +5,7 @@
 
 #include "common/user_elf.h"
 #include "lower/code_site.h"
+#include "runtime/shared/user_site.h"
 
 struct program_file {
 	struct code_file code; /* its name is the path that probe points show */
@@ -13,7 +14,8 @@ struct program_file {
 	const char *root; /* what host_path has in front of the path that its process knows */
 	struct user_elf elf;
 	uint64_t size, id_offset, id_size, id_sum;
-	bool tried_dwarf;
+	bool is_program, tried_dwarf;
+	struct program_layout *layout; /* extent.c reads it when it is first needed */
 };
 
 struct program_files VEC_OF(struct program_file *);
@@ -45,8 +47,13 @@ bool site_is_uprobe(struct probe_context *context, const struct site *site);
 void program_site_set_callers(struct probe_context *context, struct site *site,
 			      const struct code_point *callee);
 
-/* Has the site fire on return instead. Its @entry values are read @prologue bytes in. */
-void program_site_make_return(struct probe_context *context, struct site *site, uint64_t prologue);
+/* Adds a struct tw_user_point to @rows. @is_other: @file is not the site's own. */
+void program_point_add(struct strbuf *rows, const struct program_file *file, bool is_other,
+		       const char *role, uint64_t address, unsigned value);
+
+/* Sets a field of the site to the points in @rows, if there are any, and empties that. */
+void program_site_set_points(struct probe_context *context, struct site *site, const char *field,
+			     struct strbuf *rows);
 
 /* The operations of a site whose data is a struct code_site in a function with no DWARF. */
 extern const struct site_ops undescribed_code_ops;

@@ -299,6 +299,26 @@ static struct program_files choose_libraries(struct probe_context *context, cons
 	return chosen;
 }
 
+struct program_files find_neighbours(struct probe_context *context,
+				     const struct probed_file *probed)
+{
+	const char *name = probed->program, *why_not;
+	struct program_files files = find_libraries(context, probed->file), more = {};
+	struct program_file *program = NULL;
+
+	if (!name && !probed->file->is_program)
+		name = command_program(context->arena, context->command);
+	if (name)
+		program = open_named(context, name, &why_not);
+	else if (!probed->file->is_program && (probed->pid || context->target_pid))
+		program = open_running(context, probed->pid ?: context->target_pid, &why_not);
+	if (program)
+		more = find_libraries(context, program);
+	vec_for_each(file, &more)
+		vec_add_once(context->arena, &files, file);
+	return files;
+}
+
 static struct program_files find_programs(struct probe_context *context,
 					  const struct probe_point *point, int64_t pid)
 {

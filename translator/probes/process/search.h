@@ -15,6 +15,10 @@ struct probed_files find_probed_files(struct probe_context *context,
 /* The libraries that a program is linked with, and theirs, found as its loader would find them. */
 struct program_files find_libraries(struct probe_context *context, struct program_file *program);
 
+/* The probed file, and those that its processes are known to have beside it. */
+struct program_files find_neighbours(struct probe_context *context,
+				     const struct probed_file *probed);
+
 /* The root folder of the programs that a guest of another architecture has over ours; or NULL. */
 const char *foreign_root(struct probe_context *context);
 

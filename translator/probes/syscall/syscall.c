@@ -6,6 +6,7 @@
 static const struct hook syscall_hook = {
 	.header = "sources/syscall/syscall.h",
 	.source = "tw_syscall_source",
+	.waits_for_pages = true,
 	.site_type = "struct tw_syscall_site",
 	.kind = { .type = "kprobe", .module = "kernel", .is_syscall = true },
 	.return_type = "kretprobe",
@@ -154,7 +155,8 @@ static struct node *lower_special(struct probe_context *context, const struct si
 		if (streq(specials[i].name, name) && node->list.count == specials[i].argument_count)
 			return node_new(context->arena, NODE_INTRINSIC, node->token,
 					.type = specials[i].type, .text = specials[i].function,
-					.header = specials[i].header, .list = node->list);
+					.header = specials[i].header, .list = node->list,
+					.flags = specials[i].header ? INTRINSIC_READS_USER : 0);
 	return NULL;
 }
 

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What user/stack.c does for a uprobe, in the probed thread. There are stand-ins where it is not linked. */
+#ifndef TW_USER_IN_UPROBE_H
+#define TW_USER_IN_UPROBE_H
+
+#include "core/gate.h"
+
+/* As tw_gate_fire(), once nothing is missing for the thread's stack. */
+bool tw_user_fire(const struct tw_probe *probes, const struct tw_event *event);
+
+/* Whether the frames from @first on are @bias + @callers. */
+bool tw_user_called_through(const long *callers, long count, unsigned long bias, long first);
+
+#endif

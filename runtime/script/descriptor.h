@@ -63,10 +63,11 @@ struct tw_site {
 
 tw_inline _Bool tw_probes_have(const struct tw_probe *probe, unsigned short flag)
 {
-	for (; probe; probe = probe->flags & TW_PROBE_LAST ? 0 : probe + 1)
-		if (probe->flags & flag)
-			return 1;
-	return 0;
+	if (!probe)
+		return 0;
+	while (!(probe->flags & (flag | TW_PROBE_LAST)))
+		probe++;
+	return probe->flags & flag;
 }
 
 /* The sites of one kind of hook. */

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 
-from harness import expect
+from harness import expect, options
 
 
 def test_input_output_status_and_isolation(t):
@@ -17,6 +17,7 @@ def test_input_output_status_and_isolation(t):
     assert (t.folder / "kept").read_text() == "host\n"
 
 
+@options(slow=True, in_matrix=True)
 def test_interrupt(t):
     script = 'probe begin { println("begin") } probe end { println("end") }'
     with subprocess.Popen([t.program("stap"), f"--vm={t.kernel}", "-e", script], stdout=subprocess.PIPE,

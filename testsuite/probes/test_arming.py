@@ -11,7 +11,7 @@ TRACED = f"cat /sys/kernel/tracing/enabled_functions {KPROBE_LIST} | grep 'sys_g
 KPROBES = f"grep sys_setpriority {KPROBE_LIST} | grep -vc DISABLED"
 
 
-@options(two_cpus=True)
+@options(two_cpus=True, slow=True, in_matrix=True)
 def test_a_procfs_file_switches_hooks(t):
     hammer = t.compile(HAMMER)
     module = t.module("-e", f"""

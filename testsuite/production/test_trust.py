@@ -51,7 +51,7 @@ def test_only_approved_modules_run(t):
         expect(outcome(name), "", 1, reason)
 
 
-@options(timeout=400)
+@options(timeout=400, slow=True, in_matrix=True)
 def test_the_caller_keeps_their_own_rights(t):
     entry = "/proc/systemtap/good/note"
     outcome = outcomes(t, (yield site(t, "\n".join([

@@ -78,7 +78,7 @@ def test_every_format_keeps_text_as_text(t):
 
 
 # Emulated CPUs take turns for up to 100 ms, which would swamp the stages; one that counts instructions does not.
-@options(kernels=["6.12"], guest=["-i"])
+@options(kernels=["6.12"], guest=["-i"], slow=True, in_matrix=True)
 def test_pages_in_a_browser(t):
     t.module(DATA / "events.stp", name="events")
     t.module(DATA / "pipeline.stp", name="stages")
@@ -121,7 +121,7 @@ def test_pages_in_a_browser(t):
         assert not browser.problems, browser.problems
 
 
-@options(kernels=["6.12"], guest=["-i"])
+@options(kernels=["6.12"], guest=["-i"], slow=True, in_matrix=True)
 def test_critical_path_names_the_slow_stage(t):
     t.module(DATA / "pipeline.stp", name="stages")
     t.compile(DATA / "pipeline.c")

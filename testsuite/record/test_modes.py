@@ -96,7 +96,7 @@ def test_begin_and_end_output_is_never_dropped(t):
     assert (t.folder / "text").read_text() == lines
 
 
-@options(kernels=["6.12"])
+@options(kernels=["6.12"], slow=True, in_matrix=True)
 def test_a_guest_leaves_its_files_here(t):
     expect(t.stap("--vm", "-b", "-S", "1", "-e", 'probe oneshot { println("hi"); warn("careful") }'), "",
            stderr="WARNING: careful")

@@ -74,7 +74,7 @@ def test_every_kill(t):
     yield from rounds(t, True, 1, 1)
 
 
-@options(stock_only=True)
+@options(stock_only=True, slow=True, in_matrix=True)
 def test_interrupt_in_any_pass(t):
     (t.folder / "tmp").mkdir()
     settings = {"SYSTEMTAP_DIR": str(t.folder / "home"), "TMPDIR": str(t.folder / "tmp")}

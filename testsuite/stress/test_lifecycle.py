@@ -24,6 +24,7 @@ def cycles(t, count):
     assert after - before < 2048, f"the kernel grew by {after - before} KiB"
 
 
+@options(slow=True, in_matrix=True)
 def test_a_few_cycles(t):
     yield from cycles(t, 3)
 

@@ -22,7 +22,7 @@ def check(t, name):
     assert not problems, "\n".join(problems) + result.stderr
 
 
-@options(each_kernel=True, timeout=400, stock_only=True, two_cpus=True)
+@options(each_kernel=True, timeout=400, stock_only=True, two_cpus=True, slow=True, in_matrix=True)
 def test_system(t):
     yield from check(t, "system")
 

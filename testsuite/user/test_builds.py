@@ -57,6 +57,7 @@ def separate(t, name):
     expect(t.run(t.for_target("objcopy"), "--strip-all", f"--add-gnu-debuglink={name}.debug", name))
 
 
+@options(slow=True, in_matrix=True)
 def test_values_in_every_build(t):
     for name, command in BUILDS.items():
         compiler, *flags = (for_arm64(command) if t.on_arm64 else command).split()

@@ -21,7 +21,8 @@ def test_loops_copies_and_choices(t):
         probe process("./c-*").function("once_*").return { hit(ppfunc() . ".return" . @entry("")) }
         probe process("./c-*").library("libc.so*").function("{memcpy,memset}") {
           if (ulong_arg(3) == 1234) hit(ppfunc())
-        }""" + "".join(f'probe process("./c-*").statement("lines@counts.c:{line}") {{ hit("{line}") }}' for line in RUNS))
+        }""" + "".join(f'probe process("./c-*").statement("lines@counts.c:{line}") {{ hit("{line}") }}'
+                       for line in RUNS))
     calls = {"once_drain": 2, "once_count_down": 2, "once_inlines": 1, "once_chosen": 4}
     wanted = {**calls, **{f"{name}.return": count for name, count in calls.items()}, "inlined_get": 7,
               "inlined_drain": 1, "inlined_use": 3, "memcpy": 4, "memset": 4, **RUNS}

@@ -49,6 +49,7 @@ def test_addresses(t):
     expect((yield quote("staprun", module, "-c", "./excess addresses")), "135001\n", stderr="too many were seen")
 
 
+@options(slow=True, in_matrix=True)
 def test_searches_of_a_large_memory_map_spend_the_budget(t):
     """Each passes 20,000 areas on its way to the C library, and so counts as 19 statements."""
     t.compile(DATA / "excess.c")

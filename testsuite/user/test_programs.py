@@ -23,8 +23,9 @@ def functions_of(t, file):
 def callgrind_counts(t, file, job):
     """The job has {} before the command that is counted."""
     names, counts = functions_of(t, file), collections.Counter()
+    lowest_page = random.randrange(10000, 20000)
     valgrind = f"{BARE} /usr/bin/valgrind.bin -q --tool=callgrind --dump-instr=yes --compress-pos=no " \
-               f"--compress-strings=no --callgrind-out-file=calls --aspace-minaddr={random.randrange(9999) + 9999:#x}000"
+               f"--compress-strings=no --callgrind-out-file=calls --aspace-minaddr={lowest_page:#x}000"
     output = expect(t.run("sh", "-ec", job.replace("{}", valgrind))).stdout
     own = called = None
     for line in (t.folder / "calls").read_text().splitlines():
@@ -80,7 +81,7 @@ def compare(t, file, job, oracle=callgrind_counts, least=100, wanted="", by_gdb=
     breaks = [word for name in by_gdb for word in ("-ex", f"break *{name}", "-ex", "ignore $bpnum 999999")]
     gdb = quote("/usr/bin/gdb", "-q", "-nx", "-batch", *breaks, "-ex", "run", "-ex", "info breakpoints", "--args")
     (t.folder / "debug").write_text(job.replace("{}", f"{BARE} {gdb}") if by_gdb else "")
-    result = expect((yield "sh debug >hits; " + quote("staprun", t.module("-w", "count.stp"), "-c", "sh -e job >output")))
+    result = expect((yield f"sh debug >hits; staprun {t.module('-w', 'count.stp')} -c 'sh -e job >output'"))
     hits = re.findall(r"already hit (\d+)", (t.folder / "hits").read_text())
     assert len(hits) == len(by_gdb)
     counts.update(zip(by_gdb, map(int, hits)))
@@ -90,7 +91,8 @@ def compare(t, file, job, oracle=callgrind_counts, least=100, wanted="", by_gdb=
     assert not wrong, f"of {len(counts)}: {wrong}"
     unreturned = {name: calls - returns for name, (calls, returns) in found.items() if calls != returns}
     assert all(count > 0 for count in unreturned.values()), (unreturned, result.stderr)
-    assert sum(unreturned.values()) <= NEVER_RETURNING_MAX and "skipped" not in result.stderr, (unreturned, result.stderr)
+    assert sum(unreturned.values()) <= NEVER_RETURNING_MAX, unreturned
+    assert "skipped" not in result.stderr, result.stderr
     print(f"{file.name}: {len(counts)} functions, {sum(counts.values())} calls; not returned: {unreturned}")
 
 
@@ -107,7 +109,7 @@ for n in range(30):
         print(error)
 """)
     yield from compare(t, "/usr/bin/python3", "{} /usr/bin/python3 -SP - <job.py 2>&1 | cat",
-                       wanted=r"^_?Py(Object|Number|Sequence|Dict|List|Tuple|Long|Float|Bytes|Err|Iter|Slice|Type|Set)_",
+                       wanted="^_?Py(Object|Number|Sequence|Dict|List|Tuple|Long|Float|Bytes|Err|Iter|Slice|Type|Set)_",
                        by_gdb=["PyObject_RichCompare", "PyObject_RichCompareBool"])
 
 
@@ -122,8 +124,8 @@ def test_redis(t):
     job = """socket=$(mktemp -u); {} ./redis-server --port 0 --unixsocket $socket --save '' >/dev/null &
         until [ -S $socket ]; do sleep 0.2; done
         redis-cli -s $socket <commands; redis-cli -s $socket shutdown nosave; wait"""
-    yield from compare(t, "/usr/bin/redis-check-rdb", job,
-                       wanted=r"Command$|^(addReply|hashType|setType|zzl|zset|listType|stream|lookupKey|db[A-Z]|hll|lua[A-Z])")
+    wanted = "Command$|^(addReply|hashType|setType|zzl|zset|listType|stream|lookupKey|db[A-Z]|hll|lua[A-Z])"
+    yield from compare(t, "/usr/bin/redis-check-rdb", job, wanted=wanted)
 
 
 @on_request

@@ -53,6 +53,7 @@ def test_names_lines_and_return_probes(t):
     assert own_frames(result.stdout) == ["marked", "on_signal", "compare", "main", "_start"], result
 
 
+@options(slow=True, in_matrix=True)
 def test_every_style(t):
     """The formats are SystemTap 4.8's."""
     program = t.compile(DATA / "host.c", "-no-pie", "-Wl,--build-id=0xabcdef0123456789")
@@ -100,7 +101,7 @@ def test_counter_samples(t):
     assert all(re.fullmatch(r"_start;.*;main;", callers) for callers, _ in in_spin), result
 
 
-@options(x86_only=True)
+@options(x86_only=True, slow=True, in_matrix=True)
 def test_32_bit_program(t):
     """The system call is made in the vDSO, inside a function with a return probe."""
     t.compile(DATA / "sorter.c", "-m32", "-idirafter", "/usr/include/x86_64-linux-gnu")

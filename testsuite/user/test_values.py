@@ -35,7 +35,8 @@ def test_arguments_results_bases_and_semaphores(t):
 
 @options(x86_only=True)
 def test_a_32_bit_result_in_memory(t):
-    (t.folder / "pair.c").write_text("struct one { int a; };\nstruct one make(int a) { return (struct one){ a + 1 }; }\n"
+    (t.folder / "pair.c").write_text("struct one { int a; };\n"
+                                     "struct one make(int a) { return (struct one){ a + 1 }; }\n"
                                      "int main(void) { return make(5).a + make(7).a - 14; }\n")
     t.compile("pair.c", "-O0", "-m32")
     module = t.module("-e", 'probe process("./pair").function("make").return { printdln(" ", @entry($a), $return->a) }')

@@ -31,7 +31,7 @@ int main(void)
 	    mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 	close(open(cold[2].text, O_RDONLY));
 	close(open(cold[3].text, O_WRONLY));
-	access(cold[6].text, -1);
+	(void)access(cold[6].text, -1);
 	execv(cold[4].text, (char *const *)arguments);
 	return 1;
 }

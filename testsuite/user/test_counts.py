@@ -63,10 +63,12 @@ def test_copies_of_a_kernel_statement(t):
             sink = i;
           return 0;
         }
-        static const struct kernel_param_ops operations = { .set = run };
+        static int last(char *text, const struct kernel_param *parameter) { return 0; }
+        static const struct kernel_param_ops operations = { .set = run, .get = last };
         module_param_cb(run, &operations, NULL, 0200);
         MODULE_LICENSE("GPL");""")
-    probed = t.kernel_module("unrolled", t.folder / "source", "obj-m := unrolled.o\nccflags-y := -g -funroll-loops\n")
+    probed = t.kernel_module("unrolled", t.folder / "source", "obj-m := unrolled.o\nccflags-y := -g -funroll-loops\n"
+                             "ccflags-y += $(call cc-option,-fno-toplevel-reorder)\n")
     module = t.module("-e", f'global runs probe module("{probed}").statement("run@unrolled.c:5") {{ runs++ }}')
     expect((yield "insmod unrolled.ko && " + quote("staprun", module, "-c", "echo >/sys/module/unrolled/parameters/run")
             + "; rmmod unrolled"), "runs=3\n")

@@ -76,6 +76,7 @@ static bool decode_control(uint32_t code, struct instruction *found)
 static void decode_operand(uint32_t code, struct instruction *found)
 {
 	bool is_vector = code >> 26 & 1, is_load = code >> 22 & 1;
+	bool is_indexed = (code & 0x3b200c00) == 0x38200800;
 	unsigned scale = is_vector && code >> 23 & 1 ? 4 : code >> 30;
 
 	found->has_operand = true;
@@ -90,15 +91,21 @@ static void decode_operand(uint32_t code, struct instruction *found)
 		found->page_register = code >> 31 ? 8 * (int)(code & 31) : NO_REGISTER;
 	} else if ((code & 0xffc00000) == 0x91000000) { /* add, of a number */
 		found->displacement = code >> 10 & 0xfff;
-	} else if ((code & 0x3b000000) == 0x39000000 ||
-		   (code & 0x3b200000) == 0x38000000) { /* ldr, str */
+	} else if ((code & 0x3b000000) == 0x39000000 || (code & 0x3b200000) == 0x38000000 ||
+		   is_indexed) { /* ldr, str */
 		found->access_size = 1 << scale;
-		found->displacement = code >> 24 & 1 ? (int64_t)(code >> 10 & 0xfff) << scale :
-						       signed_field(code, 12, 9);
+		found->has_operand = !is_indexed;
+		if (!is_indexed)
+			found->displacement = code >> 24 & 1 ?
+						      (int64_t)(code >> 10 & 0xfff) << scale :
+						      signed_field(code, 12, 9);
 		found->is_store = !is_load && (is_vector || !(code >> 23 & 1));
 	} else if ((code & 0x3a000000) == 0x28000000) { /* ldp, stp */
 		found->access_size = 8 << (is_vector ? code >> 30 : code >> 31);
 		found->displacement = signed_field(code, 15, 7) * (found->access_size / 2);
+		found->is_store = !is_load;
+	} else if ((code & 0xff000000) == 0x4c000000) { /* ld1 to st4, of whole vectors */
+		found->access_size = 16;
 		found->is_store = !is_load;
 	} else {
 		found->has_operand = false;
@@ -113,6 +120,7 @@ static bool decode(const unsigned char *bytes, struct instruction *found)
 
 	memcpy(&code, bytes, sizeof(code));
 	found->size = INSTRUCTION_SIZE;
+	found->only_authenticates = (code & 0xffffffbf) == 0xd50323bf; /* autiasp, autibsp */
 	if (!decode_control(code, found))
 		decode_operand(code, found);
 	return found->address % INSTRUCTION_SIZE == 0;

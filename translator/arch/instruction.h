@@ -37,6 +37,7 @@ struct instruction {
 	int page_register; /* it only puts the operand here, for others to add to; or NO_REGISTER */
 
 	bool only_sets_vectors; /* it changes no general register, flag or memory */
+	bool only_authenticates; /* the return address, which the kernel cannot step */
 };
 
 static inline uint64_t instruction_end(const struct instruction *instruction)

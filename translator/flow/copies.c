@@ -294,6 +294,19 @@ static unsigned choose_column(struct line_search *search, enum line_style style)
 	return count;
 }
 
+/* The next instruction can stand for it, unless there is another way there. */
+static uint64_t past_authentication(const struct flow *flow, uint64_t address)
+{
+	const struct instruction *at = flow_at(flow, address);
+
+	if (!at || !at->only_authenticates)
+		return address;
+	flow_for_each(branch, flow)
+		if (instruction_has_target(branch) && branch->target == instruction_end(at))
+			return address;
+	return instruction_end(at);
+}
+
 void find_line_copies(struct copy_finder *finder, const struct code_point *statement,
 		      struct code_points *found)
 {
@@ -316,8 +329,9 @@ void find_line_copies(struct copy_finder *finder, const struct code_point *state
 	if (!search.starts.count)
 		vec_push(finder->arena, found, copy);
 	vec_for_each(start, &search.starts) {
-		copy.address = start;
-		copy.body_address = start == statement->address ? statement->body_address : start;
+		copy.address = past_authentication(flow, start);
+		copy.body_address =
+			copy.address == statement->address ? statement->body_address : copy.address;
 		if (dwarf_copy_at(statement->function, start) == statement->function)
 			vec_push(finder->arena, found, copy);
 	}

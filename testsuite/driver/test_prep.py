@@ -44,6 +44,7 @@ def test_a_missing_compiler(t):
     release, tree, root = t.kernel_paths()
     (t.folder / "root/usr/src").mkdir(parents=True)
     expect(t.run("cp", "-as", tree, t.folder / "root/usr/src"))
+    expect(t.run("cp", "--remove-destination", f"{tree}/Makefile", t.folder / "root/usr/src" / tree.split("/")[-1]))
     (t.folder / "root/boot").symlink_to(root + "boot")
     environment = {**with_only(t, "make"), "TAPWRIGHT_KERNELS": str(t.folder / "root")}
     result = expect(t.run(t.program("stap-prep"), release, env=environment), status=1)

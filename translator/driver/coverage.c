@@ -14,7 +14,7 @@ static const char schema[] =
 	" type TEXT NOT NULL, name TEXT NOT NULL, compiled INTEGER NOT NULL,"
 	" PRIMARY KEY (file, type, name)); PRAGMA user_version = 1";
 static const char addition[] =
-	"INSERT INTO counts VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE"
+	"INSERT INTO counts VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (file, type, name) DO UPDATE"
 	" SET line = excluded.line, compiled = compiled + excluded.compiled";
 
 static bool add_item(sqlite3_stmt *statement, const struct token *token, const char *type,

@@ -115,7 +115,7 @@ class Tools:
             flags += ("--target=aarch64-linux-gnu",) * compiler.startswith("clang")
         compiler = compiler if compiler.startswith("clang") else self.for_target(compiler)
         program = self.folder / (name or pathlib.Path(source).stem)
-        expect(self.run(compiler, "-O2", "-g", "-pthread", source, "-o", program, *flags))
+        expect(self.run(compiler, "-O2", "-g", "-pthread", source, "-o", program, *flags, "-ldl"))
         return program
 
     def kernel_module(self, name, sources, kbuild=None):

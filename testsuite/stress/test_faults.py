@@ -33,7 +33,7 @@ NOT_CALLS = {"kmalloc_caches", "vmalloc_base"}
 def rounds(t, kill, first, step):
     victim = t.module("-e", EVERY_SOURCE.replace("{storm}", str(t.compile(DATA / "storm.c"))), name="victim")
     t.module("-e", "probe oneshot { println(1) }", name="next")
-    imports = set(expect(t.run("nm", "-uj", victim)).stdout.split()) - NOT_CALLS
+    imports = set(expect(t.run("nm", "-u", victim)).stdout.split()[1::2]) - NOT_CALLS
 
     def called(pattern):
         return ",".join(sorted(name for name in imports if re.fullmatch(pattern, name)))

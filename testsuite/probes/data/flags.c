@@ -3,6 +3,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define CLOSE_RANGE 436 /* on every architecture; glibc 2.31 does not name it */
+
 #define NONE ((long)"/no/such/file")
 #define NOBODY 99999999
 #define HERE (-100)
@@ -18,7 +20,7 @@ static const long calls[][7] = {
 	{ SYS_clock_getres, 7, 0 },
 	{ SYS_clock_nanosleep, 1, 1, 0, 0 },
 	{ SYS_clone, 0x10011 },
-	{ SYS_close_range, 900, 901, 4 },
+	{ CLOSE_RANGE, 900, 901, 4 },
 	{ SYS_delete_module, NONE, 04000 },
 	{ SYS_dup3, -1, 900, 02000000 },
 	{ SYS_epoll_ctl, -1, 3, -1, 0 },

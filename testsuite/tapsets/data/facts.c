@@ -49,7 +49,8 @@ int main(void)
 		printf(" %lu", limit.rlim_cur);
 	}
 	printf("\n");
-	close_range(3, ~0U, 0);
+	for (int fd = 3; fd < 1024; fd++)
+		close(fd);
 	mkdir("/dev/shm/outer", 0777);
 	if (chdir("/dev/shm/outer") || open("inner", O_CREAT | O_RDWR, 0666) != 3 || pipe(ends) ||
 	    nice(7) != 7 || setpgid(0, 0) || setregid(31, 32) || setreuid(21, 22))

@@ -150,7 +150,7 @@ def test_arm64_operands(t):
     script = 'probe process(@1).provider("meter").mark("close") { println($arg1) }'
     for name, flag, status in [("anchored", "-O2", 1), ("named", "-fno-section-anchors", 0),
                                ("advised", "-DSTAP_SDT_ARG_CONSTRAINT=nr", 0)]:
-        expect(t.run("aarch64-linux-gnu-gcc", "-O2", flag, DATA / "../../live/workload.c", *flags, name))
+        expect(t.run("aarch64-linux-gnu-gcc", "-O2", "-pthread", flag, DATA / "../../live/workload.c", *flags, name))
         expect(t.run("stap", "-a", "arm64", "-r", arm64.release(), "-p2", "-e", script, f"./{name}"), status=status,
                stderr=["lo12:.LANCHOR.*STAP_SDT_ARG_CONSTRAINT=nr"] * status)
 

@@ -74,6 +74,22 @@ def test_script_sources(t):
     assert "parse tree" in expect(t.stap("-e", HELLO, env={"SYSTEMTAP_DIR": str(t.folder)})).stdout
 
 
+def test_the_rc_file_as_editors_save_it(t):
+    def run(content, script="probe begin { println(mine()) }"):
+        (t.folder / "rc").write_bytes(content)
+        return t.stap("-p2", "-e", script, env={"SYSTEMTAP_DIR": str(t.folder)})
+
+    (t.folder / "my #1").mkdir()
+    (t.folder / "my #1/mine.stp").write_text("function mine() { return 1 }")
+    for ending in b"\n", b"\r\n", b"\r":
+        for start in b"", b"\xef\xbb\xbf":
+            for folder in b'"my #1"', b"'my #1'", rb"my\ #1":
+                expect(run(start + ending.join([b"-w # it's mine", b"", b"  -I \\", folder])))
+    expect(run(b"# -g\n-w # -g\n", "probe begin { println(%{ 1 %}) }"), "", 1, "-g")
+    expect(run(b"-w\r\n-I 'my\n#1'"), "", 1, "rc:2: a quote is not closed")
+    expect(run("-w\n".encode("utf-16")), "", 1, "save it as UTF-8")
+
+
 def test_messages(t):
     unread = "probe begin { x = 1; exit() }"
     expect(t.stap("-p2", "-e", unread), stderr="warning: 'x'")

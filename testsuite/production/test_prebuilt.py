@@ -131,6 +131,15 @@ def test_options(t):
         expect(t.run("stap", *flags, "-e", GREETER), "", 1, message)
 
 
+def test_host_lists_as_editors_save_them(t):
+    """The second name is refused, which shows that it was read, and that the first was clean."""
+    for ending in b"\n", b"\r\n", b"\r":
+        (t.folder / "hosts").write_bytes(b"\xef\xbb\xbf" + ending.join([b"# all", b"direct://#it's me", b"'-x'"]))
+        expect(t.run("stap", "--remote-file", "hosts", "-e", GREETER), "", 1, r"\Astap: '?-x'? is not a host's name")
+    (t.folder / "hosts").write_text("direct://\n", "utf-16-le")
+    expect(t.run("stap", "--remote-file", "hosts", "-e", GREETER), "", 1, "save it as UTF-8")
+
+
 def test_a_piped_module_has_a_limit(t):
     expect(t.run("staprun", "--piped", "module", stdin=((256 << 20) + 1).to_bytes(8, "little")), None, 1, "256 MiB")
     expect(t.run("staprun", "--piped", "module", stdin=(9).to_bytes(8, "little") + b"x"), None, 1, "ended before")

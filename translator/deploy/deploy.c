@@ -5,24 +5,15 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/word_file.h"
 #include "driver/compilation.h"
 #include "launch/remote.h"
 
 static bool list_hosts(struct arena *arena, struct deploy_options *deploy)
 {
-	vec_for_each(path, &deploy->remote_files) {
-		const char *text = file_read_text(arena, path);
-		struct strings lines = strings_split(arena, text ?: "", "\n");
-
-		if (!text)
-			return complain("cannot read %s: %s", path, strerror(errno));
-		vec_for_each(line, &lines) {
-			struct strings words = strings_split(
-				arena, arena_strndup(arena, line, strcspn(line, "#")), " \t\r");
-
-			vec_extend(arena, &deploy->remotes, &words);
-		}
-	}
+	vec_for_each(path, &deploy->remote_files)
+		if (!word_file_read(arena, path, COMMENT_ANYWHERE, &deploy->remotes))
+			return false;
 	vec_for_each(host, &deploy->remotes)
 		if (!remote_name_is_valid(host))
 			return false;

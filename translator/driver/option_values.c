@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/word_file.h"
 
 #define BUFFER_MB_MAX 4095
 
@@ -247,21 +248,18 @@ bool limit_file_size(void *options UNUSED, const char *amount)
 	return set_limit(RLIMIT_FSIZE, amount);
 }
 
-struct strings arguments_with_rc_file(struct arena *arena, char **argv)
+bool arguments_with_rc_file(struct arena *arena, char **argv, struct strings *words)
 {
 	const char *directory =
 		getenv("SYSTEMTAP_DIR") ?:
 			path_join(arena, getenv("HOME") ?: "/nonexistent", ".systemtap");
-	struct strings words = {},
-		       rc = strings_split(
-			       arena,
-			       file_read_text(arena, path_join(arena, directory, "rc")) ?: "",
-			       " \t\r\n");
+	const char *rc = path_join(arena, directory, "rc");
 
-	vec_push(arena, &words, argv[0]);
-	vec_extend(arena, &words, &rc);
-	strings_add_all(arena, &words, (const char *const *)argv + 1);
-	return words;
+	vec_push(arena, words, argv[0]);
+	if (file_exists(rc) && !word_file_read(arena, rc, COMMENT_BETWEEN_WORDS, words))
+		return false;
+	strings_add_all(arena, words, (const char *const *)argv + 1);
+	return true;
 }
 
 bool take_release(void *settings, const char *release)

@@ -34,6 +34,6 @@ bool limit_stack(void *options, const char *amount);
 bool limit_file_size(void *options, const char *amount);
 
 /* Puts the words of the user's rc file before the command line's. */
-struct strings arguments_with_rc_file(struct arena *arena, char **argv);
+bool arguments_with_rc_file(struct arena *arena, char **argv, struct strings *words);
 
 #endif

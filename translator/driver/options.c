@@ -275,7 +275,9 @@ bool options_parse_words(struct options *options, struct arena *arena, struct st
 
 bool options_parse(struct options *options, struct arena *arena, char **argv)
 {
-	bool parsed = options_parse_words(options, arena, arguments_with_rc_file(arena, argv));
+	struct strings words = {};
+	bool parsed = arguments_with_rc_file(arena, argv, &words) &&
+		      options_parse_words(options, arena, words);
 
 	options->argv = argv;
 	return parsed;

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A file of words that a person typed: the rc file, or a list of hosts. */
+#ifndef TW_COMMON_WORD_FILE_H
+#define TW_COMMON_WORD_FILE_H
+
+#include "common/vec.h"
+
+enum comment_start { COMMENT_BETWEEN_WORDS, COMMENT_ANYWHERE };
+
+/*
+ * Adds its words. Quotes and backslashes are the shell's, but nothing is expanded and no quote passes
+ * a line's end. False, with a message, if it cannot be read.
+ */
+bool word_file_read(struct arena *arena, const char *path, enum comment_start comments,
+		    struct strings *words);
+
+#endif

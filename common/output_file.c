@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/series.h"
 #include "common/signals.h"
 
 #define STALL_MS 3000
@@ -44,30 +45,60 @@ static char *next_name(const struct output_file *file)
 	return name.data;
 }
 
-static void remove_oldest(struct output_file *file)
+static void keep_name(struct output_file *file, const char *name)
 {
-	unsigned slot = file->number % file->kept;
+	struct strbuf copy = {};
 
-	if (file->number < file->kept) {
-		file->names = xrealloc(file->names, (slot + 1) * sizeof(char *));
-	} else {
-		unlink(file->names[slot]);
-		free(file->names[slot]);
-	}
-	file->names[slot] = file->name;
+	strbuf_puts(&copy, name);
+	file->names = xrealloc(file->names, (file->name_count + 1) * sizeof(char *));
+	file->names[file->name_count++] = copy.data;
 }
 
+static void remove_oldest(struct output_file *file)
+{
+	unsigned excess = file->name_count - MIN(file->name_count, file->kept);
+
+	for (unsigned i = 0; i < excess; i++) {
+		unlink(file->names[i]);
+		free(file->names[i]);
+	}
+	file->name_count -= excess;
+	memmove(file->names, file->names + excess, file->name_count * sizeof(char *));
+}
+
+/* A numbered file is never written over. */
 static void open_next(struct output_file *file)
 {
-	if (!file->kept)
+	bool is_numbered = file->limit || file->number;
+
+	for (;; file->number++) {
 		free(file->name);
-	file->name = next_name(file);
+		file->name = next_name(file);
+		file->fd = open(file->name,
+				O_WRONLY | O_CREAT | O_CLOEXEC | (is_numbered ? O_EXCL : O_TRUNC),
+				0666);
+		if (file->fd >= 0 || errno != EEXIST)
+			break;
+	}
 	file->written = 0;
-	file->fd = open(file->name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-	if (file->fd < 0)
+	if (file->fd < 0) {
 		fail(file);
-	if (file->kept)
+	} else if (file->kept) {
+		keep_name(file, file->name);
 		remove_oldest(file);
+	}
+}
+
+static void continue_series(struct output_file *file)
+{
+	struct arena arena CLEANUP(arena_deinit) = {};
+	struct series_parts parts = series_find(&arena, file->pattern, file->suffix);
+
+	vec_for_each(part, &parts) {
+		file->number = part.number + 1;
+		if (file->kept)
+			keep_name(file, part.name);
+	}
 }
 
 bool output_file_open(struct output_file *file, const struct output_options *options,
@@ -80,6 +111,8 @@ bool output_file_open(struct output_file *file, const struct output_options *opt
 				      .limit = options->size_limit,
 				      .kept = options->files_kept,
 				      .fd = STDOUT_FILENO };
+	if (pattern && file->limit)
+		continue_series(file);
 	if (pattern)
 		open_next(file);
 	file->may_stall =
@@ -155,10 +188,9 @@ void output_file_close(struct output_file *file)
 		return;
 	if (file->fd >= 0 && close(file->fd))
 		fail(file);
-	for (unsigned i = 0; i < MIN(file->kept, file->number + 1); i++)
+	for (unsigned i = 0; i < file->name_count; i++)
 		free(file->names[i]);
-	if (!file->kept)
-		free(file->name);
+	free(file->name);
 	free(file->names);
 	*file = (struct output_file){ .error = file->error };
 }

@@ -10,14 +10,14 @@ struct output_file {
 	const char *suffix;
 	uint64_t limit, written, dropped;
 	bool may_stall; /* it is a pipe or a socket */
-	unsigned kept, number;
+	unsigned kept, number, name_count;
 	char *name;
-	char **names; /* of the files that are kept, by their number modulo that count */
+	char **names; /* of the files that are kept, the oldest first */
 	int fd;
 	int error;
 };
 
-/* The name is @pattern with its strftime conversions, @suffix, and ".NUMBER" in a series. */
+/* The name is @pattern with its strftime conversions, @suffix, and ".NUMBER" in a series, which goes on after its last part. */
 bool output_file_open(struct output_file *file, const struct output_options *options,
 		      const char *pattern, const char *suffix);
 void output_file_write(struct output_file *file, const void *data, size_t size);

@@ -49,7 +49,10 @@ int main(int argc, char **argv)
 	} else if (options.show_version) {
 		printf("Tapwright stap-merge %s\n", PACKAGE_VERSION);
 	} else {
-		return !conversion_run(&(struct conversion){ &arena, paths, options.output_path },
+		return !conversion_run(&(struct conversion){ .arena = &arena,
+							     .paths = paths,
+							     .output_path = options.output_path,
+							     .is_one_run = true },
 				       &(struct converter){ "text", options.verbose ?
 									    merge_verbosely :
 									    convert_to_text });

@@ -105,7 +105,8 @@ bool conversion_run(struct conversion *conversion, const struct converter *conve
 		return complain("give a file to read; --help lists the options");
 	if (conversion->output_path && streq(conversion->output_path, "-"))
 		conversion->output_path = NULL;
-	fine = recording_open(recording, conversion->arena, &conversion->paths) &&
+	fine = recording_open(recording, conversion->arena, &conversion->paths,
+			      conversion->is_one_run) &&
 	       spares_input(conversion) && write_output(conversion, converter);
 	if (conversion->lost)
 		fprintf(stderr, "WARNING: %" PRIu64 " event(s) were lost while recording\n",

@@ -15,6 +15,7 @@ struct conversion {
 	const char *thread; /* whose critical path to follow: an id or a name; or NULL */
 	const char *weight; /* the field that a stack counts for; or NULL for 1 */
 	const char *title;
+	bool is_one_run; /* files of several runs are refused */
 	struct recording recording;
 	FILE *out; /* NULL if the writer makes its own output */
 	uint64_t lost;

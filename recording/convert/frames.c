@@ -22,7 +22,7 @@ static void add_frame(struct frames *frames, const struct recording *recording, 
 	word = frames_name(frames, frames->count - 1);
 	if (starts_with(word, "0x") && stack_next_address(&word, &address) &&
 	    (name = table_get(
-		     &recording->symbols,
+		     recording->symbols,
 		     stack_symbol_key(key, address_is_kernels(address) ? 0 : process, address)))) {
 		frames->names.length = frames->starts[frames->count - 1];
 		strbuf_puts(&frames->names, name);

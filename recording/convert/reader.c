@@ -23,14 +23,29 @@ struct recording_file {
 	ino_t inode;
 	int fd; /* kept only for a copy of a pipe, or while the file is in use */
 	unsigned users;
-	uint64_t size, first_chunk;
-	bool is_copy, complete, damaged;
+	uint64_t size;
+	bool is_copy;
 };
 
-/* One ring's stream in one file. */
-struct cursor {
+struct recording_run {
+	int64_t clock_offset; /* it tells runs apart */
+	uint64_t skipped;
+	struct table symbols;
+};
+
+/* From one header to the next: a file has several if cat joined them. */
+struct recording_part {
 	struct recording_file *file;
-	unsigned file_number, ring;
+	struct recording_run *run;
+	uint64_t first_chunk, end;
+	bool complete, damaged;
+};
+
+/* One ring's stream in one part. */
+struct cursor {
+	struct recording_part *part;
+	uint64_t delay; /* from its run's clock to the recording's */
+	unsigned part_number, ring;
 	uint64_t first_chunk, first_time;
 	uint64_t offset, chunk_left;
 	struct window *window; /* only while it is being read, since a series may be long */
@@ -49,9 +64,10 @@ static bool read_at(const struct recording_file *file, void *data, size_t size, 
 	return pread(file->fd, data, size, (off_t)offset) == (ssize_t)size;
 }
 
-static bool read_chunk(const struct recording_file *file, uint64_t offset, struct chunk *chunk)
+static bool read_chunk(const struct recording_part *part, uint64_t offset, struct chunk *chunk)
 {
-	if (!read_at(file, chunk, sizeof(*chunk), offset))
+	if (offset + sizeof(*chunk) > part->end ||
+	    !read_at(part->file, chunk, sizeof(*chunk), offset))
 		return false;
 	*chunk = (struct chunk){ .kind = le32toh(chunk->kind),
 				 .source = le32toh(chunk->source),
@@ -60,15 +76,15 @@ static bool read_chunk(const struct recording_file *file, uint64_t offset, struc
 }
 
 /* The text has two NULs after it. NULL if it is not all there. */
-static char *read_text(struct arena *arena, const struct recording_file *file, uint64_t offset,
+static char *read_text(struct arena *arena, const struct recording_part *part, uint64_t offset,
 		       const struct chunk *chunk)
 {
 	char *text;
 
-	if (offset + sizeof(*chunk) + chunk->size > file->size)
+	if (offset + sizeof(*chunk) + chunk->size > part->end)
 		return NULL;
 	text = arena_alloc(arena, (size_t)chunk->size + 2);
-	return read_at(file, text, chunk->size, offset + sizeof(*chunk)) ? text : NULL;
+	return read_at(part->file, text, chunk->size, offset + sizeof(*chunk)) ? text : NULL;
 }
 
 static bool use_file(struct recording_file *file)
@@ -104,81 +120,178 @@ static int64_t header_number(const struct metadata *metadata, const char *key)
 	return strtoll(metadata_get(metadata, key) ?: "", NULL, 10);
 }
 
-static bool read_header(struct recording *recording, struct recording_file *file)
+static bool have_same_values(struct arena *arena, const struct metadata *a,
+			     const struct metadata *b, const char *key)
 {
+	struct strings left = metadata_get_all(arena, a, key),
+		       right = metadata_get_all(arena, b, key);
+
+	for (unsigned i = 0; i < MIN(left.count, right.count); i++)
+		if (!streq(left.items[i], right.items[i]))
+			return false;
+	return left.count == right.count;
+}
+
+static bool join_run(struct recording *recording, struct recording_part *part,
+		     const struct metadata *metadata)
+{
+	static const char *const shared_keys[] = { "format", "event", "cpus", "host" };
+	const char *first = recording->files.items[0].path, *path = part->file->path;
+	int64_t clock_offset = header_number(metadata, "clock_offset");
+
+	vec_for_each(run, &recording->runs)
+		if (run->clock_offset == clock_offset)
+			part->run = run;
+	if (part->run)
+		return true;
+	if (recording->runs.count && recording->is_one_run)
+		return complain("%s and %s are from different runs", first, path);
+	for (size_t i = 0; i < ARRAY_SIZE(shared_keys); i++)
+		if (!have_same_values(recording->arena, metadata, &recording->metadata,
+				      shared_keys[i]))
+			return complain(
+				"%s has a recording of another script or host than %s starts with; convert each alone",
+				path, first);
+	part->run = arena_new(recording->arena, struct recording_run, .clock_offset = clock_offset);
+	vec_push(recording->arena, &recording->runs, part->run);
+	recording->clock_offset = MIN(recording->clock_offset, clock_offset);
+	return true;
+}
+
+static bool read_header(struct recording *recording, struct recording_part *part, uint64_t offset)
+{
+	const char *path = part->file->path, *text, *problem;
 	struct recording_start start;
 	struct metadata metadata;
-	const char *text, *problem;
 	struct chunk chunk;
 
-	if (!read_at(file, &start, sizeof(start), 0) ||
+	if (!read_at(part->file, &start, sizeof(start), offset) ||
 	    memcmp(start.magic, RECORDING_MAGIC, sizeof(start.magic)) != 0)
-		return complain("%s is not a Tapwright recording", file->path);
+		return complain("%s is not a Tapwright recording", path);
 	if (le32toh(start.version) > RECORDING_VERSION)
-		return complain("%s has format version %u, and needs a newer Tapwright", file->path,
+		return complain("%s has format version %u, and needs a newer Tapwright", path,
 				le32toh(start.version));
-	if (!read_chunk(file, sizeof(start), &chunk) || chunk.kind != CHUNK_HEADER ||
-	    !(text = read_text(recording->arena, file, sizeof(start), &chunk)))
-		return complain("%s is cut short inside its header, and has no events", file->path);
-	file->first_chunk = sizeof(start) + sizeof(chunk) + chunk.size;
+	offset += sizeof(start);
+	if (!read_chunk(part, offset, &chunk) || chunk.kind != CHUNK_HEADER ||
+	    !(text = read_text(recording->arena, part, offset, &chunk)))
+		return complain("%s is cut short inside its header, and has no events", path);
+	part->first_chunk = offset + sizeof(chunk) + chunk.size;
 	problem = metadata_parse(recording->arena, text, chunk.size, &metadata);
 	if (problem)
-		return complain("cannot read %s: %s", file->path, problem);
-	if (recording->metadata.count)
-		return header_number(&metadata, "clock_offset") == recording->clock_offset ||
-		       complain("%s and %s are from different runs", recording->files.items[0].path,
-				file->path);
+		return complain("cannot read %s: %s", path, problem);
+	if (recording->runs.count)
+		return join_run(recording, part, &metadata);
 	recording->metadata = metadata;
 	recording->cpus = header_number(&metadata, "cpus");
 	recording->target = header_number(&metadata, "target");
 	recording->clock_offset = header_number(&metadata, "clock_offset");
-	return (recording->cpus > 0 && recording->cpus <= CPUS_MAX &&
-		record_formats_init(&recording->formats, recording->arena, &metadata)) ||
-	       complain("cannot read %s: its header is damaged", file->path);
+	if (recording->cpus <= 0 || recording->cpus > CPUS_MAX ||
+	    !record_formats_init(&recording->formats, recording->arena, &metadata))
+		return complain("cannot read %s: its header is damaged", path);
+	return join_run(recording, part, &metadata);
 }
 
-static void add_cursor(struct recording *recording, struct recording_file *file, uint64_t offset,
+/* The offset of the next recording's start, or the file's size. */
+static uint64_t find_magic(const struct recording_file *file, uint64_t offset)
+{
+	const size_t length = strlen(RECORDING_MAGIC);
+	char block[WINDOW_SIZE];
+	ssize_t got;
+
+	while ((got = pread(file->fd, block, sizeof(block), (off_t)offset)) >= (ssize_t)length) {
+		const char *found = memmem(block, got, RECORDING_MAGIC, length);
+
+		if (found)
+			return offset + (found - block);
+		offset += got - length + 1;
+	}
+	return file->size;
+}
+
+/* The offset just past the end chunk that the chunks from @offset lead to; or 0. */
+static uint64_t follow_chunks(const struct recording_part *part, uint64_t offset)
+{
+	struct chunk chunk;
+
+	while (read_chunk(part, offset, &chunk)) {
+		offset += sizeof(chunk) + chunk.size;
+		if (chunk.kind == CHUNK_END && offset <= part->end)
+			return offset;
+	}
+	return 0;
+}
+
+/* Events may have the magic in them. And a chunk that was cut may seem to lead to the next recording's. */
+static uint64_t find_end(const struct recording_part *part)
+{
+	uint64_t end = follow_chunks(part, part->first_chunk);
+	uint64_t next = find_magic(part->file, part->first_chunk);
+
+	while (next < end && follow_chunks(part, next + sizeof(struct recording_start)) < end)
+		next = find_magic(part->file, next + 1);
+	return next;
+}
+
+static void add_cursor(struct recording *recording, struct recording_part *part, uint64_t offset,
 		       const struct chunk *chunk)
 {
 	unsigned char bytes[1 + TW_VARINT_MAX];
-	ssize_t got = pread(file->fd, bytes, sizeof(bytes), (off_t)(offset + sizeof(*chunk)));
+	ssize_t got = pread(part->file->fd, bytes, sizeof(bytes), (off_t)(offset + sizeof(*chunk)));
 	struct stream first = { .at = bytes, .end = bytes + MAX(got, 0) };
 
 	stream_next_unit(&first);
 	vec_push(recording->arena, &recording->cursors,
-		 arena_new(recording->arena, struct cursor, .file = file,
-			   .file_number = file - recording->files.items, .ring = chunk->source,
+		 arena_new(recording->arena, struct cursor, .part = part,
+			   .part_number = recording->parts.count, .ring = chunk->source,
 			   .first_chunk = offset, .first_time = first.time));
 }
 
 /* Finds the rings, the symbols and the end. */
-static void survey(struct recording *recording, struct recording_file *file)
+static void survey(struct recording *recording, struct recording_part *part)
 {
 	bool *seen = xcalloc(recording->cpus + 1, sizeof(*seen));
 	char key[STACK_KEY_SIZE];
 	struct chunk chunk;
 	const char *text;
 
-	for (uint64_t offset = file->first_chunk; read_chunk(file, offset, &chunk);
+	for (uint64_t offset = part->first_chunk; read_chunk(part, offset, &chunk);
 	     offset += sizeof(chunk) + chunk.size) {
 		if (chunk.kind == CHUNK_DATA && chunk.source > recording->cpus) {
-			file->damaged = true;
+			part->damaged = true;
 		} else if (chunk.kind == CHUNK_DATA && !seen[chunk.source]) {
 			seen[chunk.source] = true;
-			add_cursor(recording, file, offset, &chunk);
+			add_cursor(recording, part, offset, &chunk);
 		} else if (chunk.kind == CHUNK_SYMBOL &&
-			   (text = read_text(recording->arena, file, offset, &chunk))) {
+			   (text = read_text(recording->arena, part, offset, &chunk))) {
 			stack_symbol_key(key, chunk.source, strtoull(text, NULL, 16));
-			table_put(recording->arena, &recording->symbols,
+			table_put(recording->arena, &part->run->symbols,
 				  arena_strdup(recording->arena, key), text + strlen(text) + 1);
 		} else if (chunk.kind == CHUNK_END &&
-			   (text = read_text(recording->arena, file, offset, &chunk))) {
-			file->complete = true;
+			   (text = read_text(recording->arena, part, offset, &chunk))) {
+			part->complete = true;
+			part->damaged |= offset + sizeof(chunk) + chunk.size != part->end;
 			if (streq(text, "skipped"))
-				recording->skipped = strtoull(text + strlen(text) + 1, NULL, 10);
+				part->run->skipped = strtoull(text + strlen(text) + 1, NULL, 10);
 		}
 	}
 	free(seen);
+}
+
+static bool read_parts(struct recording *recording, struct recording_file *file)
+{
+	uint64_t offset = 0;
+
+	do {
+		struct recording_part *part = arena_new(recording->arena, struct recording_part,
+							.file = file, .end = file->size);
+
+		if (!read_header(recording, part, offset))
+			return false;
+		offset = part->end = find_end(part);
+		survey(recording, part);
+		vec_push(recording->arena, &recording->parts, part);
+	} while (offset < file->size);
+	return true;
 }
 
 static bool open_file(struct recording *recording, struct recording_file *file)
@@ -197,16 +310,15 @@ static bool open_file(struct recording *recording, struct recording_file *file)
 	for (const struct recording_file *other = recording->files.items; other < file; other++)
 		if (other->device == file->device && other->inode == file->inode)
 			return complain("%s is given twice", file->path);
-	fine = read_header(recording, file);
-	if (fine)
-		survey(recording, file);
+	fine = read_parts(recording, file);
 	leave_file(file);
 	return fine;
 }
 
-bool recording_open(struct recording *recording, struct arena *arena, const struct strings *paths)
+bool recording_open(struct recording *recording, struct arena *arena, const struct strings *paths,
+		    bool is_one_run)
 {
-	*recording = (struct recording){ arena };
+	*recording = (struct recording){ .arena = arena, .is_one_run = is_one_run };
 	vec_for_each(path, paths)
 		vec_push(arena, &recording->files,
 			 (struct recording_file){ streq(path, "-") ? "/dev/stdin" : path,
@@ -214,6 +326,10 @@ bool recording_open(struct recording *recording, struct arena *arena, const stru
 	for (unsigned i = 0; i < recording->files.count; i++)
 		if (!open_file(recording, &recording->files.items[i]))
 			return false;
+	vec_for_each(run, &recording->runs)
+		recording->skipped += run->skipped;
+	vec_for_each(cursor, &recording->cursors)
+		cursor->delay = (uint64_t)cursor->part->run->clock_offset - recording->clock_offset;
 	recording->heap =
 		arena_alloc(arena, (recording->cursors.count + 1) * sizeof(struct cursor *));
 	return true;
@@ -228,7 +344,7 @@ static bool refill(struct recording *recording, struct cursor *cursor)
 	ssize_t got;
 
 	while (!cursor->chunk_left) {
-		if (!read_chunk(cursor->file, cursor->offset, &chunk))
+		if (!read_chunk(cursor->part, cursor->offset, &chunk))
 			return false;
 		cursor->offset += sizeof(chunk);
 		if (chunk.kind == CHUNK_DATA && chunk.source == cursor->ring)
@@ -244,11 +360,13 @@ static bool refill(struct recording *recording, struct cursor *cursor)
 		window->size = MAX(2 * kept, WINDOW_SIZE);
 		window->bytes = xrealloc(window->bytes, window->size);
 	}
-	got = pread(cursor->file->fd, window->bytes + kept,
-		    MIN(window->size - kept, cursor->chunk_left), (off_t)cursor->offset);
+	got = pread(cursor->part->file->fd, window->bytes + kept,
+		    MIN(MIN(window->size - kept, cursor->chunk_left),
+			cursor->part->end - cursor->offset),
+		    (off_t)cursor->offset);
 	if (got < 0)
 		recording->read_failed =
-			!complain("cannot read %s: %s", cursor->file->path, strerror(errno));
+			!complain("cannot read %s: %s", cursor->part->file->path, strerror(errno));
 	got = MAX(got, 0);
 	cursor->offset += got;
 	cursor->chunk_left -= got;
@@ -274,7 +392,7 @@ static bool advance(struct recording *recording, struct cursor *cursor)
 			/* Zeros, such as a crash leaves, would read as a time of 0. */
 			if (stream->time >= time)
 				continue;
-			cursor->file->damaged = true;
+			cursor->part->damaged = true;
 			return false;
 		}
 		if (stream->damaged) {
@@ -285,7 +403,7 @@ static bool advance(struct recording *recording, struct cursor *cursor)
 		/* No record goes on into another chunk. */
 		if ((stream->at != stream->end && !cursor->chunk_left) ||
 		    !refill(recording, cursor)) {
-			cursor->file->damaged |= stream->at != stream->end;
+			cursor->part->damaged |= stream->at != stream->end;
 			return false;
 		}
 	}
@@ -298,19 +416,23 @@ static void drop_window(struct cursor *cursor)
 	free(cursor->window->bytes);
 	free(cursor->window);
 	cursor->window = NULL;
-	leave_file(cursor->file);
+	leave_file(cursor->part->file);
+}
+
+static uint64_t cursor_time(const struct cursor *cursor)
+{
+	return (cursor->window ? cursor->window->stream.time : cursor->first_time) + cursor->delay;
 }
 
 static bool comes_before(const struct cursor *a, const struct cursor *b)
 {
-	uint64_t a_time = a->window ? a->window->stream.time : a->first_time;
-	uint64_t b_time = b->window ? b->window->stream.time : b->first_time;
+	uint64_t a_time = cursor_time(a), b_time = cursor_time(b);
 
 	if (a_time != b_time)
 		return a_time < b_time;
 	return a->ring != b->ring	      ? a->ring < b->ring :
 	       a->first_time != b->first_time ? a->first_time < b->first_time :
-						a->file_number < b->file_number;
+						a->part_number < b->part_number;
 }
 
 static void sift_down(struct recording *recording, unsigned at)
@@ -336,7 +458,7 @@ static void advance_oldest(struct recording *recording)
 		cursor->window->stream.formats = &recording->formats;
 		cursor->offset = cursor->first_chunk;
 		cursor->chunk_left = 0;
-		recording->read_failed |= !use_file(cursor->file);
+		recording->read_failed |= !use_file(cursor->part->file);
 	}
 	if (!advance(recording, cursor)) {
 		drop_window(cursor);
@@ -365,7 +487,8 @@ bool recording_next(struct recording *recording, struct event *event)
 		return false;
 	cursor = recording->heap[0];
 	stream = &cursor->window->stream;
-	*event = (struct event){ .time = stream->time,
+	recording->symbols = &cursor->part->run->symbols;
+	*event = (struct event){ .time = cursor_time(cursor),
 				 .thread = stream->thread,
 				 .process = stream->process,
 				 .cpu = cursor->ring == recording->cpus ? -1 : (int)cursor->ring,
@@ -384,8 +507,8 @@ void recording_rewind(struct recording *recording)
 
 bool recording_is_whole(const struct recording *recording)
 {
-	vec_for_each(file, &recording->files)
-		if (!file.complete || file.damaged)
+	vec_for_each(part, &recording->parts)
+		if (!part->complete || part->damaged)
 			return false;
 	return true;
 }
@@ -393,12 +516,12 @@ bool recording_is_whole(const struct recording *recording)
 bool recording_close(struct recording *recording)
 {
 	recording_rewind(recording);
-	vec_for_each(file, &recording->files) {
-		if (recording->heap && (!file.complete || file.damaged))
+	vec_for_each(part, &recording->parts)
+		if (recording->heap && (!part->complete || part->damaged))
 			fprintf(stderr,
 				"WARNING: %s is %s; it was read up to its last whole record\n",
-				file.path, file.complete ? "damaged" : "cut short");
+				part->file->path, part->complete ? "damaged" : "cut short");
+	vec_for_each(file, &recording->files)
 		close_fd(&file.fd);
-	}
 	return !recording->read_failed;
 }

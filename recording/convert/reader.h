@@ -6,19 +6,21 @@
 #include "common/table.h"
 #include "recording/stream.h"
 
-/* One run of a script: one file, or several from -b or -S. */
+/* Runs of one script on one host. Each is one file, or several from -b or -S. */
 struct recording {
 	struct arena *arena;
 	struct metadata metadata;
 	struct record_formats formats;
-	struct table symbols; /* by stack_symbol_key() */
+	const struct table *symbols; /* of the last event's run, by stack_symbol_key() */
 	int64_t cpus, clock_offset, target;
 	uint64_t skipped;
 	struct VEC_OF(struct recording_file) files;
+	struct VEC_OF(struct recording_run *) runs;
+	struct VEC_OF(struct recording_part *) parts;
 	struct VEC_OF(struct cursor *) cursors;
 	struct cursor **heap; /* those with an event, the oldest on top */
 	unsigned heap_count;
-	bool started, read_failed;
+	bool is_one_run, started, read_failed;
 };
 
 /* It holds until the next is read. */
@@ -30,7 +32,8 @@ struct event {
 };
 
 /* recording_close() is needed even if this fails. */
-bool recording_open(struct recording *recording, struct arena *arena, const struct strings *paths);
+bool recording_open(struct recording *recording, struct arena *arena, const struct strings *paths,
+		    bool is_one_run);
 bool recording_next(struct recording *recording, struct event *event);
 void recording_rewind(struct recording *recording);
 

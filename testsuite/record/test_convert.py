@@ -221,6 +221,24 @@ def test_version_1_and_every_cut_of_it(t):
                stderr="cut is cut short")
 
 
+def test_recordings_joined_with_cat(t):
+    """The second run's clock is 7 ns behind, and it has another name for the same address."""
+    later = VERSION_1.replace(b"clock_offset\0" b"0", b"clock_offset\0" b"7").replace(b"main", b"next")
+    (t.folder / "rec").write_bytes(later + VERSION_1)
+    assert [e["time"] for e in events_of(t, "rec")] == [100, 107, 110, 117, 120, 120, 127, 127]
+    assert convert(t, "folded", "rec") == "sh 2\nsh;main 1\nsh;next 1\n"
+    expect(t.run("stap-convert", "rec"), stderr=[r"10 event\(s\) were lost", "8 probe hit"])
+    for size in range(len(HEADER), len(VERSION_1)):
+        (t.folder / "cut").write_bytes(VERSION_1[:size])
+        (t.folder / "rec").write_bytes(VERSION_1[:size] + later)
+        alone = t.run("stap-convert", "cut").stdout.count("\n")
+        assert expect(t.run("stap-convert", "rec"), stderr="rec is cut short").stdout.count("\n") == alone + 3, size
+    (t.folder / "rec").write_bytes(VERSION_1 + later.replace(b"n=%d", b"m=%d"))
+    expect(t.run("stap-convert", "rec"), "", 1, "another script or host")
+    (t.folder / "rec").write_bytes(VERSION_1 + b"more")
+    expect(t.run("stap-convert", "rec"), stderr="rec is damaged")
+
+
 def test_bad_input(t):
     for content, message in [(b"text\n" * 9, "not a Tapwright recording"), (HEADER[:30], "inside its header"),
                              (HEADER[:8] + b"\2" + HEADER[9:], "needs a newer Tapwright")]:

@@ -46,6 +46,20 @@ def test_series_keep_the_newest_files(t):
     assert numbers_of("".join(expect(t.run("stap-merge", file)).stdout for file in files), 1) == list(range(300000))
 
 
+def test_a_new_run_goes_on_with_the_series(t):
+    t.module("-e", "global word = 0 probe oneshot { println(word) }", name="once")
+    before = {"log-1999.9": "oldest\n", "log-2000.10": "old\n", "log-mine.3": "mine\n", "log-1999.9.gz": "packed\n"}
+    for name, text in before.items():
+        (t.folder / name).write_text(text)
+    expect((yield "for n in 1 2; do staprun -S 1,3 -o log-%Y once.ko word=$n &&"
+                  "staprun -S 1 --record events once.ko word=$n || exit; done"), "")
+    year = time.gmtime().tm_year
+    del before["log-1999.9"]
+    assert {file.name: file.read_text() for file in t.folder.glob("log-*")} == {
+        **before, f"log-{year}.11": "1\n", f"log-{year}.12": "2\n"}
+    expect(t.run("stap-convert", "events.1", "events.0"), "1\n2\n")
+
+
 def test_flight_recorder_keeps_the_newest(t):
     numbered(t)
     result = expect((yield "staprun -L numbers.ko && ./numbered 1 5000 && ! staprun -A -o no/file numbers &&"

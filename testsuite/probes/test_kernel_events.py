@@ -26,6 +26,14 @@ def test_netfilter(t):
            f"{loopback} 100\n{loopback} 011\n", stderr="5001 got 3\n5002 got -1")
 
 
+@options(stock_only=True)
+def test_headers_behind_extensions_and_in_pages(t):
+    """The last datagram is in two fragments, and only the first has its ports."""
+    module = t.module("-e", """probe netfilter.ipv6.pre_routing {
+        if (protocol == ipproto_udp) println(dport, dport == 6003 && udphdr ? " is linear" : "") }""")
+    expect((yield quote("staprun", module, "-c", t.compile(DATA / "odd_packets.c"))), "6001\n6002\n6003\n6004\n0\n")
+
+
 @options(x86_only=True, two_cpus=True)
 def test_watchpoint(t):
     module = t.module("-e", 'probe kernel.data("vm_swappiness").write { println("set by ", execname()) }')

@@ -115,7 +115,7 @@ static bool report_status(struct module *module)
 		[TW_SKIP_REENTRANT] = "they came while a handler was running on that CPU",
 		[TW_SKIP_STACK] = "the stack had less than MINSTACKSPACE left",
 		[TW_SKIP_LOCK] = "a global stayed locked for MAXTRYLOCK tries",
-		[TW_SKIP_IDLE] = "the CPU was idle, where handlers are not safe",
+		[TW_SKIP_IDLE] = "the CPU was idle or powering down, where handlers are not safe",
 		[TW_SKIP_MISSED] =
 			"the kernel missed them; for a kernel return probe, raise .maxactive()",
 		[TW_SKIP_USER_DEPTH] =

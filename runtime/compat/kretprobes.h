@@ -71,4 +71,14 @@ static inline size_t tw_return_pool_size(int instances)
 #endif
 }
 
+/* Whether the current task is where the kernel's own return tracer stands aside, or may be. */
+static inline bool tw_graph_tracer_is_paused(void)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	return atomic_read(&current->tracing_graph_pause);
+#else
+	return !rcu_is_watching();
+#endif
+}
+
 #endif

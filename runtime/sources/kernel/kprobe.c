@@ -55,13 +55,34 @@ static __always_inline const struct tw_kprobe *tw_kprobe_of(struct kretprobe_ins
 	return kretprobe ? container_of(kretprobe, struct tw_kprobe, kretprobe) : NULL;
 }
 
-/* Nonzero keeps the return from being probed. The call's @entry values live in its instance. */
+/*
+ * While the machine or an idle CPU powers down, a call may never return although its caller does. The
+ * kernel would then send the caller to that call's return address.
+ */
+static __always_inline bool tw_cpu_may_power_down(void)
+{
+	if (likely(system_state != SYSTEM_SUSPEND && !(current->flags & PF_IDLE)))
+		return false;
+	if (system_state != SYSTEM_SUSPEND && !tw_graph_tracer_is_paused())
+		return false;
+	this_cpu_inc(tw_cpus->skipped[TW_SKIP_IDLE]);
+	return true;
+}
+
+/* Nonzero keeps the return from being probed. */
+static int tw_kprobe_entered_plainly(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	return tw_cpu_may_power_down();
+}
+
+/* The call's @entry values live in its instance. */
 static int tw_kprobe_entered(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	const struct tw_kprobe *kprobe = tw_kprobe_of(instance);
 
-	return !kprobe || !tw_gate_fire(kprobe->site->site.entry_probes,
-					(struct tw_event){ .regs = regs, .saved = instance->data });
+	return !kprobe || tw_cpu_may_power_down() ||
+	       !tw_gate_fire(kprobe->site->site.entry_probes,
+			     (struct tw_event){ .regs = regs, .saved = instance->data });
 }
 
 /* The same, where there is more to do. */
@@ -71,7 +92,8 @@ static int tw_kprobe_entered_slowly(struct kretprobe_instance *instance, struct 
 
 	if (!kprobe || !tw_kprobe_has_its_callers(kprobe, regs))
 		return 1;
-	if (kprobe->site->site.entry_probes && tw_kprobe_entered(instance, regs))
+	if (kprobe->site->site.entry_probes ? tw_kprobe_entered(instance, regs) :
+					      tw_cpu_may_power_down())
 		return 1;
 	if (TW_RETURNS_NEED_NOTES)
 		tw_return_note_add(tw_arch_frame_of_call(regs, false),
@@ -184,6 +206,8 @@ static int tw_kprobe_register_main(struct tw_kprobe *kprobe, unsigned long addre
 		kretprobe->entry_handler = tw_kprobe_entered_slowly;
 	else if (site->site.entry_probes)
 		kretprobe->entry_handler = tw_kprobe_entered;
+	else
+		kretprobe->entry_handler = tw_kprobe_entered_plainly;
 	kretprobe->handler = tw_kprobe_returned;
 	kretprobe->data_size = site->site.saved_size;
 	kretprobe->maxactive = kprobe->instances;

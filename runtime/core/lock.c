@@ -7,16 +7,44 @@
 /* Tries without a delay first: a holder is usually done in well under a microsecond. */
 #define TW_LOCK_SPINS 256
 
+static bool tw_lock_replace(struct tw_lock *lock, int seen, int holders)
+{
+	return __atomic_compare_exchange_n(&lock->holders, &seen, holders, 0, __ATOMIC_ACQUIRE,
+					   __ATOMIC_RELAXED);
+}
+
+static bool tw_lock_try_or_claim(struct tw_lock *lock)
+{
+	int seen = READ_ONCE(lock->holders);
+
+	if (!(seen & ~TW_LOCK_WANTED))
+		return tw_lock_replace(lock, seen, TW_LOCK_WRITER);
+	if ((unsigned int)seen < TW_LOCK_WANTED)
+		tw_lock_replace(lock, seen, seen | TW_LOCK_WANTED);
+	return false;
+}
+
+/* Any other writer that is waiting claims it again. */
+static void tw_lock_drop_claim(struct tw_lock *lock)
+{
+	int seen;
+
+	do
+		seen = READ_ONCE(lock->holders);
+	while (seen >= TW_LOCK_WANTED && !tw_lock_replace(lock, seen, seen - TW_LOCK_WANTED));
+}
+
 bool tw_lock_wait(struct tw_context *c, struct tw_lock *lock, bool write)
 {
 	for (long tries = -TW_LOCK_SPINS; tries < tw_limits.lock_wait_us; tries++) {
-		if (write ? !READ_ONCE(lock->holders) && tw_trylock_write(lock) :
-			    tw_trylock_read(lock))
+		if (write ? tw_lock_try_or_claim(lock) : tw_trylock_read(lock))
 			return true;
 		cpu_relax();
 		if (tries >= 0)
 			udelay(1);
 	}
+	if (write)
+		tw_lock_drop_claim(lock);
 	tw_gate_skip(tw_cpu_of(c), TW_SKIP_LOCK);
 	tw_cpu_of(c)->abandoned = true;
 	c->last_error = "lock timeout";

@@ -44,9 +44,9 @@ static noinline struct tw_entry *tw_map_add_shared(struct tw_context *c, struct 
 {
 	struct tw_entry *entry;
 
-	/* The holder waits for nothing and cannot be interrupted by a handler, so this wait is short. */
-	while (!tw_trylock_write(&map->insert_lock))
-		cpu_relax();
+	/* The holder waits for nothing, but another session's NMI may hold it up. */
+	if (!tw_lock_write(c, &map->insert_lock))
+		return NULL;
 	entry = tw_map_find_hashed(map, map->shape, keys, hash);
 	if (!entry)
 		entry = tw_map_add(c, map, keys, hash);

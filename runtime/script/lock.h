@@ -8,10 +8,11 @@
 
 #include "context.h"
 
-enum { TW_LOCK_WRITER = -1 };
+/* No reader comes in while a writer is waiting. */
+enum { TW_LOCK_WRITER = -1, TW_LOCK_WANTED = 1 << 30 };
 
 struct tw_lock {
-	int holders; /* a count of readers, or TW_LOCK_WRITER */
+	int holders; /* a count of readers, perhaps with TW_LOCK_WANTED; or TW_LOCK_WRITER */
 };
 
 _Bool tw_lock_wait(struct tw_context *c, struct tw_lock *lock, _Bool write);
@@ -28,8 +29,9 @@ tw_inline _Bool tw_trylock_read(struct tw_lock *lock)
 {
 	int seen = __atomic_load_n(&lock->holders, __ATOMIC_RELAXED);
 
-	return seen >= 0 && __atomic_compare_exchange_n(&lock->holders, &seen, seen + 1, 0,
-							__ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+	return (unsigned int)seen < TW_LOCK_WANTED &&
+	       __atomic_compare_exchange_n(&lock->holders, &seen, seen + 1, 0, __ATOMIC_ACQUIRE,
+					   __ATOMIC_RELAXED);
 }
 
 tw_inline _Bool tw_lock_write(struct tw_context *c, struct tw_lock *lock)

@@ -51,7 +51,7 @@ static bool tw_attempt_knows_invalid(const struct tw_attempt *attempt, unsigned 
 
 void tw_attempt_note_failure(unsigned long address)
 {
-	struct tw_cpu *cpu = raw_cpu_ptr(&tw_cpus);
+	struct tw_cpu *cpu = raw_cpu_ptr(tw_cpus);
 
 	if (!irqs_disabled() || !cpu->busy || address < PAGE_SIZE || address >= TASK_SIZE ||
 	    tw_attempt_knows_invalid(cpu->attempt, address))
@@ -103,7 +103,7 @@ void tw_attempts_report(void)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		count += per_cpu(tw_cpus, cpu).failed_reads;
+		count += per_cpu_ptr(tw_cpus, cpu)->failed_reads;
 	if (count)
 		tw_warn("%lu read(s) of user memory failed where the probe could not wait for the page, which may have been valid",
 			count);

@@ -69,7 +69,7 @@ static __always_inline bool tw_gate_fire(const struct tw_probe *probe, struct tw
 	struct tw_cpu *cpu;
 
 	local_irq_save(flags);
-	cpu = this_cpu_ptr(&tw_cpus);
+	cpu = this_cpu_ptr(tw_cpus);
 	if (unlikely((cpu->busy | atomic_read(&tw_state.gate) | (task->flags & PF_IDLE)) ||
 		     tw_gate_stack_is_low(task)) &&
 	    !tw_gate_admit_slowly(cpu, event.is_unscoped, event.is_early)) {

@@ -93,10 +93,12 @@ static long tw_control_wait(u64 __user *argument)
 
 	if (get_user(timeout, argument))
 		return -EFAULT;
+	/* Rounded up, or staprun would spin on a wait that is shorter than a tick. */
 	if (timeout)
 		wait_event_interruptible_timeout(
 			tw_state.wake_queue, atomic_read(&tw_state.output_waiting),
-			(long)nsecs_to_jiffies(min_t(u64, timeout, 3600 * NSEC_PER_SEC)));
+			(long)nsecs_to_jiffies(min_t(u64, timeout, 3600 * NSEC_PER_SEC) +
+					       TICK_NSEC - 1));
 	atomic_set(&tw_state.output_waiting, 0);
 	return put_user(ktime_get_mono_fast_ns(), argument);
 }
@@ -180,11 +182,16 @@ static int __init tw_module_init(void)
 	char name[sizeof(TW_CONTROL_PREFIX) + MODULE_NAME_LEN];
 
 	snprintf(name, sizeof(name), TW_CONTROL_PREFIX "%s", THIS_MODULE->name);
+	tw_cpus = alloc_percpu(struct tw_cpu);
+	if (!tw_cpus)
+		return -ENOMEM;
 	tw_owner_take();
 	tw_control_entry = proc_create(name, 0600, NULL, &tw_control_operations);
-	if (!tw_control_entry)
-		tw_owner_release();
-	return tw_control_entry ? 0 : -ENOMEM;
+	if (tw_control_entry)
+		return 0;
+	tw_owner_release();
+	free_percpu(tw_cpus);
+	return -ENOMEM;
 }
 
 static void __exit tw_module_exit(void)
@@ -193,6 +200,7 @@ static void __exit tw_module_exit(void)
 	tw_session_destroy();
 	tw_user_release();
 	tw_owner_release();
+	free_percpu(tw_cpus);
 }
 
 module_init(tw_module_init);

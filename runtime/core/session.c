@@ -42,9 +42,9 @@ static int tw_session_allocate(unsigned int ring_size)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
-		per_cpu(tw_cpus, cpu).context.cpu = cpu;
+		per_cpu_ptr(tw_cpus, cpu)->context.cpu = cpu;
 		if (!error)
-			error = tw_context_allocate(per_cpu_ptr(&tw_cpus, cpu), ring_size);
+			error = tw_context_allocate(per_cpu_ptr(tw_cpus, cpu), ring_size);
 	}
 	if (error)
 		return error;
@@ -96,7 +96,7 @@ struct tw_ring *tw_session_ring(unsigned long number)
 		return NULL;
 	if (number == nr_cpu_ids)
 		return &tw_session_cpu.ring;
-	return cpu_possible(number) ? &per_cpu(tw_cpus, number).ring : NULL;
+	return cpu_possible(number) ? &per_cpu_ptr(tw_cpus, number)->ring : NULL;
 }
 
 int tw_session_assign(const struct tw_assignment *assignment)
@@ -132,7 +132,8 @@ static void tw_session_detach(void)
 	tw_attempts_report();
 	tw_arming_release();
 	for_each_possible_cpu(cpu)
-		per_cpu(tw_cpus, cpu).ring.header->lost_at_end = per_cpu(tw_cpus, cpu).ring.lost;
+		per_cpu_ptr(tw_cpus, cpu)->ring.header->lost_at_end =
+			per_cpu_ptr(tw_cpus, cpu)->ring.lost;
 	tw_stage = TW_STAGE_OVER;
 }
 
@@ -217,7 +218,7 @@ void tw_session_status(struct tw_status *status)
 		.skipped[TW_SKIP_MISSED] = atomic_long_read(&tw_state.missed),
 	};
 	for_each_possible_cpu(cpu) {
-		const struct tw_cpu *counted = per_cpu_ptr(&tw_cpus, cpu);
+		const struct tw_cpu *counted = per_cpu_ptr(tw_cpus, cpu);
 
 		status->lost_records += READ_ONCE(counted->ring.lost_total);
 		for (int reason = 0; reason < TW_SKIP_KINDS; reason++)
@@ -282,7 +283,7 @@ void tw_session_destroy(void)
 	irq_work_sync(&tw_state.wake_work);
 	tw_finish_signals();
 	for_each_possible_cpu(cpu)
-		tw_ring_deinit(&per_cpu(tw_cpus, cpu).ring);
+		tw_ring_deinit(&per_cpu_ptr(tw_cpus, cpu)->ring);
 	tw_ring_deinit(&tw_session_cpu.ring);
 	tw_gate_scope_release();
 	tw_alloc_release_all();

@@ -10,12 +10,7 @@
 
 #include "compat/irq_work.h"
 #include "core/session.h"
-
-struct tw_raise_request {
-	struct irq_work work;
-	struct pid *thread; /* NULL: the request is free */
-	u64 signals;
-};
+#include "state/state.h"
 
 static void tw_raise_now(struct irq_work *work)
 {
@@ -37,9 +32,6 @@ static void tw_raise_now(struct irq_work *work)
 	put_pid(thread);
 }
 
-/* The loader applies no relocation to per-CPU data, so the work is set up on use. */
-static DEFINE_PER_CPU(struct tw_raise_request, tw_raise_requests);
-
 void tw_raise(struct tw_context *c, long signal)
 {
 	struct tw_raise_request *request;
@@ -54,7 +46,7 @@ void tw_raise(struct tw_context *c, long signal)
 		return;
 	}
 	local_irq_save(flags);
-	request = this_cpu_ptr(&tw_raise_requests);
+	request = &this_cpu_ptr(tw_cpus)->raise;
 	if (!request->work.func)
 		tw_irq_work_init(&request->work, tw_raise_now, false);
 	if (!request->thread) {
@@ -73,7 +65,7 @@ void tw_finish_signals(void)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		irq_work_sync(&per_cpu(tw_raise_requests, cpu).work);
+		irq_work_sync(&per_cpu_ptr(tw_cpus, cpu)->raise.work);
 }
 
 void tw_panic(const char *message)

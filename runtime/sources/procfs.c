@@ -82,13 +82,13 @@ static int tw_procfs_fire(const struct tw_procfs_file *file, bool is_write,
 
 		if (site->is_write != is_write || strcmp(site->path, file->path) != 0)
 			continue;
-		cpu = get_cpu_ptr(&tw_cpus);
+		cpu = get_cpu_ptr(tw_cpus);
 		skipped = cpu->skipped[TW_SKIP_LOCK];
 		error = tw_fire_unscoped(site->site.probes, args) &&
 					skipped == cpu->skipped[TW_SKIP_LOCK] ?
 				0 :
 				-EAGAIN;
-		put_cpu_ptr(&tw_cpus);
+		put_cpu_ptr(tw_cpus);
 		if (error)
 			break;
 	}

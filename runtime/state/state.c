@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "state.h"
 
-DEFINE_PER_CPU_ALIGNED(struct tw_cpu, tw_cpus);
+struct tw_cpu __percpu *tw_cpus;
 struct tw_cpu tw_session_cpu = { .may_sleep = true };
 struct tw_environment tw_environment;
 

@@ -9,6 +9,7 @@
 #include <linux/percpu.h>
 #include <linux/wait.h>
 
+#include "deferred.h"
 #include "ring_state.h"
 #include "script/script.h"
 #include "shared/format.h"
@@ -29,9 +30,12 @@ struct tw_cpu {
 	char *message; /* the text of an error: a string buffer, at least TW_MESSAGE_SIZE long */
 	size_t advice_at; /* where the advice in the message starts, or 0 */
 	char *scratch; /* TW_FORMAT_MEMORY_MAX bytes, for text on its way to the ring */
-};
+	struct tw_map_lock map_lock;
+	struct tw_raise_request raise;
+} ____cacheline_aligned;
 
-DECLARE_PER_CPU_ALIGNED(struct tw_cpu, tw_cpus);
+/* Allocated at loading, since all modules share only 8 KiB for static per-CPU data. */
+extern struct tw_cpu __percpu *tw_cpus;
 
 /* Begin, end and error probes use this one, under the session's mutex, while no other runs. */
 extern struct tw_cpu tw_session_cpu;

@@ -25,7 +25,7 @@ static void tw_flight_change_ring(struct tw_ring *ring, bool detaching)
 /* With interrupts off only an NMI's handler could use the ring, and a busy context keeps it out. */
 static void tw_flight_change_own_ring(void *detaching)
 {
-	struct tw_cpu *cpu = this_cpu_ptr(&tw_cpus);
+	struct tw_cpu *cpu = this_cpu_ptr(tw_cpus);
 
 	WRITE_ONCE(cpu->busy, 1);
 	barrier();
@@ -41,7 +41,7 @@ static void tw_flight_change_rings(void)
 	cpus_read_lock();
 	for_each_possible_cpu(cpu)
 		if (smp_call_function_single(cpu, tw_flight_change_own_ring, tw_flight_note, 1))
-			tw_flight_change_ring(&per_cpu(tw_cpus, cpu).ring, tw_flight_note);
+			tw_flight_change_ring(&per_cpu_ptr(tw_cpus, cpu)->ring, tw_flight_note);
 	cpus_read_unlock();
 }
 
@@ -67,7 +67,7 @@ bool tw_flight_take_off(void)
 	if (!tw_flight_note)
 		return false;
 	for_each_possible_cpu(cpu) {
-		struct tw_ring *ring = &per_cpu(tw_cpus, cpu).ring;
+		struct tw_ring *ring = &per_cpu_ptr(tw_cpus, cpu)->ring;
 
 		/* A staprun that died while it detached has left the tail where no reader can start. */
 		if (READ_ONCE(ring->header->tail) < ring->header->end)

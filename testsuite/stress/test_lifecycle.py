@@ -34,6 +34,18 @@ def test_500_cycles(t):
     yield from cycles(t, 500)
 
 
+@options(slow=True, timeout=600)
+def test_forty_sessions(t):
+    """Each also has what user stacks and raise() keep for each CPU."""
+    module = t.module("-e", """probe begin { println("up") }
+        probe syscall.sync { if (pid() == 1) { print_ubacktrace(); raise(0) } exit() }
+        probe end { println("down") }""", "-g")
+    result = yield f"""for i in $(seq 40); do staprun {module} >/tmp/many$i 2>&1 & done
+        until [ $(grep -l . /tmp/many* | wc -l) = 40 ]; do sleep 1; done
+        sync; wait; cat /tmp/many*"""
+    expect(result, "up\ndown\n" * 40)
+
+
 def test_eight_sessions(t):
     module = t.module("-e", BUSY)
     result = yield f"for i in $(seq 8); do staprun {module} -c 'sleep 1' >/tmp/copy$i & done; wait; cat /tmp/copy?"

@@ -110,7 +110,7 @@ struct tw_thread *tw_thread_current(bool create)
 /* Interrupts off. The busy gate keeps out NMIs, and probes on what this calls. */
 static void tw_thread_hand_over(struct task_struct *previous, struct task_struct *next)
 {
-	struct tw_cpu *cpu = this_cpu_ptr(&tw_cpus);
+	struct tw_cpu *cpu = this_cpu_ptr(tw_cpus);
 	struct tw_thread_slot *slot;
 	int was_busy = cpu->busy;
 

@@ -17,17 +17,6 @@
  */
 #define TW_RELOCKS_MAX 512
 
-struct tw_map_hold {
-	struct mm_struct *mm; /* locked until the work has run, so exit_mmap() cannot finish */
-	struct irq_work work;
-};
-
-struct tw_map_lock {
-	struct mm_struct *lent; /* locked by the uprobe that is running on this CPU */
-	struct tw_map_hold brief, until_tick;
-	unsigned int relocks;
-};
-
 static void tw_map_unlock_later(struct irq_work *work)
 {
 	struct tw_map_hold *hold = container_of(work, struct tw_map_hold, work);
@@ -35,12 +24,10 @@ static void tw_map_unlock_later(struct irq_work *work)
 	up_read_non_owner(&xchg(&hold->mm, NULL)->mmap_lock);
 }
 
-static DEFINE_PER_CPU(struct tw_map_lock, tw_map_locks);
-
 /* Interrupts are off. The map stays locked until they are on again; NULL if it cannot be. */
 static struct mm_struct *tw_map_lock(void)
 {
-	struct tw_map_lock *lock = this_cpu_ptr(&tw_map_locks);
+	struct tw_map_lock *lock = &this_cpu_ptr(tw_cpus)->map_lock;
 	struct mm_struct *mm = current->mm;
 	struct tw_map_hold *hold;
 
@@ -58,7 +45,6 @@ static struct mm_struct *tw_map_lock(void)
 	if (unlikely(!mm->map_count))
 		mmgrab(mm);
 	hold->mm = mm;
-	/* Set here, since the kernel does not relocate a module's per-CPU data. */
 	if (!hold->work.func)
 		tw_irq_work_init(&hold->work, tw_map_unlock_later, hold == &lock->until_tick);
 	irq_work_queue(&hold->work);
@@ -123,9 +109,9 @@ bool tw_user_fire(const struct tw_probe *probes, const struct tw_event *event)
 		return false;
 	tw_map_lock_complete(mm, false);
 	preempt_disable();
-	__this_cpu_write(tw_map_locks.lent, mm);
+	__this_cpu_write(tw_cpus->map_lock.lent, mm);
 	ran = tw_gate_fire(probes, *event);
-	__this_cpu_write(tw_map_locks.lent, NULL);
+	__this_cpu_write(tw_cpus->map_lock.lent, NULL);
 	preempt_enable();
 	mmap_read_unlock(mm);
 	return ran;

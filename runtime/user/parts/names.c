@@ -29,7 +29,7 @@ static struct tw_user_place tw_place_of(struct tw_context *c, unsigned long addr
 {
 	struct tw_user_place kept = tw_history_get(address, after_call), now;
 
-	if (kept.image && (tw_cpu_of(c)->may_sleep || !__this_cpu_read(tw_map_locks.lent)))
+	if (kept.image && (tw_cpu_of(c)->may_sleep || !__this_cpu_read(tw_cpus->map_lock.lent)))
 		return kept;
 	now = tw_place_now(c, address);
 	return now.image ? now : kept;

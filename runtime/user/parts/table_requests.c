@@ -269,8 +269,8 @@ void tw_user_tables_release(void)
 	tw_request_finish();
 	irq_work_sync(&tw_images_wake_work);
 	for_each_possible_cpu(cpu) {
-		irq_work_sync(&per_cpu(tw_map_locks, cpu).brief.work);
-		irq_work_sync(&per_cpu(tw_map_locks, cpu).until_tick.work);
+		irq_work_sync(&per_cpu_ptr(tw_cpus, cpu)->map_lock.brief.work);
+		irq_work_sync(&per_cpu_ptr(tw_cpus, cpu)->map_lock.until_tick.work);
 	}
 	for (struct tw_image *image = tw_images; image < tw_images + TW_USER_FILES_MAX; image++) {
 		if (image->file)

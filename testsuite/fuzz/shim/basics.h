@@ -119,10 +119,10 @@ typedef long atomic_t, atomic_long_t;
 #define mutex_unlock(mutex) REQUIRE(!--*(mutex))
 
 #define nr_cpu_ids 1U
-#define DEFINE_PER_CPU(type, name) type name
-#define DEFINE_PER_CPU_ALIGNED DEFINE_PER_CPU
-#define DECLARE_PER_CPU_ALIGNED(type, name) extern type name
-#define per_cpu(variable, cpu) (variable)
+#define __percpu
+#define TICK_NSEC 4000000
+#define alloc_percpu(type) memset(aligned_alloc(_Alignof(type), sizeof(type)), 0, sizeof(type))
+#define free_percpu free
 #define per_cpu_ptr(pointer, cpu) (pointer)
 #define this_cpu_ptr(pointer) (pointer)
 #define __this_cpu_read READ_ONCE

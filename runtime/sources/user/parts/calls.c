@@ -148,7 +148,7 @@ static void tw_call_begin(struct tw_hit *hit, const struct tw_user_hook *hook,
 	/* The wait for a new uprobe is better spent before the call is timed. */
 	if (hook->watches_at_entry && !tw_watch_return_address(entry, call->return_address)) {
 		call->is_unwatched = true;
-		this_cpu_inc(tw_cpus.skipped[TW_SKIP_USER_RETURN]);
+		this_cpu_inc(tw_cpus->skipped[TW_SKIP_USER_RETURN]);
 	}
 	if (!site->site.entry_probes ||
 	    tw_hook_fire(
@@ -177,7 +177,7 @@ static void tw_calls_watch_caller(struct tw_hit *hit, const struct tw_user_hook 
 	tw_notes_lock(hit, TW_NOTE_CALL, false);
 	tw_for_each_note_at(call, calls, frame) {
 		if (!call->is_unwatched)
-			this_cpu_inc(tw_cpus.skipped[TW_SKIP_USER_RETURN]);
+			this_cpu_inc(tw_cpus->skipped[TW_SKIP_USER_RETURN]);
 		call->is_unwatched = true;
 	}
 	tw_notes_unlock(hit);
@@ -240,7 +240,7 @@ static void tw_calls_end(struct tw_hit *hit, struct rb_root *calls, struct tw_no
 		rb_erase(&call->node, calls);
 		tw_notes_unlock(hit);
 		if (call->is_unwatched)
-			this_cpu_dec(tw_cpus.skipped[TW_SKIP_USER_RETURN]);
+			this_cpu_dec(tw_cpus->skipped[TW_SKIP_USER_RETURN]);
 		call->is_unwatched = false;
 		if (tw_note_is_current(call))
 			tw_fire_returned(hit, call->hook, to, call->bias, call->bytes);

@@ -23,7 +23,7 @@ static struct tw_note *tw_note_allocate(size_t bytes)
 		return note;
 	}
 	atomic_long_sub(size, &tw_notes_size);
-	this_cpu_inc(tw_cpus.skipped[TW_SKIP_USER_ENTRY]);
+	this_cpu_inc(tw_cpus->skipped[TW_SKIP_USER_ENTRY]);
 	return NULL;
 }
 

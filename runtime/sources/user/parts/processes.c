@@ -70,7 +70,7 @@ static struct tw_user_process *tw_process_add(struct mm_struct *mm)
 		tw_processes_sweep(false);
 	process = kzalloc(sizeof(*process), GFP_KERNEL | __GFP_NOWARN);
 	if (!process) {
-		this_cpu_inc(tw_cpus.skipped[TW_SKIP_USER_ENTRY]);
+		this_cpu_inc(tw_cpus->skipped[TW_SKIP_USER_ENTRY]);
 		return NULL;
 	}
 	mmgrab(mm);
@@ -150,7 +150,7 @@ static void tw_process_forked(void *data, struct task_struct *parent, struct tas
 		};
 		smp_store_release(&tw_forks_end, tw_forks_end + 1);
 	} else {
-		this_cpu_inc(tw_cpus.skipped[TW_SKIP_USER_ENTRY]);
+		this_cpu_inc(tw_cpus->skipped[TW_SKIP_USER_ENTRY]);
 	}
 	raw_spin_unlock(&tw_forks_lock);
 	schedule_work(&tw_forks_work);

@@ -92,7 +92,10 @@ static long tw_argument_offset(struct tw_context *c, long index)
 
 static bool tw_has_numbered_arguments(struct tw_context *c)
 {
-	if (c->probe->kind->lacks_convention)
+	if (c->probe->kind->lacks_convention && c->probe->kind->is_go)
+		tw_error(c, "%s takes its arguments on Go's stack; use their $names",
+			 c->probe->function);
+	else if (c->probe->kind->lacks_convention)
 		tw_error(
 			c,
 			"the compiler has inlined this copy of %s or changed its arguments, so they have no numbers; use their $names",
@@ -162,6 +165,11 @@ long tw_result_value(struct tw_context *c)
 	}
 	if (c->probe->kind->is_syscall)
 		return c->args[TW_SYSCALL_RESULT];
+	if (c->probe->kind->lacks_convention && c->probe->kind->is_go) {
+		tw_error(c, "%s leaves its results on Go's stack, and none in a register",
+			 c->probe->function);
+		return 0;
+	}
 	if (!tw_has_registers(c))
 		return 0;
 	return tw_narrowed(regs_return_value((struct pt_regs *)c->regs),

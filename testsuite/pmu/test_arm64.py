@@ -53,10 +53,12 @@ def test_counts_past_32_bits(t):
 
 @on_the_pmu
 def test_too_many_counters(t):
-    """A Cortex-A57 has six, and one for cycles."""
+    """A Cortex-A57 has six, and one for cycles. Before version 6, QEMU gave it four."""
+    first_left = "instructions:u" if "version 5." in t.run("qemu-system-aarch64", "--version").stdout else "r00"
     events = "r08,r08:u,r08:k,instructions,instructions:u,instructions:k,r00,r00:u"
     module = t.module("-e", f'probe pmc.watch("w").events("{events}") {{ println("ran") }}')
-    expect((yield quote("staprun", "--timeout", 1, module)), "", 1, "too many counters: CPU 0 has none left for 'r00'")
+    expect((yield quote("staprun", "--timeout", 1, module)), "", 1,
+           f"too many counters: CPU 0 has none left for '{first_left}'")
 
 
 @on_the_pmu

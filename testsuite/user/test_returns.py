@@ -60,9 +60,15 @@ def test_exceptions_cancellation_and_thunks(t):
 
 def check_go(t, architecture):
     expect(t.run("go", "build", "-o", "gopher", DATA / "gopher.go", env={"GOARCH": architecture}))
-    result = "returnval()" if architecture != "386" else "user_int(register(\"esp\") + 4)"
-    numbered = "long_arg(1) == $n" if architecture != "386" else "1"
-    module = t.module("-e", f"""global calls, right
+    result, numbered = "returnval()", "long_arg(1) == $n"
+    if architecture == "386":
+        result, numbered = 'user_int(register("esp") + 4)', "1"
+    elif ".abi0" not in t.run("nm", "gopher").stdout:
+        # Before Go took to registers.
+        result = 'user_long(register("sp") + 16)' if t.on_arm64 else 'user_long(register("rsp") + 8)'
+        numbered = "refused()"
+    module = t.module("-w", "-e", f"""global calls, right
+        function refused() {{ try {{ println(long_arg(1)) }} catch (why) {{ return isinstr(why, "Go's stack") }} }}
         probe process("./gopher").function("main.{{triangle,risky}}") {{ calls += {numbered} }}
         probe process("./gopher").function("main.{{triangle,risky}}").return {{
           n = @entry($n)

@@ -99,12 +99,13 @@ static void describe_entry(struct site_maker *maker, struct site *site,
 						code_sharer(context, file, code->name,
 							    origin.address, origin.choices);
 
-	site->kind.is_go = program_is_go_code(file, origin.address) &&
-			   file->code.instructions->word_size == 8 &&
-			   !ends_with(program_target_name(file, origin.address), ".abi0");
+	site->kind.is_go =
+		program_is_go_code(file, origin.address) && file->code.instructions->word_size == 8;
 	site->kind.lacks_convention = !origin.is_named_exactly &&
 				      (is_changed_clone(file, origin.address) ||
 				       (code->function && dwarf_changes_arguments(code->function)));
+	site->kind.lacks_convention |=
+		site->kind.is_go && !go_passes_in_registers(file, origin.address);
 	if (origin.choices && origin.choices->slot)
 		site_set_number(context, site, "choice", (int64_t)origin.choices->slot);
 	if (origin.thunk) {
@@ -143,6 +144,8 @@ static void add_outer_site(struct site_maker *maker, const struct code_point *co
 		flow = program_flow_of(&arena, file, &found);
 	if (!origin.is_named_exactly && passes_calls_on(file, &flow, found.address))
 		return;
+	address = body_on_every_path(&arena, &flow, found.address, address);
+	prologue = address - found.address;
 	if (!prologue) {
 		address = entry_to_probe(file, &flow, found.address);
 		refusal = add_repeats(&points, file, &flow, found.address, address);

@@ -45,6 +45,44 @@ uint64_t entry_to_probe(struct program_file *file, const struct flow *flow, uint
 	return at && at->address - entry <= SKIPPED_BYTES_MAX ? at->address : entry;
 }
 
+/* Whether the code from @start can return, or go where it cannot be followed, without coming to @body. */
+static bool can_pass_by(struct arena *arena, const struct flow *flow, uint64_t start, uint64_t body)
+{
+	bool *seen = arena_alloc(arena, flow->instructions.count + 1);
+	struct VEC_OF(uint64_t) starts = {};
+
+	vec_push(arena, &starts, start);
+	while (starts.count) {
+		const struct instruction *at = flow_at(flow, starts.items[--starts.count]);
+
+		for (; at && at->address != body && !seen[at - flow->instructions.items];
+		     at = flow_next(flow, at)) {
+			seen[at - flow->instructions.items] = true;
+			if (instruction_has_target(at) && flow_has(flow, at->target))
+				vec_push(arena, &starts, at->target);
+			else if (at->kind > INSTRUCTION_CALL && at->kind != INSTRUCTION_TRAP)
+				return true;
+		}
+	}
+	return false;
+}
+
+/* gcc 10 gives a switch no line of its own, so the first case seems to begin the body. */
+uint64_t body_on_every_path(struct arena *arena, const struct flow *flow, uint64_t entry,
+			    uint64_t body)
+{
+	for (const struct instruction *at = flow_at(flow, entry); at && at->address < body;
+	     at = flow_next(flow, at))
+		if (at->kind > INSTRUCTION_CALL &&
+		    can_pass_by(arena, flow,
+				instruction_has_target(at) && flow_has(flow, at->target) ?
+					at->target :
+					at->address,
+				body))
+			return at->address;
+	return body;
+}
+
 const char *add_repeat(struct strbuf *points, const struct program_file *file,
 		       const struct instruction *branch)
 {

@@ -14,6 +14,7 @@ struct program_layout {
 	struct VEC_OF(struct unwound_range) ranges; /* by address */
 	struct plt_entries stubs;
 	uint64_t go_start, go_end;
+	bool has_go_wrappers; /* between its two conventions, which it has had since it took to registers */
 };
 
 static int compare_ranges(const void *left, const void *right)
@@ -72,6 +73,7 @@ static const struct program_layout *layout_of(struct program_file *file)
 			layout->go_start = symbol.address;
 		else if (streq(symbol.name, "runtime.etext"))
 			layout->go_end = symbol.address;
+		layout->has_go_wrappers |= ends_with(symbol.name, ".abi0");
 	}
 	return layout;
 }
@@ -97,6 +99,12 @@ static const struct unwound_range *unwound_range_at(struct program_file *file, u
 bool program_is_go_code(struct program_file *file, uint64_t address)
 {
 	return address >= layout_of(file)->go_start && address < layout_of(file)->go_end;
+}
+
+bool go_passes_in_registers(struct program_file *file, uint64_t address)
+{
+	return layout_of(file)->has_go_wrappers &&
+	       !ends_with(program_target_name(file, address), ".abi0");
 }
 
 struct flow program_flow_at(struct arena *arena, struct program_file *file, uint64_t address)

@@ -18,6 +18,7 @@ uint64_t program_cold_part(struct program_file *file, uint64_t address);
 
 bool program_starts_function(struct program_file *file, uint64_t address);
 bool program_is_go_code(struct program_file *file, uint64_t address);
+bool go_passes_in_registers(struct program_file *file, uint64_t address);
 bool program_is_linkage_stub(const struct program_file *file, uint64_t address);
 
 /* The name of the function at @address, or of the one that its linkage stub leads to; or "". */

@@ -6,6 +6,7 @@
 #include "common/relocations.h"
 #include "probes/process/extent.h"
 
+#define IN_THE_VDSO "it runs in the vDSO, which cannot be probed"
 #define HELPER_DEPTH_MAX 2
 #define TABLE_LENGTH_MAX 32
 #define REGISTER_ROOM 64 /* words of any struct pt_regs */
@@ -72,7 +73,7 @@ static void add_mention(struct resolver *resolver, uint64_t address)
 		return;
 	if (room > strlen("__kernel_") &&
 	    (starts_with(text, "__vdso_") || starts_with(text, "__kernel_")))
-		resolver->choices->problem = "it runs in the vDSO, which cannot be probed";
+		resolver->choices->problem = IN_THE_VDSO;
 	for (int i = 0; i < (starts_with(section, ".got") ? 1 : TABLE_LENGTH_MAX); i++)
 		if (!add_function(resolver, pointer_at(resolver, address + (uint64_t)i * size)))
 			break;
@@ -135,6 +136,10 @@ const struct choices *ifunc_choices(struct probe_context *context, struct progra
 	resolver.relocations = all_relocations(context, file);
 	table_put(context->arena, &context->shared, key, resolver.choices);
 	add_mentions(&resolver, address, 0);
+	/* In a newer glibc, the loader has looked these up, so their resolvers do not name the vDSO. */
+	if (pattern_matches("{,__,__GI_,__GI___}{time,gettimeofday}{,_ifunc}",
+			    program_target_name(file, address)))
+		resolver.choices->problem = IN_THE_VDSO;
 	vec_for_each(relocation, resolver.relocations)
 		if (relocation.type == file->code.instructions->ifunc_relocation &&
 		    relocation.value == address)

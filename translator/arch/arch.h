@@ -92,6 +92,7 @@ struct emulation {
 	struct {
 		const char *option, *cpu;
 	} exception; /* a kernel with this option needs that CPU instead */
+	const char *faulty_before_qemu_7; /* to add to the CPU there; or NULL */
 	const char *kernel_arguments;
 	const char *kvm_flags
 		[2]; /* /proc/cpuinfo has one of these if KVM works; none: it always does */

@@ -349,8 +349,10 @@ const struct arch arch_x86_64 = {
 	.emulation = {
 		.board = "q35",
 		.cpu = "max",
-/* With these, the kernel and the C library copy a byte at a time. */
-.quick_cpu = "max,-erms,-fsrm",
+		/* With these, the kernel and the C library copy a byte at a time. */
+		.quick_cpu = "max,-erms,-fsrm",
+		/* It traps until SSE is on, and a kernel's zstd decompressor uses it earlier. */
+		.faulty_before_qemu_7 = ",-bmi2",
 		.kernel_arguments = "console=ttyS0 no5lvl no_timer_check",
 		.kvm_flags = { " vmx", " svm" },
 	},

@@ -3,9 +3,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <linux/kvm.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -155,6 +157,16 @@ static bool has_kvm(struct arena *arena, const struct emulation *emulation)
 	return false;
 }
 
+static bool is_before_qemu_7(struct arena *arena, const char *program)
+{
+	int output CLEANUP(close_fd) = memfd_create("version", MFD_CLOEXEC);
+	const char *path = arena_printf(arena, "/proc/self/fd/%d", output);
+
+	return !child_run(&(struct child){ .argv = (const char *[]){ program, "--version", NULL },
+					   .log = path }) &&
+	       !fnmatch("QEMU emulator version [1-6].*", file_read_text(arena, path) ?: "", 0);
+}
+
 static void describe_processor(struct launch *launch)
 {
 	const struct guest *guest = launch->guest;
@@ -164,15 +176,17 @@ static void describe_processor(struct launch *launch)
 		   has_kvm(arena, &arch->emulation);
 	const char *cpu =
 		guest->count_instructions ? arch->emulation.cpu : arch->emulation.quick_cpu;
+	const char *program = arena_printf(arena, "qemu-system-%s", arch->machine);
 	/* Emulated CPUs that run at once crash when one patches code that another is running. */
 	const char *emulation = guest->parallel ? "tcg,thread=multi" : "tcg,thread=single";
 
 	if (arch->emulation.exception.option &&
 	    kernel_has_option(guest->kernel, arch->emulation.exception.option))
 		cpu = arch->emulation.exception.cpu;
-	strings_add(arena, &launch->argv, arena_printf(arena, "qemu-system-%s", arch->machine),
-		    "-M", arch->emulation.board, "-cpu", kvm ? "max" : cpu, "-accel",
-		    kvm ? "kvm" : emulation);
+	if (!kvm && arch->emulation.faulty_before_qemu_7 && is_before_qemu_7(arena, program))
+		cpu = arena_printf(arena, "%s%s", cpu, arch->emulation.faulty_before_qemu_7);
+	strings_add(arena, &launch->argv, program, "-M", arch->emulation.board, "-cpu",
+		    kvm ? "max" : cpu, "-accel", kvm ? "kvm" : emulation);
 	/* The emulated PMU has an instruction counter only with -icount, and all CPUs would share it. */
 	if (guest->count_instructions)
 		strings_add(arena, &launch->argv, "-icount", "shift=0,sleep=off");

@@ -76,8 +76,8 @@ def test_helpers(t):
         probe syscall.execve {
             if (filename_unquoted == "/bin/true") println(__get_argv($argv, 1), _stp_syscall_nr() == $$number)
         }
-        probe syscall.clock_nanosleep { if (execname() == "sleep") println(_struct_timespec_u(req_uaddr, 1)) }""")
-    expect((yield quote("staprun", module, "-c", "/bin/true a b; sleep 0.125")),
+        probe syscall.clock_nanosleep { if (execname() == "busybox") println(_struct_timespec_u(req_uaddr, 1)) }""")
+    expect((yield quote("staprun", module, "-c", "/bin/true a b; busybox usleep 125000")),
            "O_RDWR|O_CREAT PROT_READ|PROT_EXEC SIGKILL FUTEX_WAKE_PRIVATE\n"
            'IPPROTO_TCP 6 SO_REUSEADDR 7\n["a", "b"]1\n[0.125000000]\n')
 

@@ -102,7 +102,7 @@ cp staprun /usr/local/bin
 cp tapwright@.service /etc/systemd/system
 printf '[Unit]\\nDefaultDependencies=no\\n' >/etc/systemd/system/tapwright@.service.d/alone.conf
 printf '[Unit]\\nDefaultDependencies=no\\n' >/etc/systemd/system/idle.target
-printf '\\357\\273\\277OPTIONS=-o /run/out\\r\\n# GLOBALS=who=nobody\\rGLOBALS="who=systemd"' >/etc/tapwright/greeter.conf
+printf '\\357\\273\\277OPTIONS=-o /run/out\\r\\n# GLOBALS=who=me\\rGLOBALS="who=systemd"' >/etc/tapwright/greeter.conf
 container=test SYSTEMD_GENERATOR_PATH=/none exec /lib/systemd/systemd --unit=idle.target --log-target=null
 """)
     for path in t.program("staprun"), SOURCE / "service/tapwright@.service":

@@ -94,6 +94,8 @@ struct emulation {
 	} exception; /* a kernel with this option needs that CPU instead */
 	const char *faulty_before_qemu_7; /* to add to the CPU there; or NULL */
 	const char *kernel_arguments;
+	const char *(*clock_arguments)(
+		struct arena *arena); /* where its clock is the host's; or NULL */
 	const char *kvm_flags
 		[2]; /* /proc/cpuinfo has one of these if KVM works; none: it always does */
 	bool counts_instructions; /* its PMU does, with -icount */

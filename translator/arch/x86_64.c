@@ -2,6 +2,8 @@
 /* x86-64, and 32-bit x86 programs on it. */
 #include <capstone/capstone.h>
 #include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "arch/arch.h"
 #include "common/late_library.h"
@@ -323,6 +325,49 @@ static const struct instruction_set compat = {
 
 static const struct tw_register registers[] = { TW_X86_64_REGISTERS(TW_REGISTER_ROW){} };
 
+#ifdef __x86_64__
+#define CLOCK_TRIES 8
+#define CLOCK_COMPARISON_US 10000
+
+struct clock_reading {
+	int64_t nanoseconds, cycles, doubt;
+};
+
+/* The best of several, since we may be preempted between the two clocks. */
+static struct clock_reading read_clocks(void)
+{
+	struct clock_reading best = { .doubt = INT64_MAX };
+
+	for (int i = 0; i < CLOCK_TRIES; i++) {
+		int64_t before = (int64_t)__builtin_ia32_rdtsc(), doubt;
+		struct timespec now;
+
+		clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+		doubt = (int64_t)__builtin_ia32_rdtsc() - before;
+		if (doubt < best.doubt)
+			best = (struct clock_reading){ .nanoseconds = now.tv_sec * 1000000000L +
+								      now.tv_nsec,
+						       .cycles = before,
+						       .doubt = doubt };
+	}
+	return best;
+}
+
+/* On a busy host a guest can fail to time its cycle counter, or distrust it, and then tells time by ticks. */
+static const char *clock_arguments(struct arena *arena)
+{
+	struct clock_reading first = read_clocks(), last;
+
+	usleep(CLOCK_COMPARISON_US);
+	last = read_clocks();
+	return arena_printf(arena, "tsc=reliable tsc_early_khz=%.0f",
+			    1e6 * (double)(last.cycles - first.cycles) /
+				    (double)(last.nanoseconds - first.nanoseconds));
+}
+#else
+#define clock_arguments NULL
+#endif
+
 const struct arch arch_x86_64 = {
 	.name = "x86_64",
 	.machine = "x86_64",
@@ -354,6 +399,7 @@ const struct arch arch_x86_64 = {
 		/* It traps until SSE is on, and a kernel's zstd decompressor uses it earlier. */
 		.faulty_before_qemu_7 = ",-bmi2",
 		.kernel_arguments = "console=ttyS0 no5lvl no_timer_check",
+		.clock_arguments = clock_arguments,
 		.kvm_flags = { " vmx", " svm" },
 	},
 	.parse_operand = parse_operand,

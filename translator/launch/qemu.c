@@ -167,7 +167,8 @@ static bool is_before_qemu_7(struct arena *arena, const char *program)
 	       !fnmatch("QEMU emulator version [1-6].*", file_read_text(arena, path) ?: "", 0);
 }
 
-static void describe_processor(struct launch *launch)
+/* Returns what the kernel must be told about it. */
+static const char *describe_processor(struct launch *launch)
 {
 	const struct guest *guest = launch->guest;
 	const struct arch *arch = guest->kernel->arch;
@@ -193,6 +194,9 @@ static void describe_processor(struct launch *launch)
 	else if (arch->emulation.counts_instructions && !kvm && guest->cpus == 1 &&
 		 !guest->parallel)
 		strings_add(arena, &launch->argv, "-icount", "shift=0");
+	else if (arch->emulation.clock_arguments && !kvm)
+		return arch->emulation.clock_arguments(arena);
+	return "";
 }
 
 static void describe_machine(struct launch *launch, const char *initramfs)
@@ -200,8 +204,8 @@ static void describe_machine(struct launch *launch, const char *initramfs)
 	const struct guest *guest = launch->guest;
 	struct arena *arena = guest->arena;
 	const char *console = guest->kernel->arch->emulation.kernel_arguments;
+	const char *clock = describe_processor(launch);
 
-	describe_processor(launch);
 	strings_add(arena, &launch->argv, "-nodefaults", "-display", "none", "-no-reboot", "-nic",
 		    "none", "-smp", arena_printf(arena, "%d", guest->cpus), "-m",
 		    arena_printf(arena, "%dM", guest->memory_mb), "-object",
@@ -213,8 +217,8 @@ static void describe_machine(struct launch *launch, const char *initramfs)
 		    "-serial", "chardev:console", "-kernel", guest->kernel->image_path, "-initrd",
 		    initramfs, "-append",
 		    arena_printf(arena,
-				 "%s loglevel=5 panic=-1 mitigations=off cryptomgr.notests %s",
-				 console, guest->kernel_arguments ?: ""));
+				 "%s %s loglevel=5 panic=-1 mitigations=off cryptomgr.notests %s",
+				 console, clock, guest->kernel_arguments ?: ""));
 	vec_extend(arena, &launch->argv, &guest->qemu_arguments);
 }
 

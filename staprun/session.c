@@ -21,6 +21,8 @@
 #include "staprun/scope.h"
 #include "staprun/user/table_loader.h"
 
+#define ECHO_WAIT_US 20000
+
 static bool assign_global(struct module *module, const char *text)
 {
 	struct strings globals = metadata_get_all(module->arena, &module->metadata, "global");
@@ -67,6 +69,17 @@ static bool set_up(const struct run_options *options, struct module *module, pid
 	return scope_apply(options, module);
 }
 
+/* One request to stop may come twice, as from timeout(1), and a second would cut the end probes short. */
+static void skip_echoes(int signals)
+{
+	struct signalfd_siginfo info;
+
+	usleep(ECHO_WAIT_US);
+	while (poll(&(struct pollfd){ .fd = signals, .events = POLLIN }, 1, 0) > 0 &&
+	       read(signals, &info, sizeof(info)) == sizeof(info))
+		continue;
+}
+
 /* Returns whether to detach, and leave the script running. */
 static bool wait_for_end(const struct run_options *options, struct relay *relay,
 			 struct command *command)
@@ -102,8 +115,12 @@ static bool wait_for_end(const struct run_options *options, struct relay *relay,
 	       watched[1].revents && read(signals, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGUSR2)
 			relay_switch_file(relay);
-		else if (info.ssi_signo != SIGCHLD || command_has_ended(command))
-			return info.ssi_signo == SIGQUIT && !options->command;
+		else if (info.ssi_signo == SIGCHLD && command_has_ended(command))
+			return false;
+		if (info.ssi_signo == SIGUSR2 || info.ssi_signo == SIGCHLD)
+			continue;
+		skip_echoes(signals);
+		return info.ssi_signo == SIGQUIT && !options->command;
 	}
 	command_has_ended(command);
 	return false;
@@ -115,9 +132,10 @@ static bool report_status(struct module *module)
 		[TW_SKIP_REENTRANT] = "they came while a handler was running on that CPU",
 		[TW_SKIP_STACK] = "the stack had less than MINSTACKSPACE left",
 		[TW_SKIP_LOCK] = "a global stayed locked for MAXTRYLOCK tries",
-		[TW_SKIP_IDLE] = "the CPU was idle or powering down, where handlers are not safe",
+		[TW_SKIP_IDLE] =
+			"the CPU was idle, starting or powering down, where handlers are not safe",
 		[TW_SKIP_MISSED] =
-			"the kernel missed them; for a kernel return probe, raise .maxactive()",
+			"the kernel missed them; a return probe with .maxactive() follows only so many calls",
 		[TW_SKIP_USER_DEPTH] =
 			"the kernel follows only 64 nested calls with return probes in a thread; probe fewer functions",
 		[TW_SKIP_USER_ENTRY] =

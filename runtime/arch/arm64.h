@@ -17,6 +17,8 @@
 #define TW_ARCH_DWARF_SAVED TW_ARM64_SAVED
 #define TW_ARCH_THREAD_VECTOR 0
 
+#define TW_ARCH_DEVICES_BELOW 0
+
 #define TW_ARCH_ENTRY_LENGTH 0
 #define TW_ARCH_KPROBE_ADVANCE 0
 #define TW_ARCH_KPROBE_DECODES_FUNCTION false
@@ -73,7 +75,7 @@ static inline unsigned long tw_arch_return_address_at_entry(struct pt_regs *regs
 
 static inline unsigned long tw_arch_user_code_address(unsigned long word)
 {
-	return word & (BIT(48) - 1);
+	return word & (BIT(min_t(int, vabits_actual, 48)) - 1);
 }
 
 static inline unsigned long tw_arch_user_return_address(struct pt_regs *regs)
@@ -145,6 +147,7 @@ static inline long tw_arch_float_register(long number)
 }
 
 #define TW_PAR_OUTER_ATTRIBUTES GENMASK(63, 60) /* 0 for a device */
+#define TW_PAR_OUTER_UNCACHED BIT(62) /* as a frame buffer is */
 
 static __always_inline bool tw_arch_is_kernel_range(unsigned long address, unsigned long size)
 {
@@ -152,19 +155,51 @@ static __always_inline bool tw_arch_is_kernel_range(unsigned long address, unsig
 }
 
 /* Asks the MMU. The interrupted code may be about to read an answer of its own, so that is kept. */
-static inline bool tw_arch_page_is_memory(unsigned long address)
+static inline bool tw_translates_to_memory(unsigned long address, bool as_user)
 {
+	u64 earlier, answer, attributes;
 	unsigned long flags;
-	u64 earlier, answer;
 
 	local_irq_save(flags);
 	earlier = read_sysreg_par();
-	asm volatile("at s1e1r, %0" : : "r"(address));
+	if (as_user)
+		asm volatile("at s1e0r, %0" : : "r"(address));
+	else
+		asm volatile("at s1e1r, %0" : : "r"(address));
 	isb();
 	answer = read_sysreg_par();
 	write_sysreg(earlier, par_el1);
 	local_irq_restore(flags);
-	return !(answer & SYS_PAR_EL1_F) && (answer & TW_PAR_OUTER_ATTRIBUTES);
+	attributes = answer & TW_PAR_OUTER_ATTRIBUTES;
+	return !(answer & SYS_PAR_EL1_F) && attributes && attributes != TW_PAR_OUTER_UNCACHED;
+}
+
+static inline bool tw_arch_page_is_memory(unsigned long address)
+{
+	return tw_translates_to_memory(address, false);
+}
+
+static inline bool tw_arch_user_page_is_memory(unsigned long address)
+{
+	bool is_memory;
+
+	/* Some CPUs have the process's tables in place only between these two. */
+	uaccess_ttbr0_enable();
+	is_memory = tw_translates_to_memory(address, true);
+	uaccess_ttbr0_disable();
+	return is_memory;
+}
+
+/* An exception's entry masks every interrupt until it has saved them. */
+static inline bool tw_arch_user_registers_are_saved(struct pt_regs *regs)
+{
+	return true;
+}
+
+/* The only counter ticks at 25 MHz to 1 GHz, so this is in about nanoseconds. */
+static inline u64 tw_arch_cycles(void)
+{
+	return get_cycles() * max(DIV_ROUND_CLOSEST(1000000000U, arch_timer_get_cntfrq() ?: 1), 1U);
 }
 
 static __always_inline bool tw_arch_syscall_is_32_bit(void)

@@ -14,6 +14,9 @@
  *   TW_ARCH_DWARF_SAVED        those that a struct tw_user_rule follows
  *   TW_ARCH_THREAD_VECTOR      from the thread pointer to glibc's vector of thread-local blocks
  *
+ * Memory
+ *   TW_ARCH_DEVICES_BELOW  the direct map has no device from this physical address on
+ *
  * Kprobes
  *   TW_ARCH_ENTRY_LENGTH             how far into a function a probe on its entry may seem to be
  *   TW_ARCH_KPROBE_ADVANCE           what a handler finds added to the probed address
@@ -35,6 +38,7 @@
 #include <linux/mm.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
+#include <linux/timex.h>
 #include <linux/uaccess.h>
 
 #include "shared/registers.h"
@@ -97,6 +101,15 @@ static inline bool tw_arch_is_kernel_range(unsigned long address, unsigned long 
 
 /* Whether a kernel address is mapped, and not to a device. */
 static inline bool tw_arch_page_is_memory(unsigned long address);
+
+/* Interrupts off: the same for an address of the current process. */
+static inline bool tw_arch_user_page_is_memory(unsigned long address);
+
+/* In an NMI that came at @regs: whether task_pt_regs() are those of this entry to the kernel. */
+static inline bool tw_arch_user_registers_are_saved(struct pt_regs *regs);
+
+/* A count that rises about as fast as a CPU's clock. */
+static inline u64 tw_arch_cycles(void);
 
 /* In the calling task. */
 static inline bool tw_arch_syscall_is_32_bit(void);

@@ -21,6 +21,8 @@
 #define TW_ARCH_DWARF_SAVED TW_X86_64_SAVED
 #define TW_ARCH_THREAD_VECTOR 8
 
+#define TW_ARCH_DEVICES_BELOW (1UL << 20) /* the ISA range is always mapped */
+
 #define TW_ARCH_ENTRY_LENGTH 8 /* a landing pad, and all but a byte of an ftrace call */
 #define TW_ARCH_KPROBE_ADVANCE 1
 #define TW_ARCH_KPROBE_DECODES_FUNCTION IS_ENABLED(CONFIG_OPTPROBES)
@@ -216,12 +218,56 @@ static __always_inline bool tw_arch_is_kernel_range(unsigned long address, unsig
 }
 
 /* Devices are mapped with caching turned off. */
+static inline bool tw_entry_is_of_memory(unsigned long entry)
+{
+	return (entry & (_PAGE_PRESENT | _PAGE_PCD | _PAGE_PWT)) == _PAGE_PRESENT;
+}
+
 static inline bool tw_arch_page_is_memory(unsigned long address)
 {
 	unsigned int level;
-	const pte_t *entry = lookup_address(address, &level);
+	const pte_t *place = lookup_address(address, &level);
+	pte_t entry = place ? READ_ONCE(*place) : __pte(0);
+	unsigned long inside = page_level_size(level) - 1;
+	unsigned long physical = (PFN_PHYS(pte_pfn(entry)) & ~inside) | (address & inside);
 
-	return entry && !(pte_flags(READ_ONCE(*entry)) & (_PAGE_PCD | _PAGE_PWT));
+	return tw_entry_is_of_memory(pte_flags(entry)) && physical >= TW_ARCH_DEVICES_BELOW &&
+	       pfn_valid(PHYS_PFN(physical));
+}
+
+static inline bool tw_arch_user_page_is_memory(unsigned long address)
+{
+	pgd_t top = READ_ONCE(*pgd_offset(current->mm, address));
+	p4d_t fourth;
+	pud_t upper;
+	pmd_t middle;
+
+	if (!(pgd_flags(top) & _PAGE_PRESENT))
+		return false;
+	fourth = READ_ONCE(*p4d_offset(&top, address));
+	if (!(p4d_flags(fourth) & _PAGE_PRESENT))
+		return false;
+	upper = READ_ONCE(*pud_offset(&fourth, address));
+	if ((pud_flags(upper) & (_PAGE_PRESENT | _PAGE_PSE)) != _PAGE_PRESENT)
+		return tw_entry_is_of_memory(pud_flags(upper));
+	middle = READ_ONCE(*pmd_offset(&upper, address));
+	if ((pmd_flags(middle) & (_PAGE_PRESENT | _PAGE_PSE)) != _PAGE_PRESENT)
+		return tw_entry_is_of_memory(pmd_flags(middle));
+	return tw_entry_is_of_memory(pte_flags(READ_ONCE(*pte_offset_kernel(&middle, address))));
+}
+
+/* While they are being pushed or popped, the stack pointer is among them or not the kernel's yet. */
+static inline bool tw_arch_user_registers_are_saved(struct pt_regs *regs)
+{
+	if (user_mode(regs) || hardirq_count() > HARDIRQ_OFFSET || in_serving_softirq())
+		return true;
+	return regs->sp >= (unsigned long)current->stack &&
+	       regs->sp <= (unsigned long)task_pt_regs(current);
+}
+
+static inline u64 tw_arch_cycles(void)
+{
+	return get_cycles();
 }
 
 static __always_inline bool tw_arch_syscall_is_32_bit(void)

@@ -9,7 +9,44 @@
 #include "features.h"
 #include "return_notes.h"
 
-/* NULL for a call that outlived its probe. */
+/*
+ * TW_DEFINE_RETURN_HANDLER() defines what tw_carrier_register() takes. That calls @happened with the
+ * kretprobe, the instance, and registers that say where the function returns to.
+ */
+#ifdef CONFIG_KRETPROBE_ON_RETHOOK
+
+/*
+ * The kernel's own handler forgets which kprobe is running, and so would crash one that had called the
+ * function. With ours in its place, a call may be followed from anywhere, as by the kernel's fprobes.
+ */
+#define TW_FTRACE_FOLLOWS_RETURNS true
+
+#if TW_HAVE_RETHOOK_RETURN_ADDRESS
+#define TW_RETHOOK_PARAMETERS unsigned long address, struct pt_regs *regs
+#else
+#define TW_RETHOOK_PARAMETERS struct pt_regs *regs
+#endif
+
+#define TW_DEFINE_RETURN_HANDLER(name, happened)                                                \
+	static void name(struct rethook_node *node, void *kretprobe, TW_RETHOOK_PARAMETERS)     \
+	{                                                                                       \
+		happened(kretprobe, container_of(node, struct kretprobe_instance, node), regs); \
+	}
+
+static inline int tw_carrier_register(struct kretprobe *kretprobe, rethook_handler_t handler)
+{
+	int error = register_kretprobe(kretprobe);
+
+	if (!error)
+		WRITE_ONCE(*(rethook_handler_t __force *)&kretprobe->rh->handler, handler);
+	return error;
+}
+
+#else
+
+/* Only a kprobe knows that the kernel is not in the middle of another, or of a return. */
+#define TW_FTRACE_FOLLOWS_RETURNS false
+
 static __always_inline struct kretprobe *tw_kretprobe_of(struct kretprobe_instance *instance)
 {
 #if TW_HAVE_KRETPROBE_INSTANCE_RP
@@ -19,14 +56,22 @@ static __always_inline struct kretprobe *tw_kretprobe_of(struct kretprobe_instan
 #endif
 }
 
-/* Has a return handler's registers say where the function returns to, and not its trampoline. */
-static __always_inline void tw_show_return_address(struct kretprobe_instance *instance,
-						   struct pt_regs *regs)
+#define TW_DEFINE_RETURN_HANDLER(name, happened)                                          \
+	static int name(struct kretprobe_instance *instance, struct pt_regs *regs)        \
+	{                                                                                 \
+		if (TW_RETURNS_NEED_NOTES)                                                \
+			instruction_pointer_set(regs, (unsigned long)instance->ret_addr); \
+		happened(tw_kretprobe_of(instance), instance, regs);                      \
+		return 0;                                                                 \
+	}
+
+static inline int tw_carrier_register(struct kretprobe *kretprobe, kretprobe_handler_t handler)
 {
-#if !TW_HAVE_KRETPROBE_FIND_RET_ADDR
-	instruction_pointer_set(regs, (unsigned long)instance->ret_addr);
-#endif
+	kretprobe->handler = handler;
+	return register_kretprobe(kretprobe);
 }
+
+#endif
 
 #define TW_PENDING_RETURNS_MAX 512 /* of one task */
 
@@ -61,11 +106,11 @@ static inline unsigned long tw_unreplaced_return(struct task_struct *task, unsig
 	return address;
 }
 
-/* A kretprobe's pool keeps, for each CPU, whole pages with room to list every instance. */
-static inline size_t tw_return_pool_size(int instances)
+/* For each instance: a kretprobe's pool may have room to list all of them on each CPU. */
+static inline size_t tw_return_listing_size(void)
 {
 #if TW_HAVE_KRETPROBE_POOL || TW_HAVE_RETHOOK_POOL
-	return num_possible_cpus() * (PAGE_SIZE + roundup_pow_of_two(instances) * sizeof(void *));
+	return num_possible_cpus() * sizeof(void *);
 #else
 	return 0;
 #endif

@@ -31,10 +31,14 @@ bool tw_attempt_run(struct tw_cpu *cpu, struct tw_attempt *attempt)
 	cpu->attempt = attempt;
 	attempt->wanted = 0;
 	attempt->probes = probe;
-	if (!attempt->is_last && (probe->flags & TW_PROBE_REHEARSES))
+	if (!attempt->is_last && (probe->flags & TW_PROBE_REHEARSES)) {
+		/* Interrupts stay off for both runs, so they have one budget. */
+		cpu->budget = (struct tw_budget){ .carries_over = true };
 		is_done = tw_attempt_restrained(cpu, TW_ONLY_READS);
+	}
 	if (is_done)
 		is_done = tw_attempt_restrained(cpu, attempt->is_last ? TW_ACTS : TW_ACTS_IF_READ);
+	cpu->budget.carries_over = false;
 	cpu->attempt = NULL;
 	if (!is_done && ++attempt->rounds == TW_ROUNDS_MAX)
 		attempt->is_last = true;
@@ -53,8 +57,8 @@ void tw_attempt_note_failure(unsigned long address)
 {
 	struct tw_cpu *cpu = raw_cpu_ptr(tw_cpus);
 
-	if (!irqs_disabled() || !cpu->busy || address < PAGE_SIZE || address >= TASK_SIZE ||
-	    tw_attempt_knows_invalid(cpu->attempt, address))
+	if (!irqs_disabled() || cpu->busy != TW_CPU_BUSY || address < PAGE_SIZE ||
+	    address >= TASK_SIZE || tw_attempt_knows_invalid(cpu->attempt, address))
 		return;
 	if (cpu->context.restraint == TW_ACTS) {
 		cpu->failed_reads++;

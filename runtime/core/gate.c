@@ -3,11 +3,13 @@
 #include "gate.h"
 
 #include <linux/rcupdate.h>
-#include <linux/timex.h>
+#include <linux/smp.h>
 
 #include "arming.h"
+#include "budget.h"
 #include "compat/tasks.h"
 #include "gate_scope.h"
+#include "globals.h"
 
 bool tw_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args,
 	     void *saved)
@@ -51,10 +53,10 @@ void tw_gate_skip(struct tw_cpu *cpu, enum tw_skip reason)
 	/* These two come from where the probes are, not from a host in trouble. */
 	if (reason == TW_SKIP_REENTRANT || reason == TW_SKIP_IDLE)
 		return;
-	if (atomic_long_inc_return(&tw_state.serious_skips) == tw_limits.max_skipped + 1 &&
+	if (atomic_long_inc_return(&tw_state.serious_skips) == tw_state.max_skipped + 1 &&
 	    !tw_script.suppress_errors)
 		tw_fail("more than MAXSKIPPED (%ld) probe hits were skipped; raise it with -DMAXSKIPPED",
-			tw_limits.max_skipped);
+			tw_state.max_skipped);
 }
 
 bool tw_gate_admit_slowly(struct tw_cpu *cpu, bool is_unscoped, bool is_early)
@@ -64,46 +66,37 @@ bool tw_gate_admit_slowly(struct tw_cpu *cpu, bool is_unscoped, bool is_early)
 
 	if (atomic_read_acquire(&tw_state.gate) & barred)
 		return false;
-	if (cpu->busy) {
+	if (cpu->busy == TW_CPU_BUSY) {
 		tw_gate_skip(cpu, TW_SKIP_REENTRANT);
 		return false;
 	}
-	WRITE_ONCE(cpu->busy, 1);
+	if (cpu->busy == TW_CPU_ABSENT && !smp_load_acquire(&cpu->is_ready)) {
+		tw_gate_skip(cpu, TW_SKIP_IDLE);
+		return false;
+	}
+	WRITE_ONCE(cpu->busy, TW_CPU_BUSY);
 	barrier();
 	if (!rcu_is_watching())
 		tw_gate_skip(cpu, TW_SKIP_IDLE);
-	else if (tw_gate_stack_is_low(current))
+	else if (!tw_stack_has_room(cpu))
 		tw_gate_skip(cpu, TW_SKIP_STACK);
 	else
 		admitted = is_unscoped || tw_gate_scope_includes_current();
 	barrier();
-	WRITE_ONCE(cpu->busy, admitted);
+	WRITE_ONCE(cpu->busy, admitted ? TW_CPU_BUSY : TW_CPU_FREE);
 	return admitted;
 }
 
-/* The overload guard. A timed run stands for the untimed ones before it. */
-void tw_gate_run_timed(struct tw_cpu *cpu, const struct tw_probe *probe)
+void tw_gate_abandon(struct tw_cpu *cpu, const char *reason)
 {
-	u64 start = get_cycles(), end, spent;
+	cpu->abandoned = true;
+	cpu->context.last_error = reason;
+}
 
-	probe->handler(&cpu->context);
-	end = get_cycles();
-	cpu->until_timed = TW_WEIGHT_ALWAYS;
-	if (!tw_limits.overload_threshold)
-		return;
-	spent = end - start;
-	/* One run that a hypervisor or an NMI held up must not count many times over. */
-	cpu->cycles_spent += spent + min_t(u64, spent, tw_limits.overload_interval >> 16) *
-					     (TW_WEIGHT_ALWAYS / probe->weight - 1);
-	if (end - cpu->cycles_since < tw_limits.overload_interval)
-		return;
-	if (cpu->cycles_since &&
-	    cpu->cycles_spent / ((end - cpu->cycles_since) / max(tw_limits.overload_interval, 1L)) >
-		    tw_limits.overload_threshold)
-		tw_fail("probe overhead exceeded STP_OVERLOAD_THRESHOLD (%ld of %ld cycles); raise it with -DSTP_OVERLOAD_THRESHOLD, or use -DSTP_NO_OVERLOAD",
-			tw_limits.overload_threshold, tw_limits.overload_interval);
-	cpu->cycles_since = end;
-	cpu->cycles_spent = 0;
+void tw_gate_abandon_for_lock(struct tw_cpu *cpu)
+{
+	tw_gate_skip(cpu, TW_SKIP_LOCK);
+	tw_gate_abandon(cpu, "lock timeout");
 }
 
 void tw_gate_report_error(struct tw_cpu *cpu)
@@ -140,6 +133,7 @@ bool tw_gate_run_in_session(const struct tw_probe *probe)
 	c->cpu = raw_smp_processor_id();
 	c->task = current;
 	c->probe = probe;
+	tw_budget_begin_in_session(tw_globals_count_rows());
 	probe->handler(c);
 	tw_gate_finish_run(&tw_session_cpu);
 	tw_unpin();
@@ -149,7 +143,9 @@ bool tw_gate_run_in_session(const struct tw_probe *probe)
 void tw_gate_open_for_early_events(void)
 {
 	atomic_or(TW_GATE_EARLY_ONLY, &tw_state.gate);
-	/* Fully ordered: handlers see what the begin probes stored, and no exit() is overlooked. */
+	/* Handlers read the gate with no barrier, and must see what the begin probes stored. */
+	kick_all_cpus_sync();
+	/* Fully ordered, so that no exit() is overlooked. */
 	atomic_fetch_andnot(TW_GATE_CLOSED, &tw_state.gate);
 	if (atomic_read(&tw_state.stop_wanted))
 		tw_gate_close();

@@ -11,6 +11,8 @@
 #include <linux/sched.h>
 
 #include "attempt.h"
+#include "overload.h"
+#include "stack_room.h"
 #include "transport/output.h"
 
 struct tw_event {
@@ -23,9 +25,28 @@ struct tw_event {
 };
 
 bool tw_gate_admit_slowly(struct tw_cpu *cpu, bool is_unscoped, bool is_early);
-void tw_gate_run_timed(struct tw_cpu *cpu, const struct tw_probe *probe);
 void tw_gate_report_error(struct tw_cpu *cpu);
 void tw_gate_skip(struct tw_cpu *cpu, enum tw_skip reason);
+
+/* In a handler: ends the run with no error and no output. The caller counts it; the second does itself. */
+void tw_gate_abandon(struct tw_cpu *cpu, const char *reason);
+void tw_gate_abandon_for_lock(struct tw_cpu *cpu);
+
+/* Interrupts off: marks the CPU busy outside a handler, and returns what to give back afterwards. */
+static inline int tw_gate_occupy(struct tw_cpu *cpu)
+{
+	int was = cpu->busy;
+
+	WRITE_ONCE(cpu->busy, TW_CPU_BUSY);
+	barrier();
+	return was;
+}
+
+static inline void tw_gate_vacate(struct tw_cpu *cpu, int was)
+{
+	barrier();
+	WRITE_ONCE(cpu->busy, was);
+}
 
 /* Process context. */
 void tw_gate_open_for_early_events(void);
@@ -34,12 +55,6 @@ void tw_gate_close(void);
 
 /* Runs one begin, end or error probe, which may sleep. Returns whether it ended with no error. */
 bool tw_gate_run_in_session(const struct tw_probe *probe);
-
-static __always_inline bool tw_gate_stack_is_low(const struct task_struct *task)
-{
-	return current_stack_pointer - (unsigned long)task->stack <
-	       (unsigned long)tw_limits.min_stack;
-}
 
 static __always_inline void tw_gate_finish_run(struct tw_cpu *cpu)
 {
@@ -55,7 +70,7 @@ static __always_inline void tw_gate_run(struct tw_cpu *cpu, const struct tw_prob
 	if (likely(cpu->until_timed > 0))
 		probe->handler(&cpu->context);
 	else
-		tw_gate_run_timed(cpu, probe);
+		tw_overload_run_timed(cpu, probe);
 }
 
 /*
@@ -71,12 +86,12 @@ static __always_inline bool tw_gate_fire(const struct tw_probe *probe, struct tw
 	local_irq_save(flags);
 	cpu = this_cpu_ptr(tw_cpus);
 	if (unlikely((cpu->busy | atomic_read(&tw_state.gate) | (task->flags & PF_IDLE)) ||
-		     tw_gate_stack_is_low(task)) &&
+		     !tw_task_stack_has_room(task)) &&
 	    !tw_gate_admit_slowly(cpu, event.is_unscoped, event.is_early)) {
 		local_irq_restore(flags);
 		return false;
 	}
-	WRITE_ONCE(cpu->busy, 1);
+	WRITE_ONCE(cpu->busy, TW_CPU_BUSY);
 	barrier();
 	cpu->context.task = task;
 	cpu->context.regs = event.regs;
@@ -94,7 +109,7 @@ static __always_inline bool tw_gate_fire(const struct tw_probe *probe, struct tw
 			break;
 	}
 	barrier();
-	WRITE_ONCE(cpu->busy, 0);
+	WRITE_ONCE(cpu->busy, TW_CPU_FREE);
 	local_irq_restore(flags);
 	return true;
 }

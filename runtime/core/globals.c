@@ -1,42 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "globals.h"
 
-#include <linux/log2.h>
 #include <linux/uaccess.h>
 
+#include "map_tables.h"
 #include "state/alloc.h"
-#include "state/state.h"
+#include "state/reserve.h"
 
 #define TW_MAP_CAPACITY_MAX (1L << 30)
 
-static int tw_stats_allocate(struct tw_stats *stats, size_t count, const char *purpose)
+#define tw_for_each_global(global)                               \
+	for (const struct tw_global *global = tw_script.globals; \
+	     global < tw_script.globals + tw_script.global_count; global++)
+
+static int tw_stats_allocate(struct tw_stats *stats, const char *purpose)
 {
-	stats->stat_size = sizeof(struct tw_stat) + stats->bucket_count * sizeof(long);
-	stats->slab_size = ALIGN(TW_STAT_SLAB_HEADER + count * stats->stat_size, TW_CACHE_LINE);
-	stats->slabs = tw_alloc(nr_cpu_ids, stats->slab_size, purpose);
-	return stats->slabs ? 0 : -ENOMEM;
+	stats->part_size = sizeof(struct tw_stat) + stats->bucket_count * sizeof(long);
+	stats->shares = tw_alloc(nr_cpu_ids + 1, sizeof(*stats->shares), purpose);
+	return stats->shares ? 0 : -ENOMEM;
+}
+
+static int tw_map_allocate_entries(struct tw_map *map, const char *purpose)
+{
+	if (map->grows) {
+		map->capacity = TW_MAP_CAPACITY_MAX;
+		tw_reserve_expect(map->entry_size + map->stats.part_size);
+		return 0;
+	}
+	if (map->capacity < 1 || map->capacity > TW_MAP_CAPACITY_MAX)
+		return tw_refuse(-EINVAL, "%s must hold from 1 to %ld elements, not %ld", purpose,
+				 TW_MAP_CAPACITY_MAX, map->capacity);
+	tw_reserve_expect(map->stats.part_size);
+	map->room.at = tw_alloc(map->capacity, map->entry_size, purpose);
+	map->room.end = map->room.at + map->capacity * map->entry_size;
+	return map->room.at ? 0 : -ENOMEM;
 }
 
 static int tw_map_allocate(struct tw_map *map, const char *purpose)
 {
-	if (map->capacity < 1 || map->capacity > TW_MAP_CAPACITY_MAX)
-		return tw_refuse(-EINVAL, "%s must hold from 1 to %ld elements, not %ld", purpose,
-				 TW_MAP_CAPACITY_MAX, map->capacity);
-	map->entry_size =
-		sizeof(struct tw_entry) + tw_key_offset(map->shape, TW_SHAPE_KEYS(map->shape));
-	map->entries = tw_alloc(map->capacity, map->entry_size, purpose);
-	if (!map->entries)
+	bool holds_stats = TW_SHAPE_HOLDS(map->shape) == TW_HOLDS_STATS;
+
+	map->sort_nodes_offset = sizeof(struct tw_entry) +
+				 tw_key_offset(map->shape, TW_SHAPE_KEYS(map->shape)) +
+				 holds_stats * (tw_state.slot_count + 1) * sizeof(struct tw_stat *);
+	map->entry_size = map->sort_nodes_offset + map->sort_levels * sizeof(struct tw_sort_node);
+	if (holds_stats && tw_stats_allocate(&map->stats, purpose))
 		return -ENOMEM;
-	map->bucket_mask = roundup_pow_of_two(map->capacity) - 1;
-	map->buckets = tw_alloc(map->bucket_mask + 1, sizeof(struct tw_entry *), purpose);
-	if (!map->buckets)
-		return -ENOMEM;
-	map->sorted = tw_alloc(map->sort_levels * map->capacity, sizeof(*map->sorted), purpose);
-	if (!map->sorted)
-		return -ENOMEM;
-	if (TW_SHAPE_HOLDS(map->shape) == TW_HOLDS_STATS)
-		return tw_stats_allocate(&map->stats, map->capacity, purpose);
-	return 0;
+	return tw_map_allocate_entries(map, purpose) ?: tw_map_table_allocate(map, purpose);
 }
 
 int tw_globals_allocate(void)
@@ -44,16 +54,50 @@ int tw_globals_allocate(void)
 	char purpose[80];
 	int error = 0;
 
-	for (size_t i = 0; i < tw_script.global_count && !error; i++) {
-		const struct tw_global *global = &tw_script.globals[i];
-
+	tw_for_each_global(global) {
 		snprintf(purpose, sizeof(purpose), "global '%s'", global->name);
 		if (global->kind == TW_GLOBAL_STATS)
-			error = tw_stats_allocate(global->storage, 1, purpose);
+			error = tw_stats_allocate(global->storage, purpose);
 		else if (global->kind == TW_GLOBAL_MAP)
 			error = tw_map_allocate(global->storage, purpose);
+		if (error)
+			break;
 	}
 	return error;
+}
+
+int tw_globals_add_context(const struct tw_cpu *cpu)
+{
+	tw_for_each_global(global) {
+		struct tw_stats *stats = global->storage;
+		struct tw_stat *part;
+
+		if (global->kind != TW_GLOBAL_STATS)
+			continue;
+		part = tw_alloc_on(cpu->node, 1, stats->part_size, "statistics");
+		if (!part)
+			return -ENOMEM;
+		stats->shares[cpu->context.share].part = part;
+		tw_stat_join(&stats->parts, part);
+	}
+	return 0;
+}
+
+unsigned long tw_globals_count_rows(void)
+{
+	unsigned long rows = 0;
+
+	tw_for_each_global(global)
+		if (global->kind == TW_GLOBAL_MAP)
+			rows += ((const struct tw_map *)global->storage)->count;
+	return rows;
+}
+
+void tw_globals_report(void)
+{
+	if (atomic_long_read(&tw_state.unstored_rows))
+		tw_warn("%ld handler run(s) were cut short, and lost an element, because an array could not grow in time; declare its size",
+			atomic_long_read(&tw_state.unstored_rows));
 }
 
 int tw_globals_assign(const struct tw_assignment *assignment)

@@ -2,15 +2,23 @@
 /* Waiting for the locks of globals. Handler context. */
 #include <linux/delay.h>
 
+#include "budget.h"
 #include "gate.h"
 
 /* Tries without a delay first: a holder is usually done in well under a microsecond. */
 #define TW_LOCK_SPINS 256
 
+/* The kernel's own atomics, since it patches in those that scale best on this CPU. */
 static bool tw_lock_replace(struct tw_lock *lock, int seen, int holders)
 {
-	return __atomic_compare_exchange_n(&lock->holders, &seen, holders, 0, __ATOMIC_ACQUIRE,
-					   __ATOMIC_RELAXED);
+	return cmpxchg_acquire(&lock->holders, seen, holders) == seen;
+}
+
+static bool tw_lock_try_to_read(struct tw_lock *lock)
+{
+	int seen = READ_ONCE(lock->holders);
+
+	return (unsigned int)seen < TW_LOCK_WANTED && tw_lock_replace(lock, seen, seen + 1);
 }
 
 static bool tw_lock_try_or_claim(struct tw_lock *lock)
@@ -36,8 +44,8 @@ static void tw_lock_drop_claim(struct tw_lock *lock)
 
 bool tw_lock_wait(struct tw_context *c, struct tw_lock *lock, bool write)
 {
-	for (long tries = -TW_LOCK_SPINS; tries < tw_limits.lock_wait_us; tries++) {
-		if (write ? tw_lock_try_or_claim(lock) : tw_trylock_read(lock))
+	for (long tries = -TW_LOCK_SPINS; tries < 0 || tw_budget_wait(tw_cpu_of(c)); tries++) {
+		if (write ? tw_lock_try_or_claim(lock) : tw_lock_try_to_read(lock))
 			return true;
 		cpu_relax();
 		if (tries >= 0)
@@ -45,28 +53,22 @@ bool tw_lock_wait(struct tw_context *c, struct tw_lock *lock, bool write)
 	}
 	if (write)
 		tw_lock_drop_claim(lock);
-	tw_gate_skip(tw_cpu_of(c), TW_SKIP_LOCK);
-	tw_cpu_of(c)->abandoned = true;
-	c->last_error = "lock timeout";
+	tw_gate_abandon_for_lock(tw_cpu_of(c));
 	return false;
 }
 
 static void tw_unlock_below(struct tw_context *c, const struct tw_stats *stats, unsigned int end)
 {
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu)
-		if (cpu < end)
-			tw_unlock_write(c, tw_stats_lock(stats, cpu));
+	for (unsigned int share = 0; share < end; share++)
+		tw_unlock_write(c, &stats->shares[share].lock);
 }
 
+/* Those of absent CPUs too, since one may come meanwhile. */
 bool tw_lock_all(struct tw_context *c, const struct tw_stats *stats)
 {
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu) {
-		if (!tw_lock_write(c, tw_stats_lock(stats, cpu))) {
-			tw_unlock_below(c, stats, cpu);
+	for (unsigned int share = 0; share < nr_cpu_ids; share++) {
+		if (!tw_lock_write(c, &stats->shares[share].lock)) {
+			tw_unlock_below(c, stats, share);
 			return false;
 		}
 	}

@@ -5,10 +5,15 @@
 #include <linux/sched/signal.h>
 #include <linux/tracepoint.h>
 
+#include "budget.h"
+#include "compat/pages.h"
+#include "cpus.h"
 #include "gate_scope.h"
 #include "globals.h"
+#include "map_tables.h"
 #include "phase.h"
 #include "source.h"
+#include "state/reserve.h"
 #include "transport/flight.h"
 #include "user_requests.h"
 
@@ -21,35 +26,6 @@ static enum tw_stage tw_stage;
 static bool tw_rings_ready;
 static size_t tw_attached_count;
 static unsigned long tw_attaching_since;
-
-static int tw_context_allocate(struct tw_cpu *cpu, unsigned int ring_size)
-{
-	size_t message_size = ALIGN(max_t(long, TW_STRING_ROOM, TW_MESSAGE_SIZE), TW_CACHE_LINE);
-	char *memory = tw_alloc(1, message_size + TW_FORMAT_MEMORY_MAX + tw_script.frames_size,
-				"the handlers' local variables");
-
-	if (!memory)
-		return -ENOMEM;
-	cpu->message = memory;
-	cpu->scratch = memory + message_size;
-	cpu->context.frames = cpu->scratch + TW_FORMAT_MEMORY_MAX;
-	return tw_ring_init(&cpu->ring, ring_size);
-}
-
-static int tw_session_allocate(unsigned int ring_size)
-{
-	int error = tw_context_allocate(&tw_session_cpu, ring_size);
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu) {
-		per_cpu_ptr(tw_cpus, cpu)->context.cpu = cpu;
-		if (!error)
-			error = tw_context_allocate(per_cpu_ptr(tw_cpus, cpu), ring_size);
-	}
-	if (error)
-		return error;
-	return tw_globals_allocate();
-}
 
 /* Takes the mutex, and says whether the session is at @stage. */
 static int tw_session_enter(enum tw_stage stage)
@@ -78,12 +54,13 @@ int tw_session_setup(struct tw_setup *setup)
 		return tw_session_leave(
 			tw_refuse(-EINVAL, "%u is not a valid buffer size", setup->ring_size));
 	setup->ring_count = nr_cpu_ids + 1;
+	tw_state.has_unaccepted_pages = tw_host_has_unaccepted_pages();
 	tw_environment.target = setup->target;
 	tw_environment.staprun_pid = current->tgid;
 	tw_environment.timezone_offset = setup->timezone_offset;
 	memcpy(tw_environment.timezone_name, setup->timezone_name,
 	       sizeof(setup->timezone_name) - 1);
-	error = tw_session_allocate(setup->ring_size);
+	error = tw_cpus_set_up(setup->ring_size);
 	tw_stage = error ? TW_STAGE_OVER : TW_STAGE_READY;
 	/* Pairs with tw_session_ring(). */
 	smp_store_release(&tw_rings_ready, !error);
@@ -96,7 +73,9 @@ struct tw_ring *tw_session_ring(unsigned long number)
 		return NULL;
 	if (number == nr_cpu_ids)
 		return &tw_session_cpu.ring;
-	return cpu_possible(number) ? &per_cpu_ptr(tw_cpus, number)->ring : NULL;
+	if (!cpu_possible(number) || !smp_load_acquire(&per_cpu_ptr(tw_cpus, number)->is_ready))
+		return NULL;
+	return &per_cpu_ptr(tw_cpus, number)->ring;
 }
 
 int tw_session_assign(const struct tw_assignment *assignment)
@@ -124,28 +103,30 @@ static void tw_session_detach(void)
 
 	tw_gate_close();
 	tw_arming_stop();
+	tw_cpus_stop_following();
 	while (tw_attached_count)
 		tw_script.bindings[--tw_attached_count].source->detach();
 	/* Handlers run with interrupts off, which RCU counts as a read-side section. */
 	synchronize_rcu_expedited();
 	tw_target_detach();
 	tw_attempts_report();
+	tw_globals_report();
+	if (atomic_long_read(&tw_state.unsaved_stacks))
+		tw_warn("%ld user stack(s) are empty: they were sampled as the thread entered or left the kernel",
+			atomic_long_read(&tw_state.unsaved_stacks));
 	tw_arming_release();
-	for_each_possible_cpu(cpu)
+	tw_for_each_ready_cpu(cpu)
 		per_cpu_ptr(tw_cpus, cpu)->ring.header->lost_at_end =
 			per_cpu_ptr(tw_cpus, cpu)->ring.lost;
 	tw_stage = TW_STAGE_OVER;
 }
 
-/* staprun blocks these signals, to act on them between requests. That is too late after a long wait. */
+/* staprun acts on signals between requests. That is too late after a long wait. */
 static bool tw_user_has_given_up(void)
 {
-	sigset_t *pending = &current->signal->shared_pending.signal;
-
 	return fatal_signal_pending(current) ||
 	       (time_after(jiffies, tw_attaching_since + TW_ATTACH_PATIENCE) &&
-		(sigismember(pending, SIGINT) || sigismember(pending, SIGTERM) ||
-		 sigismember(pending, SIGHUP)));
+		tw_user_wants_to_stop());
 }
 
 int tw_site_registered(const struct tw_site *site, int error)
@@ -164,12 +145,14 @@ int tw_session_start(void)
 	if (error)
 		return tw_session_leave(error);
 	tw_attaching_since = jiffies;
-	error = tw_target_attach();
+	error = tw_cpus_follow(&tw_session_mutex) ?: tw_target_attach();
 	while (!error && tw_attached_count < tw_script.binding_count) {
 		const struct tw_binding *binding = &tw_script.bindings[tw_attached_count++];
 
 		error = binding->source->attach(binding);
 	}
+	if (!error)
+		error = tw_reserve_start();
 	if (error) {
 		tw_session_detach();
 		return tw_session_leave(error);
@@ -199,6 +182,7 @@ int tw_session_stop(void)
 	tw_session_detach();
 	if (tw_state.failure[0])
 		tw_output_notice(TW_RECORD_ERROR, tw_state.failure);
+	tw_budget_overlook_signals();
 	if (!atomic_read(&tw_state.failed))
 		tw_phase_run(TW_PHASE_END);
 	if (atomic_read(&tw_state.failed))
@@ -276,15 +260,15 @@ void __weak tw_finish_signals(void)
 
 void tw_session_destroy(void)
 {
-	unsigned int cpu;
-
+	mutex_lock(&tw_session_mutex);
 	tw_flight_end();
+	mutex_unlock(&tw_session_mutex);
 	tw_session_abandon();
 	irq_work_sync(&tw_state.wake_work);
 	tw_finish_signals();
-	for_each_possible_cpu(cpu)
-		tw_ring_deinit(&per_cpu_ptr(tw_cpus, cpu)->ring);
-	tw_ring_deinit(&tw_session_cpu.ring);
+	tw_cpus_release();
+	tw_reserve_stop();
+	tw_map_tables_stop();
 	tw_gate_scope_release();
 	tw_alloc_release_all();
 }

@@ -21,6 +21,9 @@ struct tw_source {
 	/* Optional: the gate has just opened. */
 	void (*start)(void);
 
+	/* Optional: @cpu has come online, perhaps not for the first time. Returns as attach does. */
+	int (*add_cpu)(unsigned int cpu);
+
 	/*
 	 * Optional: makes its hooks agree with tw_site_is_armed(). It runs between attach and detach,
 	 * under the arming mutex in place of the session's.

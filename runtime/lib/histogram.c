@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Drawing histograms. Handler context, holding every CPU's lock. */
-#include <linux/cpumask.h>
 #include <linux/kernel.h>
 
 #include "script/stat.h"
 #include "writer.h"
 
 #define TW_MARGIN_ROWS 2 /* before the first row that has a count, and after the last */
+#define TW_STEPS_PER_ROW_DRAWN (1500 + 12 * tw_limits.histogram_width)
 
 struct tw_drawing {
 	struct tw_writer writer;
 	const struct tw_stats *stats;
-	long index;
+	const struct tw_stat *parts;
 	long first, last; /* the rows to draw */
 	long tallest;
 	long label_width;
@@ -19,7 +19,7 @@ struct tw_drawing {
 
 static long tw_row_count(const struct tw_drawing *drawing, long row)
 {
-	return tw_stat_bucket(drawing->writer.context, drawing->stats, drawing->index, row);
+	return tw_stat_bucket(drawing->writer.context, drawing->stats, drawing->parts, row);
 }
 
 static int tw_row_label(const struct tw_stats *stats, long row, char *label, size_t size)
@@ -70,6 +70,8 @@ static void tw_draw_row(struct tw_drawing *drawing, long row)
 	long bar = count / DIV_ROUND_UP(drawing->tallest, tw_limits.histogram_width);
 	char label[24];
 
+	if (!tw_charge(drawing->writer.context, TW_STEPS_PER_ROW_DRAWN))
+		return;
 	tw_row_label(drawing->stats, row, label, sizeof(label));
 	tw_writer_printf(&drawing->writer, "%*s |", { drawing->label_width }, { .string = label });
 	tw_sink_repeat(&drawing->writer.sink, '@', bar);
@@ -104,16 +106,17 @@ static void tw_draw_rows(struct tw_drawing *drawing)
 	}
 }
 
-void tw_stat_print(struct tw_context *c, const struct tw_stats *stats, long index, char *to)
+void tw_stat_print(struct tw_context *c, const struct tw_stats *stats, const struct tw_stat *parts,
+		   char *to)
 {
-	struct tw_drawing drawing = { .stats = stats, .index = index };
+	struct tw_drawing drawing = { .stats = stats, .parts = parts };
 
 	/* For its error, if there is nothing to draw. */
-	tw_stat_extract(c, stats, index, TW_MIN);
-	if (c->last_error)
+	tw_stat_extract(c, stats, parts, TW_MIN);
+	if (c->last_error ||
+	    !tw_charge(c, stats->bucket_count * tw_stat_extract_cost(parts, TW_COUNT)))
 		return;
 	tw_writer_open(&drawing.writer, c, to);
-	tw_charge(c, stats->bucket_count * 3 * num_possible_cpus());
 	tw_choose_rows(&drawing);
 	tw_writer_printf(&drawing.writer, "%*s |", { drawing.label_width }, { .string = "value" });
 	tw_sink_repeat(&drawing.writer.sink, '-', tw_limits.histogram_width);

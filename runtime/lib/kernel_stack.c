@@ -12,6 +12,8 @@
 #include "system.h"
 
 #define TW_SYMBOL_AT 32
+#define TW_STEPS_PER_SYMBOL 8000
+#define TW_STEPS_PER_FRAME 1500
 
 static_assert(TW_SYMBOL_AT + KSYM_SYMBOL_LEN + sizeof(" [kernel]\n") <= TW_FORMAT_MEMORY_MAX);
 
@@ -20,6 +22,8 @@ static char *tw_symbol_text(struct tw_context *c, ulong address)
 {
 	char *text = tw_cpu_of(c)->scratch + TW_SYMBOL_AT;
 
+	if (!tw_charge(c, TW_STEPS_PER_SYMBOL))
+		return NULL;
 	sprint_symbol(text, address);
 	if (!strchr(text, '+'))
 		return NULL;
@@ -104,6 +108,8 @@ static bool tw_walk_visit(struct tw_kernel_walk *callbacks, ulong address)
 {
 	struct tw_walk *walk = container_of(callbacks, struct tw_walk, callbacks);
 
+	if (!tw_charge(walk->c, TW_STEPS_PER_FRAME))
+		return false;
 	/* A walk from here starts in this module's own frames. */
 	if (!walk->depth && !walk->c->regs && within_module(address, THIS_MODULE))
 		return true;

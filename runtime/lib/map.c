@@ -1,93 +1,110 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Changing arrays. Handler context; script/map.h says what protects them. */
-#include <linux/cpumask.h>
-#include <linux/log2.h>
-#include <linux/processor.h>
+/* Adding to arrays. Handler context; script/map.h says what protects them. */
+#include "core/gate.h"
+#include "core/map_tables.h"
+#include "state/reserve.h"
 
-#include "script/map.h"
-
-static struct tw_entry *tw_map_take_free(struct tw_map *map)
+static void tw_map_refuse_as_full(struct tw_context *c, const struct tw_map *map)
 {
-	struct tw_entry *entry = map->free;
+	if (map->sized || map->grows)
+		tw_error(c, "Array overflow, check size limit (%ld)", map->capacity);
+	else
+		tw_error(c, "Array overflow, check MAXMAPENTRIES");
+	tw_advise(c, " ('%s' is full at %ld elements%s)", map->name, map->capacity,
+		  map->grows ? "" :
+		  map->sized ? "; declare it larger, or with no size" :
+			       "; without -DMAXMAPENTRIES it would grow");
+}
 
-	if (entry) {
-		map->free = entry->chain;
+static void *tw_map_take(struct tw_context *c, const struct tw_map *map, size_t size,
+			 enum tw_sharing sharing)
+{
+	void *memory = tw_reserve_take(tw_cpu_of(c), size, sharing);
+
+	if (likely(memory))
+		return memory;
+	if (tw_reserve_is_at_limit()) {
+		tw_error(c, "Array overflow, check STP_MAXMEMORY");
+		tw_advise(
+			c,
+			" ('%s' has %ld elements, and the script has all the memory that it may take)",
+			map->name, map->count);
 	} else {
-		entry = (struct tw_entry *)(map->entries + map->touched * map->entry_size);
-		entry->index = map->touched++;
+		atomic_long_inc(&tw_state.unstored_rows);
+		tw_gate_abandon(tw_cpu_of(c), "Array overflow, since it could not grow in time");
 	}
-	return entry;
+	return NULL;
+}
+
+/* The last slot is for all contexts that have none of their own, and stays empty. */
+struct tw_stat *tw_map_add_part(struct tw_context *c, struct tw_map *map, struct tw_entry *entry)
+{
+	struct tw_stat *part = smp_load_acquire(&TW_ENTRY_PARTS(entry));
+
+	while (part && part->share != c->share)
+		part = part->next;
+	if (part)
+		return part;
+	part = tw_map_take(c, map, map->stats.part_size, TW_PRIVATE);
+	if (!part)
+		return NULL;
+	part->share = c->share;
+	tw_stat_join(&TW_ENTRY_PARTS(entry), part);
+	if (c->slot < tw_state.slot_count)
+		TW_ENTRY_SLOTS(entry, map->shape)[c->slot] = part;
+	return part;
+}
+
+static bool tw_map_make_free_entry(struct tw_context *c, struct tw_map *map)
+{
+	if (map->count < map->capacity)
+		map->free = map->grows ? tw_map_take(c, map, map->entry_size, TW_SHARED) :
+					 tw_room_take(&map->room, map->entry_size);
+	else if (map->wraps)
+		tw_map_unlink(c, map, map->shape, map->oldest);
+	else
+		tw_map_refuse_as_full(c, map);
+	return map->free;
 }
 
 static struct tw_entry *tw_map_add(struct tw_context *c, struct tw_map *map,
 				   const union tw_value *keys, unsigned int hash)
 {
-	if (unlikely(map->count == map->capacity)) {
-		if (!map->wraps) {
-			if (map->sized)
-				tw_error(c, "Array overflow, check size limit (%ld)",
-					 map->capacity);
-			else
-				tw_error(c, "Array overflow, check MAXMAPENTRIES");
-			tw_advise(c, " ('%s' is full at %ld elements; declare it larger%s)",
-				  map->name, map->capacity,
-				  map->sized ? "" : ", or use -DMAXMAPENTRIES");
-			return NULL;
-		}
-		tw_map_unlink(map, map->shape, map->oldest);
-	}
-	return tw_map_link(map, map->shape, tw_map_take_free(map), keys, hash);
-}
-
-static noinline struct tw_entry *tw_map_add_shared(struct tw_context *c, struct tw_map *map,
-						   const union tw_value *keys, unsigned int hash)
-{
 	struct tw_entry *entry;
 
-	/* The holder waits for nothing, but another session's NMI may hold it up. */
-	if (!tw_lock_write(c, &map->insert_lock))
+	if (!map->free && !tw_map_make_free_entry(c, map))
 		return NULL;
-	entry = tw_map_find_hashed(map, map->shape, keys, hash);
-	if (!entry)
-		entry = tw_map_add(c, map, keys, hash);
-	tw_unlock_write(c, &map->insert_lock);
-	return entry;
+	entry = map->free;
+	/* No element of statistics is left without a sample. */
+	if (TW_SHAPE_HOLDS(map->shape) == TW_HOLDS_STATS && !tw_map_add_part(c, map, entry))
+		return NULL;
+	map->free = entry->chain;
+	return tw_map_link(map, map->shape, entry, keys, hash);
+}
+
+static struct tw_entry *tw_map_find_or_add(struct tw_context *c, struct tw_map *map,
+					   const union tw_value *keys, unsigned int hash)
+{
+	bool may_exist = TW_SHAPE_HOLDS(map->shape) == TW_HOLDS_STATS || map->old_table.buckets;
+	struct tw_entry *entry = may_exist ? tw_map_find_hashed(map, map->shape, keys, hash) : NULL;
+
+	if (map->grows && unlikely(tw_map_table_needs_care(map)) && !tw_map_tend_table(c, map))
+		return NULL;
+	return entry ?: tw_map_add(c, map, keys, hash);
 }
 
 struct tw_entry *tw_map_insert(struct tw_context *c, struct tw_map *map, const union tw_value *keys,
 			       unsigned int hash)
 {
-	if (TW_SHAPE_HOLDS(map->shape) == TW_HOLDS_STATS)
-		return tw_map_add_shared(c, map, keys, hash);
-	return tw_map_add(c, map, keys, hash);
-}
+	/* The session's context runs alone, and may sleep. */
+	bool locks = TW_SHAPE_HOLDS(map->shape) == TW_HOLDS_STATS && !tw_cpu_of(c)->may_sleep;
+	struct tw_entry *entry;
 
-/* An array of the default size costs nothing, and MAXACTION still bounds a handler's time. */
-long tw_map_pass_cost(const struct tw_map *map, long sorted)
-{
-	long visits = map->count * (1 + ilog2(clamp(sorted, 0L, map->count) + 1) / 2);
-
-	if (TW_SHAPE_HOLDS(map->shape) == TW_HOLDS_STATS)
-		visits *= 1 + nr_cpu_ids / 8;
-	return visits / TW_STEPS_PER_ACTION;
-}
-
-struct tw_entry *tw_slice_next(const struct tw_map *map, struct tw_entry *from,
-			       const union tw_value *keys, unsigned int which)
-{
-	while (from && which && !tw_entry_matches(from, map->shape, keys, which))
-		from = from->newer;
-	return from;
-}
-
-void tw_slice_remove(struct tw_map *map, const union tw_value *keys, unsigned int which)
-{
-	struct tw_entry *entry = map->oldest;
-
-	while ((entry = tw_slice_next(map, entry, keys, which))) {
-		struct tw_entry *newer = entry->newer;
-
-		tw_map_unlink(map, map->shape, entry);
-		entry = newer;
-	}
+	/* The holder waits for nothing, but another session's NMI may hold it up. */
+	if (locks && !tw_lock_write(c, &map->insert_lock))
+		return NULL;
+	entry = tw_map_find_or_add(c, map, keys, hash);
+	if (locks)
+		tw_unlock_write(c, &map->insert_lock);
+	return entry;
 }

@@ -1,97 +1,150 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Sorting for foreach, in the array's own scratch space. Handler context, holding the array's
- * lock for writing. A heap keeps the best entries so far, so a small limit costs little.
+ * Sorting for foreach. Handler context, holding the array's lock for writing. The entries' own nodes
+ * make a pairing heap, which needs no other memory and sorts no further than the loop goes.
  */
-#include <linux/minmax.h>
+#include <linux/kernel.h>
 
 #include "script/map.h"
 
+#define TW_STEPS_PER_NODE 32
+#define TW_STEPS_PER_PAIRING 32
+#define TW_STEPS_PER_WORD 12
+#define TW_STEPS_AT_ONCE 8192
+
 struct tw_heap {
-	struct tw_sorted *items; /* the one that sorts last is on top */
-	long count;
+	struct tw_context *context;
+	unsigned long node_offset; /* in an entry */
+	unsigned long steps; /* that have yet to be charged */
 	int direction;
 	bool strings;
 };
 
-static bool tw_sorts_after(const struct tw_heap *heap, const struct tw_sorted *a,
-			   const struct tw_sorted *b)
+static struct tw_sort_node *tw_heap_node(const struct tw_heap *heap, struct tw_entry *entry)
 {
-	long order = heap->strings ?
-			     tw_string_compare(a->key.string, b->key.string) :
-			     (a->key.number > b->key.number) - (a->key.number < b->key.number);
-
-	return order ? order * heap->direction > 0 : a->age > b->age;
+	return (struct tw_sort_node *)((char *)entry + heap->node_offset);
 }
 
-static void tw_heap_sink(struct tw_heap *heap, long at)
+static struct tw_entry *tw_heap_entry(const struct tw_heap *heap, struct tw_sort_node *node)
 {
-	struct tw_sorted *items = heap->items;
+	return node ? (struct tw_entry *)((char *)node - heap->node_offset) : NULL;
+}
 
-	for (long child; (child = 2 * at + 1) < heap->count; at = child) {
-		if (child + 1 < heap->count &&
-		    tw_sorts_after(heap, &items[child + 1], &items[child]))
-			child++;
-		if (!tw_sorts_after(heap, &items[child], &items[at]))
-			break;
-		swap(items[at], items[child]);
+static bool tw_heap_pay(struct tw_heap *heap, unsigned long steps)
+{
+	heap->steps += steps;
+	if (likely(heap->steps < TW_STEPS_AT_ONCE))
+		return true;
+	steps = heap->steps;
+	heap->steps = 0;
+	return tw_charge_always(heap->context, steps);
+}
+
+static int tw_heap_compare_strings(struct tw_heap *heap, const char *a, const char *b)
+{
+	for (;; a += 8, b += 8) {
+		unsigned long left = *(const tw_word *)a, right = *(const tw_word *)b;
+		unsigned long stops = (left ^ right) | tw_word_ends(left);
+
+		heap->steps += TW_STEPS_PER_WORD;
+		if (stops)
+			return (u8)a[__builtin_ctzl(stops) / 8] - (u8)b[__builtin_ctzl(stops) / 8];
 	}
 }
 
-static void tw_heap_offer(struct tw_heap *heap, struct tw_sorted item, long limit)
+static bool tw_sorts_after(struct tw_heap *heap, struct tw_sort_node *a, struct tw_sort_node *b)
 {
-	long at = heap->count;
+	int order = heap->strings ?
+			    tw_heap_compare_strings(heap, a->key.string, b->key.string) :
+			    (a->key.number > b->key.number) - (a->key.number < b->key.number);
 
-	if (at < limit) {
-		for (; at && tw_sorts_after(heap, &item, &heap->items[(at - 1) / 2]);
-		     at = (at - 1) / 2)
-			heap->items[at] = heap->items[(at - 1) / 2];
-		heap->items[at] = item;
-		heap->count++;
-	} else if (tw_sorts_after(heap, &heap->items[0], &item)) {
-		heap->items[0] = item;
-		tw_heap_sink(heap, 0);
+	return order ? order * heap->direction > 0 :
+		       tw_heap_entry(heap, a)->age > tw_heap_entry(heap, b)->age;
+}
+
+/* Makes one heap of a list of them, by rounds in which each meets its neighbour. Returns its top. */
+static struct tw_sort_node *tw_heap_combine(struct tw_heap *heap, struct tw_sort_node *list)
+{
+	while (list && list->sibling) {
+		struct tw_sort_node **end = &list, *rest = list;
+
+		while (rest && rest->sibling) {
+			struct tw_sort_node *winner = rest, *loser = rest->sibling;
+
+			rest = loser->sibling;
+			if (tw_sorts_after(heap, winner, loser))
+				swap(winner, loser);
+			loser->sibling = winner->child;
+			winner->child = loser;
+			*end = winner;
+			end = &winner->sibling;
+			if (!tw_heap_pay(heap, TW_STEPS_PER_PAIRING))
+				return NULL;
+		}
+		*end = rest;
 	}
+	return list;
 }
 
-static union tw_value tw_sort_key(struct tw_context *c, const struct tw_map *map,
-				  const struct tw_entry *entry, struct tw_order order,
-				  bool is_string)
+static union tw_value tw_sort_key(struct tw_heap *heap, const struct tw_map *map,
+				  const struct tw_entry *entry, const struct tw_order *order,
+				  unsigned long offset)
 {
-	const char *field =
-		order.column < 0 ? entry->data : TW_KEY_STRING(entry, map->shape, order.column);
+	const struct tw_stat *parts = TW_ENTRY_PARTS(entry);
+	unsigned long steps;
 
-	if (order.column < 0 && TW_SHAPE_HOLDS(map->shape) == TW_HOLDS_STATS)
-		return (union tw_value){ tw_stat_extract(c, &map->stats, entry->index,
-							 order.extractor) };
-	return is_string ? (union tw_value){ .string = field } :
-			   (union tw_value){ *(const long *)field };
+	if (heap->strings)
+		return (union tw_value){ .string = entry->data + offset };
+	if (order->column >= 0 || TW_SHAPE_HOLDS(map->shape) != TW_HOLDS_STATS)
+		return (union tw_value){ .number = *(const long *)(entry->data + offset) };
+	/* A dear one is charged by itself. */
+	steps = tw_stat_extract_cost(parts, order->extractor);
+	heap->steps += steps < TW_STEPS_UNCOUNTED ? TW_STEPS_PER_NODE + steps : 0;
+	return (union tw_value){ .number = tw_stat_extract(heap->context, &map->stats, parts,
+							   order->extractor) };
 }
 
-long tw_map_sort(struct tw_context *c, struct tw_map *map, struct tw_order order, long limit,
-		 const union tw_value *keys, unsigned int which)
+/* A loop inside this one numbers the entries alike, so it does no harm. */
+static struct tw_sort_node *tw_heap_list(struct tw_heap *heap, struct tw_map *map,
+					 const struct tw_order *order, const union tw_value *keys,
+					 unsigned int which)
+{
+	unsigned long offset = order->column < 0 ? 0 : tw_key_offset(map->shape, order->column);
+	unsigned long steps =
+		TW_STEPS_PER_NODE + (which ? tw_slice_visit_cost(map, keys, which) : 0);
+	struct tw_sort_node *list = NULL;
+	unsigned int age = 0;
+
+	for (struct tw_entry *entry = map->oldest; entry; entry = entry->newer) {
+		struct tw_sort_node *node = tw_heap_node(heap, entry);
+
+		entry->age = age++;
+		if (!tw_heap_pay(heap, steps))
+			return NULL;
+		if (which && !tw_entry_matches(entry, map->shape, keys, which))
+			continue;
+		*node = (struct tw_sort_node){
+			.sibling = list, .key = tw_sort_key(heap, map, entry, order, offset)
+		};
+		list = node;
+	}
+	return list;
+}
+
+struct tw_entry *tw_slice_next_sorted(struct tw_context *c, struct tw_map *map,
+				      const struct tw_order *order, struct tw_entry *previous,
+				      const union tw_value *keys, unsigned int which)
 {
 	struct tw_heap heap = {
-		.items = map->sorted + order.level * map->capacity,
-		.direction = order.direction,
-		.strings = order.column < 0 ? TW_SHAPE_HOLDS(map->shape) == TW_HOLDS_STRING :
-					      TW_SHAPE_IS_STRING(map->shape, order.column),
+		.context = c,
+		.node_offset = map->sort_nodes_offset + order->level * sizeof(struct tw_sort_node),
+		.direction = order->direction,
+		.strings = order->column < 0 ? TW_SHAPE_HOLDS(map->shape) == TW_HOLDS_STRING :
+					       TW_SHAPE_IS_STRING(map->shape, order->column),
 	};
-	struct tw_entry *entry = limit > 0 ? map->oldest : NULL;
-	unsigned int age = 0;
-	long count;
+	struct tw_sort_node *top =
+		tw_heap_combine(&heap, previous ? tw_heap_node(&heap, previous)->child :
+						  tw_heap_list(&heap, map, order, keys, which));
 
-	for (; (entry = tw_slice_next(map, entry, keys, which)); entry = entry->newer) {
-		struct tw_sorted item = { .key = tw_sort_key(c, map, entry, order, heap.strings),
-					  .age = age++,
-					  .index = entry->index };
-
-		tw_heap_offer(&heap, item, limit);
-	}
-	for (count = heap.count; heap.count > 1;) {
-		heap.count--;
-		swap(heap.items[0], heap.items[heap.count]);
-		tw_heap_sink(&heap, 0);
-	}
-	return count;
+	return tw_charge_always(c, heap.steps) ? tw_heap_entry(&heap, top) : NULL;
 }

@@ -3,10 +3,13 @@
 #include <linux/sched/task_stack.h>
 
 #include "arch/contract.h"
+#include "compat/pages.h"
 #include "compat/uaccess.h"
 #include "core/attempt.h"
 #include "script/script.h"
 #include "shared/escape.h"
+
+#define TW_STEPS_PER_BYTE_SHOWN 200
 
 static noinline bool tw_pages_are_memory(unsigned long address, unsigned long size)
 {
@@ -14,20 +17,23 @@ static noinline bool tw_pages_are_memory(unsigned long address, unsigned long si
 		return false;
 	for (unsigned long done = 0; done < size;
 	     done += PAGE_SIZE - offset_in_page(address + done))
-		if (!tw_arch_page_is_memory(address + done))
+		if (!tw_arch_page_is_memory(address + done) ||
+		    tw_page_may_be_unaccepted(address + done))
 			return false;
 	return true;
 }
 
 /*
  * Whether reading can do no worse than fault. Reading a device's register can acknowledge an
- * interrupt, drain a queue or stop the machine. The direct map, where most objects are, has none.
+ * interrupt, drain a queue or stop the machine. The direct map, where most objects are, has
+ * none past its start; but in a confidential guest it has pages that must not be touched yet.
  */
 static __always_inline bool tw_is_safe_to_read(unsigned long address, unsigned long size)
 {
 	unsigned long end = (unsigned long)high_memory;
 
-	return likely(address >= PAGE_OFFSET && address < end && size <= end - address) ||
+	return likely(address >= PAGE_OFFSET + TW_ARCH_DEVICES_BELOW && address < end &&
+		      size <= end - address && !tw_state.has_unaccepted_pages) ||
 	       tw_pages_are_memory(address, size);
 }
 
@@ -70,12 +76,27 @@ bool tw_copy_kernel(void *to, long address, unsigned long size)
 	       !copy_from_kernel_nofault(to, (const void *)address, size);
 }
 
+bool tw_read_user_memory(void *to, unsigned long address, unsigned long size)
+{
+	bool is_memory = address < TASK_SIZE_MAX && size <= TASK_SIZE_MAX - address;
+	unsigned long flags;
+
+	/* No page table is freed, and no change to one is complete, while interrupts are off. */
+	local_irq_save(flags);
+	for (unsigned long done = 0; done < size && is_memory;
+	     done += PAGE_SIZE - offset_in_page(address + done))
+		is_memory = tw_arch_user_page_is_memory(address + done);
+	is_memory = is_memory && !copy_from_user_nofault(to, (const void __user *)address, size);
+	local_irq_restore(flags);
+	return is_memory;
+}
+
 static noinline unsigned long tw_first_absent_page(unsigned long address, unsigned long size)
 {
 	unsigned long last = (address + size - 1) & PAGE_MASK;
 	char byte;
 
-	while (address < last && !copy_from_user_nofault(&byte, (const void __user *)address, 1))
+	while (address < last && tw_read_user_memory(&byte, address, 1))
 		address = (address & PAGE_MASK) + PAGE_SIZE;
 	return address;
 }
@@ -87,7 +108,7 @@ bool tw_copy_user(void *to, long address, unsigned long size)
 	/* A kernel thread may be borrowing any process's page tables. */
 	if (!current->mm)
 		return false;
-	if (likely(!copy_from_user_nofault(to, (const void __user *)from, size)))
+	if (likely(tw_read_user_memory(to, from, size)))
 		return true;
 	tw_attempt_note_failure(tw_first_absent_page(from, size));
 	return false;
@@ -206,6 +227,8 @@ void tw_show_string(struct tw_context *c, char *to, long address, long limit, lo
 			snprintf(to, MAXSTRINGLEN, "0x%lx", address);
 			return;
 		}
+		if (i % 64 == 16 && !tw_charge(c, 64 * TW_STEPS_PER_BYTE_SHOWN))
+			break;
 		size = tw_escape_byte(escaped, byte, '"');
 		if (!byte || length + size > room)
 			break;

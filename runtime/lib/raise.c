@@ -2,15 +2,15 @@
 /*
  * A handler may hold the very locks that sending a signal takes, so irq_work on the same CPU sends
  * it: from an interrupt, or on PREEMPT_RT from a thread. Each CPU's request is touched only by that
- * CPU, with interrupts off.
+ * CPU, with interrupts off and the gate busy.
  */
 #include "raise.h"
 
 #include <linux/sched/signal.h>
 
 #include "compat/irq_work.h"
+#include "core/gate.h"
 #include "core/session.h"
-#include "state/state.h"
 
 static void tw_raise_now(struct irq_work *work)
 {
@@ -18,11 +18,14 @@ static void tw_raise_now(struct irq_work *work)
 	struct task_struct *task;
 	unsigned long flags;
 	struct pid *thread;
+	int was_busy;
 	u64 signals;
 
 	local_irq_save(flags);
+	was_busy = tw_gate_occupy(this_cpu_ptr(tw_cpus));
 	thread = xchg(&request->thread, NULL);
 	signals = xchg(&request->signals, 0);
+	tw_gate_vacate(this_cpu_ptr(tw_cpus), was_busy);
 	local_irq_restore(flags);
 	rcu_read_lock();
 	task = pid_task(thread, PIDTYPE_PID);
@@ -41,8 +44,8 @@ void tw_raise(struct tw_context *c, long signal)
 		tw_error(c, "there is no signal %ld", signal);
 		return;
 	}
-	if (in_nmi() || !current->mm) {
-		tw_error(c, "raise() needs a user thread, outside a non-maskable interrupt");
+	if (!current->mm) {
+		tw_error(c, "raise() needs a user thread");
 		return;
 	}
 	local_irq_save(flags);

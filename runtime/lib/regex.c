@@ -16,6 +16,9 @@ struct tw_regex_thread {
 	int from, to; /* of the group */
 };
 
+#define TW_STEPS_PER_REGEX_STEP 56
+#define TW_REGEX_WORK_AT_ONCE 256
+
 struct tw_matcher {
 	const struct tw_regex *regex;
 	const unsigned char *text;
@@ -81,6 +84,14 @@ static bool tw_takes(const struct tw_regex *regex, const struct tw_regex_step *s
 	return byte && regex->sets[step->a].words[byte / 64] >> (byte % 64) & 1;
 }
 
+static bool tw_regex_pay(struct tw_context *c, struct tw_matcher *m)
+{
+	unsigned long steps = m->work * TW_STEPS_PER_REGEX_STEP;
+
+	m->work = 0;
+	return tw_charge(c, steps);
+}
+
 /* Finds the leftmost longest match; or, with TW_NO_GROUP, any. */
 static bool tw_regex_search(struct tw_context *c, const struct tw_regex *regex, const char *text,
 			    int group, struct tw_regex_thread *best)
@@ -119,11 +130,12 @@ static bool tw_regex_search(struct tw_context *c, const struct tw_regex *regex, 
 				tw_advance(&m, thread, at + 1);
 			}
 		}
+		if (m.work >= TW_REGEX_WORK_AT_ONCE && !tw_regex_pay(c, &m))
+			return false;
 		if (!text[at] || (found && (group == TW_NO_GROUP || !m.next_count)))
 			break;
 	}
-	tw_charge(c, m.work);
-	return found;
+	return tw_regex_pay(c, &m) && found;
 }
 
 long tw_regex_match(struct tw_context *c, const struct tw_regex *regex, const char *text)

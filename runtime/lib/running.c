@@ -11,7 +11,7 @@ struct tw_context *tw_running_context(void)
 {
 	struct tw_cpu *cpu = raw_cpu_ptr(tw_cpus);
 
-	return cpu->busy ? &cpu->context : &tw_session_cpu.context;
+	return cpu->busy == TW_CPU_BUSY ? &cpu->context : &tw_session_cpu.context;
 }
 
 void tw_enter_embedded(struct tw_context *c)

@@ -1,19 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Reading statistics. Handler context, holding every CPU's lock; they are summed as they are read. */
-#include <linux/cpumask.h>
+#include <linux/kernel.h>
 #include <linux/string.h>
 
 #include "script/stat.h"
 
-static void tw_stat_total(const struct tw_stats *stats, long index, struct tw_stat *total)
+#define TW_STEPS_PER_PART 32
+#define TW_STEPS_PER_VARIANCE 6000
+
+static void tw_stat_total(const struct tw_stat *parts, struct tw_stat *total)
 {
-	unsigned int cpu;
-
-	if (index < 0)
-		return;
-	for_each_possible_cpu(cpu) {
-		const struct tw_stat *part = tw_stat_at(stats, cpu, index);
-
+	for (const struct tw_stat *part = parts; part; part = part->next) {
 		if (!part->count)
 			continue;
 		total->min = total->count ? min(total->min, part->min) : part->min;
@@ -59,12 +56,22 @@ static long tw_stat_variance(const struct tw_stat *total)
 	return (long)tw_divide_wide(spread, n - 1);
 }
 
-long tw_stat_extract(struct tw_context *c, const struct tw_stats *stats, long index,
-		     enum tw_extractor extractor)
+unsigned long tw_stat_extract_cost(const struct tw_stat *parts, enum tw_extractor extractor)
+{
+	unsigned long steps = extractor == TW_VARIANCE ? TW_STEPS_PER_VARIANCE : TW_STEPS_PER_PART;
+
+	for (; parts; parts = parts->next)
+		steps += TW_STEPS_PER_PART;
+	return steps;
+}
+
+long tw_stat_extract(struct tw_context *c, const struct tw_stats *stats,
+		     const struct tw_stat *parts, enum tw_extractor extractor)
 {
 	struct tw_stat total = {};
 
-	tw_stat_total(stats, index, &total);
+	tw_charge(c, tw_stat_extract_cost(parts, extractor));
+	tw_stat_total(parts, &total);
 	if (extractor == TW_COUNT)
 		return total.count;
 	if (extractor == TW_SUM)
@@ -80,29 +87,31 @@ long tw_stat_extract(struct tw_context *c, const struct tw_stats *stats, long in
 	return extractor == TW_AVG ? total.sum / total.count : tw_stat_variance(&total);
 }
 
-long tw_stat_bucket(struct tw_context *c, const struct tw_stats *stats, long index, long bucket)
+long tw_stat_bucket(struct tw_context *c, const struct tw_stats *stats, const struct tw_stat *parts,
+		    long bucket)
 {
-	unsigned int cpu;
 	long total = 0;
 
-	if (index < 0)
+	if (!parts)
 		tw_error(c, "aggregate element not found");
 	else if (bucket < 0 || bucket >= stats->bucket_count)
 		tw_error(c, "histogram index out of range");
 	else
-		for_each_possible_cpu(cpu)
-			total += tw_stat_at(stats, cpu, index)->buckets[bucket];
+		for (; parts; parts = parts->next)
+			total += parts->buckets[bucket];
 	return total;
 }
 
-void tw_stat_clear(const struct tw_stats *stats, long index)
+unsigned long tw_stat_clear(const struct tw_stats *stats, struct tw_stat *parts)
 {
-	unsigned int cpu;
+	unsigned long steps = 0;
 
-	for_each_possible_cpu(cpu) {
-		struct tw_stat *stat = tw_stat_at(stats, cpu, index);
+	for (struct tw_stat *part = parts; part; part = part->next) {
+		long *end = (long *)((char *)part + stats->part_size);
 
-		if (stat->count)
-			memset(stat, 0, stats->stat_size);
+		steps += TW_STEPS_PER_PART + (part->count ? stats->part_size / 2 : 0);
+		for (long *word = part->count ? &part->count : end; word < end; word++)
+			*word = 0;
 	}
+	return steps;
 }

@@ -8,6 +8,8 @@
 #include "script/run_state.h"
 #include "shared/escape.h"
 
+#define TW_STEPS_PER_COMPARISON 6
+
 void tw_substring(char *to, const char *text, long start, long length)
 {
 	long left = tw_string_length(text) - start;
@@ -133,15 +135,18 @@ void tw_tokenize(struct tw_context *c, char *to, const char *input, const char *
 {
 	struct tw_run_state *state = tw_run_state(c);
 	const char *start;
-	size_t length;
+	size_t length, passed;
 
 	if (*input) {
 		tw_string_copy(tw_run_state_tokens(c), input);
 		state->next_token = tw_run_state_tokens(c);
 	}
 	start = state->next_token ?: "";
-	start += strspn(start, delimiters);
-	length = strcspn(start, delimiters);
+	length = strspn(start, delimiters);
+	passed = length + strcspn(start + length, delimiters);
+	tw_charge(c, passed * (tw_string_length(delimiters) + 2) * TW_STEPS_PER_COMPARISON);
+	start += length;
+	length = passed - length;
 	memcpy(to, start, length);
 	to[length] = '\0';
 	state->next_token = start + length + !!start[length];

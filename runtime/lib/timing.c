@@ -9,6 +9,7 @@
 #include <linux/sort.h>
 #include <linux/timex.h>
 
+#include "arch/contract.h"
 #include "core/source.h"
 
 struct tw_timing {
@@ -63,9 +64,9 @@ void tw_timing_run(struct tw_context *c)
 	/* The script's end probes run even if it is paused. */
 	if (READ_ONCE(tw_probe_is_off[probe]) && !tw_cpu_of(c)->may_sleep)
 		return;
-	cycles = get_cycles();
+	cycles = tw_arch_cycles();
 	tw_timed_handlers[probe](c);
-	cycles = get_cycles() - cycles;
+	cycles = tw_arch_cycles() - cycles;
 	if (c->restraint == TW_ONLY_READS)
 		return;
 	tw_timing_add(
@@ -145,8 +146,11 @@ void tw_timing_monitor(struct tw_context *c, long seconds)
 			tw_output_printf(c, TW_RECORD_TEXT, "%s has %ld elements\n", name,
 					 READ_ONCE(((struct tw_map *)global->storage)->count));
 		else
-			tw_output_printf(c, TW_RECORD_TEXT, "%s @count=%ld\n", name,
-					 tw_stat_extract(c, global->storage, 0, TW_COUNT));
+			tw_output_printf(
+				c, TW_RECORD_TEXT, "%s @count=%ld\n", name,
+				tw_stat_extract(c, global->storage,
+						((struct tw_stats *)global->storage)->parts,
+						TW_COUNT));
 	}
 	tw_timing_report(c);
 }

@@ -3,12 +3,15 @@
 
 #include "state/state.h"
 
+#define TW_STEPS_PER_BYTE 16
+#define TW_STEPS_PER_BYTE_READ 200
+
 static void tw_writer_drain(struct tw_sink *sink)
 {
 	struct tw_context *c = container_of(sink, struct tw_writer, sink)->context;
 	char *start = tw_cpu_of(c)->scratch;
 
-	if (sink->at != start)
+	if (sink->at != start && tw_charge(c, (sink->at - start) * TW_STEPS_PER_BYTE))
 		tw_output_bytes(c, TW_RECORD_TEXT, start, sink->at - start);
 	sink->at = start;
 }
@@ -19,6 +22,7 @@ static int tw_writer_read_byte(struct tw_sink *sink, unsigned long address)
 	long byte = (long)untagged_addr(address) < 0 ? tw_read_kernel(c, (long)address, 1) :
 						       tw_read_user(c, (long)address, 1);
 
+	tw_charge_always(c, TW_STEPS_PER_BYTE_READ);
 	return c->last_error ? -1 : (int)byte;
 }
 
@@ -57,4 +61,6 @@ void tw_sprintf(struct tw_context *c, char *to, const char *format, const union 
 	tw_writer_open(&writer, c, to);
 	tw_writer_format(&writer, format, args);
 	tw_writer_close(&writer);
+	if (to)
+		tw_charge(c, (writer.sink.at - to) * TW_STEPS_PER_BYTE);
 }

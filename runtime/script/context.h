@@ -20,6 +20,17 @@ enum tw_restraint {
 	TW_ONLY_READS,
 };
 
+/* Zeroed memory that has yet to be used. */
+struct tw_room {
+	char *at, *end;
+};
+
+tw_inline void *tw_room_take(struct tw_room *room, unsigned long size)
+{
+	room->at += size;
+	return room->at - size;
+}
+
 struct tw_context {
 	const char *last_error; /* set: the handler unwinds, to a catch or out */
 	const char *where; /* the script's file, line and column for last_error */
@@ -32,6 +43,9 @@ struct tw_context {
 	unsigned char *out, *out_end; /* the open unit; both NULL when there is none */
 	unsigned long out_count; /* records written so far */
 	unsigned long cpu;
+	unsigned long
+		share; /* of statistics: its CPU's number, or for the session's one past the last */
+	unsigned long slot; /* where an array's row points to that share */
 	long actions; /* statements left, in handlers that count them */
 	long nesting;
 	unsigned long stack_floor;
@@ -60,7 +74,8 @@ void tw_exit(void);
 /* How far down the stack nested calls may go. */
 unsigned long tw_stack_floor(void);
 
-tw_cold void tw_out_of_actions(struct tw_context *c);
+/* Hands out more statements, if the run has any left. If not, it raises an error. */
+tw_cold _Bool tw_more_actions(struct tw_context *c);
 tw_cold void tw_nested_too_deeply(struct tw_context *c, long limit);
 
 /* Comes before anything that cannot be undone. After that, this run is the only one. */
@@ -88,21 +103,23 @@ tw_inline void tw_locate(struct tw_context *c, const char *where)
 	} while (0)
 
 /* The budget is not given back by a catch, so a loop cannot outlive it. */
-#define TW_SPEND(count, label, where)                           \
-	do {                                                    \
-		if (tw_unlikely((c->actions -= (count)) < 0)) { \
-			tw_out_of_actions(c);                   \
-			tw_locate(c, where);                    \
-			goto label;                             \
-		}                                               \
+#define TW_SPEND(count, label, where)                                                  \
+	do {                                                                           \
+		if (tw_unlikely((c->actions -= (count)) < 0) && !tw_more_actions(c)) { \
+			tw_locate(c, where);                                           \
+			goto label;                                                    \
+		}                                                                      \
 	} while (0)
 
-/* An operation that is long in itself counts as a statement for each so many simple steps. */
-#define TW_STEPS_PER_ACTION 16384
+/* An operation that can be long counts its steps, each about an instruction. */
+#define TW_STEPS_UNCOUNTED 512
 
-tw_inline void tw_charge(struct tw_context *c, unsigned long steps)
+_Bool tw_charge_always(struct tw_context *c, unsigned long steps);
+
+/* Returns false, with an error, if the run must stop; a catch gives nothing back. It may be preempted. */
+tw_inline _Bool tw_charge(struct tw_context *c, unsigned long steps)
 {
-	c->actions -= (long)(steps / TW_STEPS_PER_ACTION);
+	return steps < TW_STEPS_UNCOUNTED || tw_charge_always(c, steps);
 }
 
 /* Returns whether the call may go ahead; if so, the caller lowers c->nesting afterwards. */

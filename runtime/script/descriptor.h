@@ -16,8 +16,8 @@ enum {
 	TW_PROBE_ARGUMENTS = 64, /* it uses arguments by their numbers */
 };
 
-/* A weight of this much has every run timed for the overload guard; 1, one run in this many. */
-#define TW_WEIGHT_ALWAYS 64
+/* A weight of this much has every run timed for the overload guard; 1, a sample of them. */
+#define TW_WEIGHT_ALWAYS 128
 
 /* What is probed. The names in struct tw_probe are only for showing. */
 struct tw_probe_kind {

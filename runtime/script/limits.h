@@ -14,7 +14,11 @@
 struct tw_limits {
 	long string_size;
 	long max_errors;
-	long max_skipped;
+	long max_skipped; /* below 0: by the number of CPUs */
+	long max_actions;
+	long max_session_actions; /* in begin, end and error probes */
+	_Bool rows_earn_actions; /* there */
+	_Bool work_is_unlimited;
 	long lock_wait_us;
 	long min_stack;
 	long max_backtrace;
@@ -33,23 +37,35 @@ extern const struct tw_limits tw_limits;
 #ifndef MAXACTION
 #define MAXACTION 1000
 #endif
-#ifndef MAXACTION_INTERRUPTIBLE
+#ifdef MAXACTION_INTERRUPTIBLE
+#define TW_ROWS_EARN_ACTIONS 0
+#else
+#define TW_ROWS_EARN_ACTIONS 1
 #define MAXACTION_INTERRUPTIBLE (10L * (MAXACTION))
 #endif
-#ifndef MAXMAPENTRIES
+#ifdef MAXMAPENTRIES
+#define TW_ARRAYS_GROW 0
+#else
+#define TW_ARRAYS_GROW 1
 #define MAXMAPENTRIES 2048
+#endif
+#ifndef TW_WORK_IS_UNLIMITED
+#define TW_WORK_IS_UNLIMITED 0
 #endif
 #ifndef MAXERRORS
 #define MAXERRORS 0
 #endif
-#ifndef MAXSKIPPED
+#ifdef MAXSKIPPED
+#define TW_MAX_SKIPPED (MAXSKIPPED)
+#else
+#define TW_MAX_SKIPPED (-1)
 #define MAXSKIPPED 100
 #endif
 #ifndef MAXTRYLOCK
 #define MAXTRYLOCK 1000
 #endif
 #ifndef TRYLOCKDELAY
-#define TRYLOCKDELAY 100
+#define TRYLOCKDELAY 40
 #endif
 #ifndef MINSTACKSPACE
 #define MINSTACKSPACE 1024
@@ -83,7 +99,11 @@ extern const struct tw_limits tw_limits;
 	const struct tw_limits tw_limits = {                                           \
 		.string_size = (MAXSTRINGLEN),                                         \
 		.max_errors = (MAXERRORS),                                             \
-		.max_skipped = (MAXSKIPPED),                                           \
+		.max_skipped = TW_MAX_SKIPPED,                                         \
+		.max_actions = (MAXACTION),                                            \
+		.max_session_actions = (MAXACTION_INTERRUPTIBLE),                      \
+		.rows_earn_actions = TW_ROWS_EARN_ACTIONS,                             \
+		.work_is_unlimited = TW_WORK_IS_UNLIMITED,                             \
 		.lock_wait_us = (long)(MAXTRYLOCK) * (TRYLOCKDELAY),                   \
 		.min_stack = TW_SCRIPT_STACK_MAX + TW_RUNTIME_STACK + (MINSTACKSPACE), \
 		.max_backtrace = (MAXBACKTRACE),                                       \

@@ -53,4 +53,7 @@ void tw_show_string(struct tw_context *c, char *to, long address, long limit, lo
 /* @text; or @fallback if computing it raised an error, which is then cleared. */
 void tw_text_or(struct tw_context *c, char *to, long first, const char *text, const char *fallback);
 
+/* For the runtime: the same for an untagged address, with no note of a failure. It reads no device. */
+_Bool tw_read_user_memory(void *to, unsigned long address, unsigned long size);
+
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Statistics. Each CPU has its own slab, which starts with its lock and shares no cache line with
- * another's. `<<<` holds only its own CPU's lock; reading and deleting hold every CPU's. Where
+ * Statistics. Each is a list of parts, one for each context that has added to it, in that context's
+ * own memory. `<<<` holds only its own CPU's lock; reading and deleting hold every CPU's. Where
  * only begin and end probes do either, the translator leaves the locks out.
  */
 #ifndef TW_SCRIPT_STAT_H
@@ -22,33 +22,44 @@ enum tw_extractor { TW_COUNT, TW_SUM, TW_MIN, TW_MAX, TW_AVG, TW_VARIANCE };
 
 #define TW_LOG_BUCKETS 128
 #define TW_LOG_ZERO 64
-#define TW_STAT_SLAB_HEADER 8
 
-/* All zero when empty. */
+/* One context's part. */
 struct tw_stat {
+	struct tw_stat *next;
+	unsigned long share; /* whose it is */
+
+	/* All zero when it is empty. */
 	long count, sum, min, max;
 	unsigned long squares_low, squares_high;
 	long buckets[];
 };
 
+struct tw_stat_share {
+	struct tw_lock lock;
+	struct tw_stat *part; /* of a scalar */
+} __attribute__((__aligned__(TW_CACHE_LINE)));
+
+/* What a scalar and an array both have. */
 struct tw_stats {
-	char *slabs;
-	unsigned long slab_size;
-	unsigned long stat_size;
+	struct tw_stat_share *shares;
+	struct tw_stat *parts; /* of a scalar */
+	unsigned long part_size;
 	long bucket_count;
 	long low, high, step; /* of a linear histogram; step is 0 for a logarithmic one */
 };
 
-tw_inline struct tw_stat *tw_stat_at(const struct tw_stats *stats, unsigned long cpu,
-				     unsigned long index)
+tw_inline struct tw_stat *tw_stat_own_part(struct tw_context *c, const struct tw_stats *stats)
 {
-	return (struct tw_stat *)(stats->slabs + cpu * stats->slab_size + TW_STAT_SLAB_HEADER +
-				  index * stats->stat_size);
+	return stats->shares[c->share].part;
 }
 
-tw_inline struct tw_lock *tw_stats_lock(const struct tw_stats *stats, unsigned long cpu)
+/* Any context. Other CPUs may be adding theirs, or reading the list. */
+tw_inline void tw_stat_join(struct tw_stat **parts, struct tw_stat *part)
 {
-	return (struct tw_lock *)(stats->slabs + cpu * stats->slab_size);
+	part->next = __atomic_load_n(parts, __ATOMIC_RELAXED);
+	while (!__atomic_compare_exchange_n(parts, &part->next, part, 0, __ATOMIC_RELEASE,
+					    __ATOMIC_RELAXED))
+		continue;
 }
 
 tw_inline long tw_log_bucket(long value)
@@ -68,11 +79,8 @@ tw_inline long tw_linear_bucket(const struct tw_stats *stats, long value)
 								 (long)steps + 1;
 }
 
-tw_inline void tw_stat_add(struct tw_context *c, const struct tw_stats *stats, unsigned long index,
-			   long value, int kept)
+tw_inline void tw_stat_add(const struct tw_stats *stats, struct tw_stat *stat, long value, int kept)
 {
-	struct tw_stat *stat = tw_stat_at(stats, c->cpu, index);
-
 	if (kept & TW_STAT_RANGE) {
 		if (!stat->count || value < stat->min)
 			stat->min = value;
@@ -97,24 +105,31 @@ tw_inline void tw_stat_add(struct tw_context *c, const struct tw_stats *stats, u
 
 tw_inline _Bool tw_lock_own(struct tw_context *c, const struct tw_stats *stats)
 {
-	return tw_lock_write(c, tw_stats_lock(stats, c->cpu));
+	return tw_lock_write(c, &stats->shares[c->share].lock);
 }
 
 tw_inline void tw_unlock_own(struct tw_context *c, const struct tw_stats *stats)
 {
-	tw_unlock_write(c, tw_stats_lock(stats, c->cpu));
+	tw_unlock_write(c, &stats->shares[c->share].lock);
 }
 
 _Bool tw_lock_all(struct tw_context *c, const struct tw_stats *stats);
 void tw_unlock_all(struct tw_context *c, const struct tw_stats *stats);
 
-/* Below, an index of -1 is an array element that does not exist. */
-long tw_stat_extract(struct tw_context *c, const struct tw_stats *stats, long index,
-		     enum tw_extractor extractor);
-long tw_stat_bucket(struct tw_context *c, const struct tw_stats *stats, long index, long bucket);
-void tw_stat_clear(const struct tw_stats *stats, long index);
+/* Below, no @parts is an array element that does not exist. */
+long tw_stat_extract(struct tw_context *c, const struct tw_stats *stats,
+		     const struct tw_stat *parts, enum tw_extractor extractor);
+long tw_stat_bucket(struct tw_context *c, const struct tw_stats *stats, const struct tw_stat *parts,
+		    long bucket);
+
+/* Returns the steps that it took. */
+unsigned long tw_stat_clear(const struct tw_stats *stats, struct tw_stat *parts);
 
 /* Prints the histogram; or, given a string buffer, writes it there. */
-void tw_stat_print(struct tw_context *c, const struct tw_stats *stats, long index, char *to);
+void tw_stat_print(struct tw_context *c, const struct tw_stats *stats, const struct tw_stat *parts,
+		   char *to);
+
+/* The most steps that tw_stat_extract() takes. */
+unsigned long tw_stat_extract_cost(const struct tw_stat *parts, enum tw_extractor extractor);
 
 #endif

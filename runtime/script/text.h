@@ -64,6 +64,14 @@ static inline _Bool tw_string_equal(const char *a, const char *b)
 /* Negative, zero or positive, by unsigned bytes. */
 long tw_string_compare(const char *a, const char *b);
 
+/* Before a search of @text for @part, which may compare all of it at each place. */
+tw_inline _Bool tw_charge_search(struct tw_context *c, const char *text, const char *part)
+{
+	long length = tw_string_length(part), places = tw_string_length(text) - length + 1;
+
+	return tw_charge(c, places > 0 ? places * (24 + length * (length > 16 ? 8 : 2)) : 0);
+}
+
 /* These take any C string, and cut the result to fit. @from may be @to. */
 void tw_string_set(char *to, const char *from);
 void tw_string_append(char *to, const char *from);

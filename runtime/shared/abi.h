@@ -7,7 +7,7 @@
 #ifndef TW_SHARED_ABI_H
 #define TW_SHARED_ABI_H
 
-#define TW_ABI_VERSION 1
+#define TW_ABI_VERSION 2
 
 /*
  * The metadata section holds NUL-terminated keys and values in turn. Unknown keys are ignored.
@@ -106,7 +106,8 @@ enum tw_ownership { TW_OWNED_BY_STAPRUN, TW_DETACHED, TW_ORPHANED };
 
 /*
  * Ring N is mapped at offset N * (page + 2 * ring_size): a page with this header, then the data
- * twice over, so that no record wraps. Positions count bytes and never wrap.
+ * twice over, so that no record wraps. Positions count bytes and never wrap. Mapping fails with
+ * ENODEV for a CPU that has not been online.
  */
 struct tw_ring_header {
 	unsigned long long head; /* the end of the last whole unit */
@@ -116,7 +117,8 @@ struct tw_ring_header {
 		message_at; /* past the start of the last unit with a message or command */
 	unsigned long long overwritten; /* records that gave way during the last detach */
 	unsigned long long lost_at_end; /* after the stop: records dropped since the last unit */
-	unsigned long long writer_padding[10];
+	unsigned long long cpu_ring_count; /* in the session's ring: rises when a CPU gets one */
+	unsigned long long writer_padding[9];
 	unsigned long long tail; /* written by staprun */
 };
 

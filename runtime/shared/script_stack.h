@@ -7,4 +7,7 @@
 #define TW_SCRIPT_STACK_MAX 4096L
 #define TW_UNCHECKED_CALLS_MAX 6
 
+/* It holds one long: the bytes that this script takes. */
+#define TW_STACK_USE_SECTION ".tw_stack_use"
+
 #endif

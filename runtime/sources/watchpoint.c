@@ -7,7 +7,7 @@
 #include "core/source.h"
 #include "sources/pmu/counter.h"
 
-static struct perf_event *__percpu **tw_watchpoints;
+static struct tw_counter *tw_watchpoints;
 static size_t tw_watchpoint_count;
 
 /* The debug exception, which is like an NMI. Watchpoints are off while it runs. */
@@ -19,25 +19,22 @@ static void tw_watchpoint_hit(struct perf_event *event, struct perf_sample_data 
 
 static int tw_watchpoint_register(const struct tw_watchpoint_site *site)
 {
-	struct perf_event *__percpu *events;
-	struct perf_event_attr attributes;
+	struct tw_counter *counter = &tw_watchpoints[tw_watchpoint_count++];
 	int error;
 
-	hw_breakpoint_init(&attributes);
-	attributes.bp_addr = site->address + (site->is_symbol ? (ulong)schedule : 0);
-	attributes.bp_len = site->length;
-	attributes.bp_type = site->watches_reads ? HW_BREAKPOINT_RW : HW_BREAKPOINT_W;
-	events = register_wide_hw_breakpoint(&attributes, tw_watchpoint_hit,
-					     (void *)site->site.probes);
-	error = PTR_ERR_OR_ZERO((void *)(unsigned long __force)events);
-	if (error)
+	counter->name = site->site.probes->point;
+	hw_breakpoint_init(&counter->attr);
+	counter->attr.bp_addr = site->address + (site->is_symbol ? (ulong)schedule : 0);
+	counter->attr.bp_len = site->length;
+	counter->attr.bp_type = site->watches_reads ? HW_BREAKPOINT_RW : HW_BREAKPOINT_W;
+	error = tw_counter_open(counter, tw_watchpoint_hit, (void *)site->site.probes);
+	if (error && error != -ENOMEM)
 		return tw_refuse(error, "the kernel refused probe %s: %s (error %d)",
 				 site->site.probes->point,
 				 error == -ENOSPC ? "every debug register is in use" :
 						    "that address cannot be watched at that length",
 				 error);
-	tw_watchpoints[tw_watchpoint_count++] = events;
-	return 0;
+	return error;
 }
 
 static int tw_watchpoint_attach(const struct tw_binding *binding)
@@ -53,18 +50,23 @@ static int tw_watchpoint_attach(const struct tw_binding *binding)
 	return error;
 }
 
-static void tw_watchpoint_detach(void)
+static int tw_watchpoint_add_cpu(unsigned int cpu)
 {
-	unsigned int cpu;
+	int error = 0;
 
-	for_each_possible_cpu(cpu)
-		if (tw_watchpoint_count &&
-		    tw_event_missed_its_cpu(*per_cpu_ptr(tw_watchpoints[0], cpu), cpu))
-			tw_warn("CPU %u went offline or came online, so kernel.data probes missed its accesses",
-				cpu);
-	while (tw_watchpoint_count)
-		unregister_wide_hw_breakpoint(tw_watchpoints[--tw_watchpoint_count]);
+	for (size_t i = 0; i < tw_watchpoint_count && !error; i++)
+		error = tw_counter_add_cpu(&tw_watchpoints[i], cpu);
+	return error;
 }
 
-const struct tw_source tw_watchpoint_source = { .attach = tw_watchpoint_attach,
-						.detach = tw_watchpoint_detach };
+static void tw_watchpoint_detach(void)
+{
+	while (tw_watchpoint_count)
+		tw_counter_close(&tw_watchpoints[--tw_watchpoint_count]);
+}
+
+const struct tw_source tw_watchpoint_source = {
+	.attach = tw_watchpoint_attach,
+	.add_cpu = tw_watchpoint_add_cpu,
+	.detach = tw_watchpoint_detach,
+};

@@ -4,9 +4,6 @@
 
 #include "state.h"
 
-/* What a handler may use of a stack whose end we cannot see, such as an interrupt's. */
-#define TW_FOREIGN_STACK_ALLOWANCE 2048
-
 void tw_error(struct tw_context *c, const char *format, ...)
 {
 	char *message = tw_cpu_of(c)->message;
@@ -48,14 +45,6 @@ void tw_catch(struct tw_context *c, char *message)
 	tw_cpu_of(c)->abandoned = false;
 }
 
-void tw_out_of_actions(struct tw_context *c)
-{
-	const char *limit = tw_cpu_of(c)->may_sleep ? "MAXACTION_INTERRUPTIBLE" : "MAXACTION";
-
-	tw_error(c, "MAXACTION exceeded");
-	tw_advise(c, " (raise it with -D%s)", limit);
-}
-
 void tw_nested_too_deeply(struct tw_context *c, long limit)
 {
 	if (c->nesting >= limit) {
@@ -65,13 +54,4 @@ void tw_nested_too_deeply(struct tw_context *c, long limit)
 		tw_error(c, "the kernel's stack has no room for more than %ld nested calls",
 			 c->nesting);
 	}
-}
-
-unsigned long tw_stack_floor(void)
-{
-	unsigned long bottom = (unsigned long)current->stack;
-
-	if (current_stack_pointer - bottom < THREAD_SIZE)
-		return bottom + tw_limits.min_stack;
-	return current_stack_pointer - TW_FOREIGN_STACK_ALLOWANCE;
 }

@@ -14,6 +14,32 @@
 #include "script/script.h"
 #include "shared/format.h"
 
+/* What a CPU's `busy` can be. */
+enum { TW_CPU_FREE, TW_CPU_BUSY, TW_CPU_ABSENT };
+
+/* What one CPU writes is kept off the cache lines that others read. */
+enum tw_sharing { TW_SHARED, TW_PRIVATE, TW_SHARINGS };
+
+struct tw_overload {
+	u64 spent, since; /* cycles */
+	int stride; /* the runs that the next timed one stands for */
+	bool is_wary; /* every run is timed */
+	bool saw_slow_run, was_over; /* in this interval; in the last */
+};
+
+/* What the current run has used, besides statements. */
+struct tw_budget {
+	u64 run; /* whose it is */
+	long steps, waited_us;
+	bool carries_over; /* to the next run */
+};
+
+#define TW_KNOWN_STACKS 4
+
+struct tw_known_stack {
+	unsigned long page, bottom;
+};
+
 /* A context with its private part. Only its own CPU touches it while the session runs. */
 struct tw_cpu {
 	struct tw_context context;
@@ -21,11 +47,19 @@ struct tw_cpu {
 	int until_timed; /* the weight of handlers to run before one is timed */
 	bool may_sleep; /* this is the session's context */
 	bool dropping; /* the rest of this run's output is lost */
-	bool abandoned; /* this run gave up waiting for a lock */
+	bool abandoned; /* this run gave up, which has been counted */
+	bool is_ready; /* it has its memory; another CPU sets this, once */
+	bool has_return_instance;
+	int node;
+	const struct tw_return_hook *entering; /* whose call is being given an instance */
 	struct tw_attempt *attempt; /* of a run that can be repeated; else NULL */
 	unsigned long failed_reads; /* of user memory that may be valid */
 	struct tw_ring ring;
-	u64 cycles_spent, cycles_since;
+	u64 timed_runs;
+	struct tw_overload overload;
+	struct tw_budget budget;
+	struct tw_room rooms[TW_SHARINGS]; /* what is left of its blocks from the reserve */
+	struct tw_known_stack stacks[TW_KNOWN_STACKS]; /* of interrupts and exceptions */
 	unsigned long skipped[TW_SKIP_KINDS];
 	char *message; /* the text of an error: a string buffer, at least TW_MESSAGE_SIZE long */
 	size_t advice_at; /* where the advice in the message starts, or 0 */
@@ -45,16 +79,32 @@ static inline struct tw_cpu *tw_cpu_of(struct tw_context *c)
 	return container_of(c, struct tw_cpu, context);
 }
 
+#define tw_for_each_ready_cpu(number)                                             \
+	for_each_possible_cpu(number)                                             \
+		if (!smp_load_acquire(&per_cpu_ptr(tw_cpus, number)->is_ready)) { \
+		} else
+
+/* Whether a handler may sleep here. Embedded C may have taken a lock. */
+static inline bool tw_may_wait(const struct tw_cpu *cpu)
+{
+	return cpu->may_sleep && !in_atomic() && !irqs_disabled() && !rcu_preempt_depth();
+}
+
 /* Reasons for an event to leave the gate's fast path. */
 enum { TW_GATE_CLOSED = 1, TW_GATE_EARLY_ONLY = 2, TW_GATE_SCOPED = 1 << 8 };
 
 struct tw_state {
 	atomic_t gate; /* read on every hit, and seldom written */
+	unsigned long usable_stack; /* how much of a task's may be in use when a handler starts */
+	long max_skipped;
+	bool has_unaccepted_pages;
+	unsigned long slot_count; /* of CPUs that have a slot of their own in a row of statistics */
 
 	atomic_t stop_wanted ____cacheline_aligned;
 	atomic_t failed; /* whoever sets it writes the failure */
 	char failure[2 * TW_MESSAGE_SIZE];
 	atomic_long_t errors, suppressed_errors, serious_skips, missed;
+	atomic_long_t unstored_rows, unsaved_stacks;
 
 	atomic_t output_waiting;
 	struct irq_work

@@ -13,6 +13,7 @@
 
 static void *tw_flight_note;
 static size_t tw_flight_note_size;
+static bool tw_flight_has_taken_off;
 
 static void tw_flight_change_ring(struct tw_ring *ring, bool detaching)
 {
@@ -27,11 +28,11 @@ static void tw_flight_change_own_ring(void *detaching)
 {
 	struct tw_cpu *cpu = this_cpu_ptr(tw_cpus);
 
-	WRITE_ONCE(cpu->busy, 1);
+	WRITE_ONCE(cpu->busy, TW_CPU_BUSY);
 	barrier();
 	tw_flight_change_ring(&cpu->ring, detaching);
 	barrier();
-	WRITE_ONCE(cpu->busy, 0);
+	WRITE_ONCE(cpu->busy, TW_CPU_FREE);
 }
 
 static void tw_flight_change_rings(void)
@@ -39,7 +40,7 @@ static void tw_flight_change_rings(void)
 	unsigned int cpu;
 
 	cpus_read_lock();
-	for_each_possible_cpu(cpu)
+	tw_for_each_ready_cpu(cpu)
 		if (smp_call_function_single(cpu, tw_flight_change_own_ring, tw_flight_note, 1))
 			tw_flight_change_ring(&per_cpu_ptr(tw_cpus, cpu)->ring, tw_flight_note);
 	cpus_read_unlock();
@@ -66,7 +67,7 @@ bool tw_flight_take_off(void)
 
 	if (!tw_flight_note)
 		return false;
-	for_each_possible_cpu(cpu) {
+	tw_for_each_ready_cpu(cpu) {
 		struct tw_ring *ring = &per_cpu_ptr(tw_cpus, cpu)->ring;
 
 		/* A staprun that died while it detached has left the tail where no reader can start. */
@@ -74,7 +75,15 @@ bool tw_flight_take_off(void)
 			return false;
 		WRITE_ONCE(ring->overwrites, true);
 	}
+	tw_flight_has_taken_off = true;
 	return true;
+}
+
+void tw_flight_add_ring(struct tw_ring *ring)
+{
+	if (tw_flight_note)
+		tw_ring_detach(ring);
+	ring->overwrites = tw_flight_has_taken_off;
 }
 
 int tw_flight_read_handover(struct tw_handover *handover)
@@ -98,5 +107,6 @@ void tw_flight_end(void)
 		return;
 	kvfree(tw_flight_note);
 	tw_flight_note = NULL;
+	tw_flight_has_taken_off = false;
 	tw_flight_change_rings();
 }

@@ -161,9 +161,7 @@ static noinline unsigned char *tw_output_extend_slowly(struct tw_context *c, uns
 			ring->quick_end = ring->unit + min_t(u64, room, ring->wake_at - ring->head);
 		return c->out ?: tw_output_open(cpu);
 	}
-	/* Embedded C may print with a lock held. */
-	if (cpu->may_sleep && !in_atomic() && !irqs_disabled() && !rcu_preempt_depth() &&
-	    tw_output_wait(cpu, size + TW_UNIT_HEADER_MAX)) {
+	if (tw_may_wait(cpu) && tw_output_wait(cpu, size + TW_UNIT_HEADER_MAX)) {
 		tw_output_prepare(cpu);
 		c->out_end = ring->unit + max(tw_ring_room(ring), size + TW_UNIT_HEADER_MAX);
 		return tw_output_open(cpu);

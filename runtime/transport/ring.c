@@ -8,7 +8,7 @@
 
 #define TW_RING_PURPOSE "the output buffers"
 
-int tw_ring_init(struct tw_ring *ring, unsigned long size)
+int tw_ring_init(struct tw_ring *ring, unsigned long size, int node)
 {
 	unsigned long data_pages = size >> PAGE_SHIFT;
 
@@ -16,12 +16,12 @@ int tw_ring_init(struct tw_ring *ring, unsigned long size)
 	if (tw_alloc_account(1 + data_pages, PAGE_SIZE, TW_RING_PURPOSE))
 		return -ENOMEM;
 	ring->pages = tw_alloc(tw_ring_mapped_pages(ring), sizeof(struct page *), TW_RING_PURPOSE);
-	ring->names = tw_alloc(TW_NAME_SLOTS, sizeof(*ring->names), TW_RING_PURPOSE);
+	ring->names = tw_alloc_on(node, TW_NAME_SLOTS, sizeof(*ring->names), TW_RING_PURPOSE);
 	if (!ring->pages || !ring->names)
 		return -ENOMEM;
 	for (unsigned long i = 0; i <= data_pages; i++) {
-		ring->pages[i] =
-			alloc_page(GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
+		ring->pages[i] = alloc_pages_node(
+			node, GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL, 0);
 		if (!ring->pages[i])
 			return tw_refuse(-ENOMEM, "no memory for " TW_RING_PURPOSE);
 		if (i)

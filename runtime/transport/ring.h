@@ -11,7 +11,7 @@
 #include "state/ring_state.h"
 
 /* These are for process context. Deinit accepts a ring that is zeroed or half made. */
-int tw_ring_init(struct tw_ring *ring, unsigned long size);
+int tw_ring_init(struct tw_ring *ring, unsigned long size, int node);
 void tw_ring_deinit(struct tw_ring *ring);
 int tw_ring_map(struct tw_ring *ring, struct vm_area_struct *area);
 

@@ -150,10 +150,61 @@ static bool leaves_output(const struct relay *relay)
 	       __atomic_load_n(&session->head, __ATOMIC_RELAXED) < relay->ring_size / 2;
 }
 
+static bool has_ring(const struct relay *relay, unsigned number)
+{
+	for (unsigned i = 0; i < relay->ring_count; i++)
+		if (relay->rings[i].number == number)
+			return true;
+	return false;
+}
+
+/* They stay in the order of their numbers. */
+static void add_ring(struct relay *relay, unsigned number, char *memory)
+{
+	unsigned at = relay->ring_count++;
+
+	for (; at && relay->rings[at - 1].number > number; at--)
+		relay->rings[at] = relay->rings[at - 1];
+	relay->rings[at] = (struct ring){ .header = (void *)memory,
+					  .data = (void *)(memory + getpagesize()),
+					  .stream = { &relay->formats },
+					  .number = number };
+}
+
+/* Those that it does not have yet. */
+static bool map_rings(struct relay *relay)
+{
+	for (unsigned number = 0; number < relay->ring_numbers; number++) {
+		char *memory;
+
+		if (has_ring(relay, number))
+			continue;
+		memory = mmap(NULL, relay->mapped_size, PROT_READ | PROT_WRITE, MAP_SHARED,
+			      relay->module->control, (off_t)(number * relay->mapped_size));
+		if (memory == MAP_FAILED && errno == ENODEV)
+			continue;
+		if (memory == MAP_FAILED)
+			return complain("cannot map the output buffers: %s", strerror(errno));
+		madvise(memory, relay->mapped_size, MADV_DONTFORK);
+		add_ring(relay, number, memory);
+	}
+	return true;
+}
+
+static void follow_cpus(struct relay *relay)
+{
+	const struct tw_ring_header *session = relay->rings[relay->ring_count - 1].header;
+
+	if (!relay->lacks_ring &&
+	    __atomic_load_n(&session->cpu_ring_count, __ATOMIC_ACQUIRE) >= relay->ring_count)
+		relay->lacks_ring = !map_rings(relay);
+}
+
 static void pass_on(struct relay *relay, uint64_t now)
 {
 	bool switching = atomic_exchange(&relay->switching, false);
 
+	follow_cpus(relay);
 	if (leaves_output(relay))
 		return;
 	if (relay->recorder)
@@ -175,33 +226,12 @@ static void *run_relay(void *data)
 
 		if (ioctl(relay->module->control, TW_IOC_WAIT, &time) == 0)
 			pass_on(relay, time - CLOCK_SLACK_NS);
-		if (output_error(relay))
+		if (output_error(relay) || relay->lacks_ring)
 			eventfd_write(relay->trouble, 1);
 	}
 	pass_on(relay, UINT64_MAX);
 	printer_finish(&relay->printer);
 	return NULL;
-}
-
-static bool map_rings(struct relay *relay, unsigned count)
-{
-	for (unsigned number = 0; number < count; number++) {
-		char *memory = mmap(NULL, relay->mapped_size, PROT_READ | PROT_WRITE, MAP_SHARED,
-				    relay->module->control, (off_t)(number * relay->mapped_size));
-
-		/* No CPU can have this id. */
-		if (memory == MAP_FAILED && errno == ENODEV)
-			continue;
-		if (memory == MAP_FAILED)
-			return complain("cannot map the output buffers: %s", strerror(errno));
-		madvise(memory, relay->mapped_size, MADV_DONTFORK);
-		relay->rings[relay->ring_count++] =
-			(struct ring){ .header = (void *)memory,
-				       .data = (void *)(memory + getpagesize()),
-				       .stream = { &relay->formats },
-				       .number = number };
-	}
-	return true;
 }
 
 static bool open_output(struct relay *relay, const struct output_options *options,
@@ -220,6 +250,7 @@ bool relay_open(struct relay *relay, struct module *module, const struct tw_setu
 		const struct output_options *options, bool hide_warnings)
 {
 	*relay = (struct relay){ module,
+				 .ring_numbers = setup->ring_count,
 				 .ring_size = setup->ring_size,
 				 .mapped_size = getpagesize() + 2 * (size_t)setup->ring_size,
 				 .idle_wait = (options->wait_ms ?: IDLE_WAIT_MS) * 1000000ULL,
@@ -232,7 +263,7 @@ bool relay_open(struct relay *relay, struct module *module, const struct tw_setu
 	relay->printer.repeats_warnings = options->repeats_warnings;
 	if (!record_formats_init(&relay->formats, module->arena, &module->metadata))
 		return complain("cannot run %s: its metadata is damaged", module->path);
-	return map_rings(relay, setup->ring_count) && open_output(relay, options, setup);
+	return map_rings(relay) && open_output(relay, options, setup);
 }
 
 /* Goes on from where a detached ring's oldest output now is. */
@@ -254,6 +285,7 @@ bool relay_start(struct relay *relay)
 {
 	uint64_t overwritten = 0;
 
+	follow_cpus(relay);
 	for (unsigned i = 0; i < relay->ring_count; i++)
 		overwritten += resume(relay, &relay->rings[i]);
 	if (overwritten)
@@ -298,6 +330,8 @@ bool relay_finish(struct relay *relay)
 	for (unsigned i = 0; i < relay->ring_count; i++)
 		munmap(relay->rings[i].header, relay->mapped_size);
 	close_fd(&relay->trouble);
+	if (relay->lacks_ring)
+		return false;
 	if (relay->damaged)
 		return complain("some output was damaged, and is left out");
 	/* A reader that has seen enough, such as head, is no fault. */

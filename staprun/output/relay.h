@@ -19,12 +19,13 @@ struct relay {
 	struct ring *rings;
 	struct ring **waiting; /* a heap of the rings that have a unit, the oldest on top */
 	unsigned ring_count, waiting_count;
+	unsigned ring_numbers; /* that there can be */
 	size_t ring_size, mapped_size;
 	int trouble; /* an eventfd that is set when output can no longer be written */
 	uint64_t idle_wait; /* nanoseconds */
 	atomic_bool finishing, switching;
 	atomic_bool holding; /* the output is for a later staprun */
-	bool running, damaged;
+	bool running, damaged, lacks_ring;
 	pthread_t thread;
 };
 

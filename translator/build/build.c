@@ -74,10 +74,10 @@ bool build_module(struct build *build, const char *code, struct strbuf *module, 
 		return kbuild_report_failure(build);
 	if (build->verbosity)
 		fputs(kbuild_log(build), stderr);
-	if (!stack_use_is_safe(build))
-		return false;
 	if (!file_read(build_path(build, MODULE_PLACEHOLDER ".ko"), module))
 		return complain("cannot read the module that was built: %s", strerror(errno));
+	if (!stack_use_record(build, module))
+		return false;
 	*key = module_key(build, &recipe, &units);
 	if (recipe.key)
 		cache_put(build->cache, module_entry(build, *key), module->data, module->length);

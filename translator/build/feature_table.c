@@ -35,6 +35,8 @@ const struct feature feature_table[] = {
 	{ "PDE_DATA", .header = "linux/proc_fs.h", .statements = "pde_data(NULL);" },
 	{ "RETHOOK_POOL", .header = "linux/kprobes.h",
 	  .statements = "objpool_pop(&((struct rethook *)NULL)->pool);" },
+	{ "RETHOOK_RETURN_ADDRESS", .header = "linux/kprobes.h",
+	  .statements = "((rethook_handler_t)NULL)(NULL, NULL, 0, NULL);" },
 	{ "SHMEM_VMA_FLAGS", .header = "linux/shmem_fs.h",
 	  .statements = "shmem_file_setup(NULL, 0, (vma_flags_t){});" },
 	{ "SWITCH_STATE", .header = "trace/events/sched.h",

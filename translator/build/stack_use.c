@@ -7,6 +7,7 @@
 
 #include "build/kbuild.h"
 #include "build/units.h"
+#include "common/elf_image.h"
 #include "common/file.h"
 #include "runtime/shared/script_stack.h"
 
@@ -41,18 +42,26 @@ static long worst_use(struct arena *arena, const char *report)
 	return total;
 }
 
-bool stack_use_is_safe(const struct build *build)
+bool stack_use_record(const struct build *build, struct strbuf *module)
 {
 	const char *report = file_read_text(build->arena, build_path(build, SCRIPT_STEM ".su"));
 	/* KASAN doubles the stack, and more than doubles frames. */
 	long limit = TW_SCRIPT_STACK_MAX << kernel_has_option(build->kernel, "CONFIG_KASAN"), use;
+	struct elf_section section;
+	int64_t recorded;
 
 	if (!report)
 		return complain("cannot read the compiler's report on stack use: %s",
 				strerror(errno));
 	use = worst_use(build->arena, report);
-	return use <= limit ||
-	       complain(
-		       "a handler could take %ld bytes of the kernel's stack, and the limit is %ld; split its longest expressions into several statements",
-		       use, limit);
+	if (use > limit)
+		return complain(
+			"a handler could take %ld bytes of the kernel's stack, and the limit is %ld; split its longest expressions into several statements",
+			use, limit);
+	if (!elf_image_section(module->data, module->length, TW_STACK_USE_SECTION, &section) ||
+	    section.size != sizeof(recorded))
+		return complain("the module that was built has no section " TW_STACK_USE_SECTION);
+	recorded = use;
+	memcpy(section.data, &recorded, sizeof(recorded));
+	return true;
 }

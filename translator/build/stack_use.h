@@ -5,7 +5,7 @@
 
 #include "build/build.h"
 
-/* After compiling. Complains if a handler could take more than the gate keeps free for it. */
-bool stack_use_is_safe(const struct build *build);
+/* Writes it into @module; or complains, if a handler could take more than the gate keeps free for it. */
+bool stack_use_record(const struct build *build, struct strbuf *module);
 
 #endif

@@ -230,10 +230,10 @@ const char *emit_handler(struct emitter *emitter, const struct handler *handler,
 	coder.handler = handler;
 	coder.asks_to_act = body_may_repeat(handler, body);
 	line(&coder, "char *tw_frame = c->frames;");
-	if (coder.counts_statements)
+	/* The runtime hands an exclusive one its statements in portions. */
+	if (coder.counts_statements && !handler_is_exclusive(handler))
 		line(&coder, "c->actions = %s;",
-		     handler_is_exclusive(handler) ||
-				     handler->attachments.items[0].site->hook->answers_requests ?
+		     handler->attachments.items[0].site->hook->answers_requests ?
 			     "MAXACTION_INTERRUPTIBLE" :
 			     "MAXACTION");
 	if (emitter->checks_nesting && body->effects.call_depth)

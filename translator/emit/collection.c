@@ -51,17 +51,32 @@ static const char *find_entry(struct coder *coder, struct node *node)
 	return entry;
 }
 
+static void fail_if_null(struct coder *coder, struct node *element, const char *pointer)
+{
+	open_block(coder, "if (tw_unlikely(!%s)) ", pointer);
+	line(coder, "tw_locate(c, %s);", place_of(coder, element->token));
+	line(coder, "goto %s;", coder->on_error);
+	close_block(coder);
+	coder->may_fail = true;
+}
+
 static const char *place_entry(struct coder *coder, struct node *element, const char *keys)
 {
 	const char *entry = new_name(coder, "tw_e");
 
 	line(coder, "struct tw_entry *%s = %s_place(c, %s);", entry, name_of(coder, element), keys);
-	open_block(coder, "if (tw_unlikely(!%s)) ", entry);
-	line(coder, "tw_locate(c, %s);", place_of(coder, element->token));
-	line(coder, "goto %s;", coder->on_error);
-	close_block(coder);
-	coder->may_fail = true;
+	fail_if_null(coder, element, entry);
 	return entry;
+}
+
+static const char *place_part(struct coder *coder, struct node *element, const char *keys)
+{
+	const char *entry = place_entry(coder, element, keys), *part = new_name(coder, "tw_part");
+
+	line(coder, "struct tw_stat *%s = tw_map_own_part(c, &%s, %s, %s);", part,
+	     name_of(coder, element), map_shape(coder->arena, node_base(element)->variable), entry);
+	fail_if_null(coder, element, part);
+	return part;
 }
 
 const char *emit_statistics(struct coder *coder, struct node *node)
@@ -69,10 +84,11 @@ const char *emit_statistics(struct coder *coder, struct node *node)
 	const char *entry;
 
 	if (node->kind == NODE_VARIABLE)
-		return arena_printf(coder->arena, "&%s, 0", name_of(coder, node));
+		return arena_printf(coder->arena, "&%s, %s.parts", name_of(coder, node),
+				    name_of(coder, node));
 	entry = find_entry(coder, node);
-	return arena_printf(coder->arena, "&%s.stats, %s", name_of(coder, node),
-			    new_number(coder, "%s ? (long)%s->index : -1", entry, entry));
+	return arena_printf(coder->arena, "&%s.stats, %s ? TW_ENTRY_PARTS(%s) : 0",
+			    name_of(coder, node), entry, entry);
 }
 
 const char *emit_element_read(struct coder *coder, struct node *node)
@@ -108,13 +124,14 @@ const char *emit_element_place(struct coder *coder, struct node *element, const 
 
 const char *emit_membership(struct coder *coder, struct node *node)
 {
-	const char *array = name_of(coder, node->left);
+	const char *array = name_of(coder, node->left), *result;
 
 	if (!is_slice(&node->list))
 		return new_number(coder, "!!%s", find_entry(coder, node));
-	spend_on_pass(coder, node, array, "0");
-	return new_number(coder, "!!tw_slice_next(&%s, %s.oldest, %s, %u)", array, array,
-			  emit_value_array(coder, &node->list, false), slice_mask(&node->list));
+	result = new_number(coder, "!!tw_slice_next(c, &%s, %s.oldest, %s, %u)", array, array,
+			    emit_value_array(coder, &node->list, false), slice_mask(&node->list));
+	check_error(coder, node);
+	return result;
 }
 
 static const char *kept_statistics(struct arena *arena, const struct variable *global)
@@ -142,10 +159,11 @@ const char *emit_aggregation(struct coder *coder, struct node *node)
 
 	open_action(coder, true);
 	if (keys)
-		line(coder, "tw_stat_add(c, &%s.stats, %s->index, %s, %s);", name,
-		     place_entry(coder, node->left, keys), value, kept);
+		line(coder, "tw_stat_add(&%s.stats, %s, %s, %s);", name,
+		     place_part(coder, node->left, keys), value, kept);
 	else
-		line(coder, "tw_stat_add(c, &%s, 0, %s, %s);", name, value, kept);
+		line(coder, "tw_stat_add(&%s, tw_stat_own_part(c, &%s), %s, %s);", name, name,
+		     value, kept);
 	close_action(coder, true);
 	return value;
 }
@@ -168,18 +186,19 @@ void emit_delete(struct coder *coder, struct node *target)
 	bool is_element = target->kind == NODE_INDEX && !is_slice(&target->list);
 	const char *keys = NULL;
 
-	if (variable->arity && !is_element)
-		spend_on_pass(coder, target, name, "0");
 	if (variable->arity)
 		keys = emit_value_array(coder, &target->list, false);
 	open_action(coder, variable->storage == STORAGE_GLOBAL);
 	if (is_element)
-		line(coder, "%s_remove(%s_find(%s));", name, name, keys);
+		line(coder, "%s_remove(c, %s_find(%s));", name, name, keys);
 	else if (variable->arity)
-		line(coder, "tw_slice_remove(&%s, %s, %u);", name, keys, slice_mask(&target->list));
+		line(coder, "tw_slice_remove(c, &%s, %s, %u);", name, keys,
+		     slice_mask(&target->list));
 	else if (variable->type == TYPE_STATS)
-		line(coder, "tw_stat_clear(&%s, 0);", name);
+		line(coder, "tw_charge(c, tw_stat_clear(&%s, %s.parts));", name, name);
 	else
 		line(coder, "%s%s = 0;", variable->type == TYPE_STRING ? "*" : "", name);
 	close_action(coder, variable->storage == STORAGE_GLOBAL);
+	if (variable->type == TYPE_STATS || (variable->arity && !is_element))
+		check_error(coder, target);
 }

@@ -126,11 +126,6 @@ const char *emit_print(struct coder *coder, struct node *print);
 /* statement.c */
 void emit_statement(struct coder *coder, struct node *node);
 void emit_loop_body(struct coder *coder, struct node *loop, const char *done);
-bool loop_is_charged(const struct coder *coder, const struct node *loop);
-
-/* Charges the budget for visiting all of @array, and sorting the first @sorted elements. */
-void spend_on_pass(struct coder *coder, const struct node *at, const char *array,
-		   const char *sorted);
 
 /* It cannot fail, and a stale read of a global does it no harm. */
 bool reads_only_numbers(struct node *node);

@@ -27,26 +27,24 @@ static void open_array_loop(struct coder *coder, struct node *loop, const char *
 					 emit_value_array(coder, &loop->array->list, true),
 					 slice_mask(&loop->array->list));
 
-	if ((loop->flags || is_slice(&loop->array->list)) && loop_is_charged(coder, loop))
-		spend_on_pass(coder, loop, array, loop->flags ? limit : "0");
+	line(coder, "long %s = 0;", round);
 	if (loop->flags) {
-		const char *level = new_number(
-			coder, "%u + c->nesting * %u", sort_level(coder->arena, loop),
-			coder->function && coder->body->effects.recurses ? global->sort_levels : 0);
-		const char *count = new_number(
-			coder, "tw_map_sort(c, &%s, (struct tw_order){ %s, %d, %d, %s }, %s, %s)",
-			array, level, (int)loop->number, loop->flags & SORT_ASCENDING ? 1 : -1,
-			extractor_name(loop->op), limit, slice);
+		const char *order = new_name(coder, "tw_order");
 
-		open_block(coder, "for (long %s = 0; %s < %s && %s.count; %s++) ", round, round,
-			   count, array, round);
-		line(coder, "struct tw_entry *%s = tw_map_sorted(&%s, %s, %s);", entry, array,
-		     level, round);
-	} else {
-		line(coder, "long %s = 0;", round);
+		line(coder,
+		     "struct tw_order %s = { .level = %u + c->nesting * %u, .column = %d, .direction = %d, .extractor = %s };",
+		     order, sort_level(coder->arena, loop),
+		     coder->function && coder->body->effects.recurses ? global->sort_levels : 0,
+		     (int)loop->number, loop->flags & SORT_ASCENDING ? 1 : -1,
+		     extractor_name(loop->op));
 		open_block(
 			coder,
-			"for (struct tw_entry *%s = %s.oldest; %s++ < %s && %s.count && (%s = tw_slice_next(&%s, %s, %s)); %s = %s->newer) ",
+			"for (struct tw_entry *%s = 0; %s++ < %s && %s.count && (%s = tw_slice_next_sorted(c, &%s, &%s, %s, %s));) ",
+			entry, round, limit, array, entry, array, order, entry, slice);
+	} else {
+		open_block(
+			coder,
+			"for (struct tw_entry *%s = %s.oldest; %s++ < %s && %s.count && (%s = tw_slice_next(c, &%s, %s, %s)); %s = %s->newer) ",
 			entry, array, round, limit, array, entry, array, entry, slice, entry,
 			entry);
 	}
@@ -72,5 +70,6 @@ void emit_foreach(struct coder *coder, struct node *loop)
 		open_array_loop(coder, loop, new_name(coder, "tw_i"), limit);
 	emit_loop_body(coder, loop, done);
 	close_block(coder);
+	check_error(coder, loop);
 	line(coder, "%s:;", done);
 }

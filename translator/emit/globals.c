@@ -35,11 +35,13 @@ static void define_global(struct emitter *emitter, const struct variable *global
 	if (global->arity) {
 		strbuf_printf(
 			out,
-			"static struct tw_map %s = { .name = %s, .shape = %s, .capacity = %s, .sized = %d, .wraps = %d, .sort_levels = %u%s, .stats = %s };\n",
+			"static struct tw_map %s = { .name = %s, .shape = %s, .capacity = %s, .sized = %d, .grows = %s, .wraps = %d, .sort_levels = %u%s, .stats = %s };\n",
 			name, quoted(arena, global->name), map_shape(arena, global),
 			global->capacity ? number_literal(arena, global->capacity) :
 					   "(MAXMAPENTRIES)",
-			!!global->capacity, global->wraps, global->sort_levels,
+			!!global->capacity,
+			global->capacity || global->wraps ? "0" : "TW_ARRAYS_GROW", global->wraps,
+			global->sort_levels,
 			global->sorted_recursively ? " * (MAXNESTING + 1)" : "",
 			histogram_fields(arena, global->histogram));
 		strbuf_printf(out, "TW_DEFINE_MAP_ACCESS(%s, %s)\n", name,

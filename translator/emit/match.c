@@ -22,6 +22,7 @@ const char *emit_match(struct coder *coder, struct node *node)
 {
 	const char *text = emit_expression(coder, node->left), *name = new_name(coder, "tw_regex");
 	const struct regex *regex = node->regex;
+	const char *result;
 
 	table_put(coder->arena, &coder->emitter->headers, "lib/regex.h", node);
 	line(coder, "static const struct tw_regex_step %s_steps[] = {", name);
@@ -35,6 +36,8 @@ const char *emit_match(struct coder *coder, struct node *node)
 	line(coder, "};");
 	line(coder, "static const struct tw_regex %s = { %s_steps, %s_sets, %u, %d };", name, name,
 	     name, regex->steps.count, regex->group_count);
-	return new_number(coder, "%stw_regex_match(c, &%s, %s)", node->op == OP_MATCH ? "" : "!",
-			  name, text);
+	result = new_number(coder, "%stw_regex_match(c, &%s, %s)", node->op == OP_MATCH ? "" : "!",
+			    name, text);
+	check_error(coder, node);
+	return result;
 }

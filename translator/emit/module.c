@@ -134,7 +134,9 @@ static bool emit_settings(struct emitter *emitter, struct strbuf *out)
 		out, "#define MAXSTRINGLEN %d\n#ifndef MAXNESTING\n#define MAXNESTING %u\n#endif\n",
 		(int)emitter->string_size, call_depth + (recurses ? RECURSION_ALLOWANCE : 0));
 	if (emitter->settings->suppress_time_limits)
-		strbuf_puts(out, "#undef STP_NO_OVERLOAD\n#define STP_NO_OVERLOAD\n");
+		strbuf_puts(
+			out,
+			"#undef STP_NO_OVERLOAD\n#define STP_NO_OVERLOAD\n#define TW_WORK_IS_UNLIMITED 1\n");
 	strbuf_printf(out, "#include \"%s\"\n", has_users_c ? "guru.h" : "script/script.h");
 	return true;
 }

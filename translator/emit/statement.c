@@ -11,21 +11,7 @@ static void spend(struct coder *coder, const struct node *node, bool is_round)
 	line(coder, "TW_SPEND(1, %s, %s);", coder->on_error, place_of(coder, node->token));
 }
 
-void spend_on_pass(struct coder *coder, const struct node *at, const char *array,
-		   const char *sorted)
-{
-	const char *cost = arena_printf(coder->arena, "tw_map_pass_cost(&%s, %s)", array, sorted);
-
-	/* Code with no budget of its own may be called from a loop, which then stops. */
-	if (!coder->counts_statements) {
-		line(coder, "c->actions -= %s;", cost);
-		return;
-	}
-	coder->may_fail = true;
-	line(coder, "TW_SPEND(%s, %s, %s);", cost, coder->on_error, place_of(coder, at->token));
-}
-
-bool loop_is_charged(const struct coder *coder, const struct node *loop)
+static bool loop_is_charged(const struct coder *coder, const struct node *loop)
 {
 	/* Printing the unread globals is bounded by their sizes, and must not be cut short. */
 	return loop->kind == NODE_FOR || coder->function ||

@@ -23,7 +23,7 @@ struct variable {
 	struct unit *unit; /* of a global */
 	bool is_private;
 	bool wraps;
-	int64_t capacity; /* 0: MAXMAPENTRIES */
+	int64_t capacity; /* 0: it has no size */
 	struct node *initial;
 
 	int arity; /* 0 for a scalar */

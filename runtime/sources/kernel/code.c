@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Gives each site the cheapest hook: ftrace for a function's entry, and else a kprobe. A module's
+ * Gives each site the cheapest hook: ftrace for a function's entry or return, and else a kprobe. A module's
  * sites are hooked whenever it is loaded; the mutex orders that with the session's own requests.
  */
 #include "code.h"
@@ -8,6 +8,7 @@
 #include <linux/module.h>
 
 #include "compat/ftrace.h"
+#include "compat/kretprobes.h"
 #include "ftrace.h"
 #include "kprobe.h"
 #include "lib/module_symbol.h"
@@ -20,6 +21,7 @@ enum tw_code_form { TW_FORM_ENTRY, TW_FORM_RETURN, TW_FORM_STATEMENT, TW_FORMS }
 struct tw_placement {
 	const struct tw_code_site *site;
 	struct tw_kprobe *kprobe; /* or NULL; a module's site has one ready */
+	struct tw_return_hook returns;
 	bool suits_ftrace;
 	bool is_placed;
 };
@@ -45,14 +47,13 @@ static enum tw_code_form tw_code_form(const struct tw_code_site *site)
 	return site->offset || site->callers ? TW_FORM_STATEMENT : TW_FORM_ENTRY;
 }
 
-static bool tw_code_needs_all_registers(const struct tw_probe *probe)
+/* A return's own handlers get every register from its trampoline. */
+static bool tw_code_suits_ftrace(const struct tw_code_site *site)
 {
-	for (;; probe++) {
-		if (probe->flags & TW_PROBE_FULL_REGS)
-			return true;
-		if (probe->flags & TW_PROBE_LAST)
-			return false;
-	}
+	return tw_ftrace_gives_arguments() && !site->offset && !site->callers &&
+	       !site->saves_arguments && (!site->is_return || TW_FTRACE_FOLLOWS_RETURNS) &&
+	       !tw_probes_have(site->is_return ? site->site.entry_probes : site->site.probes,
+			       TW_PROBE_FULL_REGS);
 }
 
 static bool tw_code_is_same_function(const struct tw_code_site *one,
@@ -64,51 +65,63 @@ static bool tw_code_is_same_function(const struct tw_code_site *one,
 }
 
 /*
- * An entry joins the kprobe of a return probe. That costs far less than a second ftrace_ops on the
+ * An entry joins a return that needs a kprobe. That costs far less than a second ftrace_ops on the
  * site, for which ftrace walks its whole list on every hit. But kprobes are attached one at a time,
  * which is too slow for a wildcard.
  */
-static void tw_code_join_returns(size_t returns)
+static void tw_code_join_returns(void)
 {
-	for (size_t i = 0; returns <= TW_JOINED_RETURNS_MAX && i < tw_code.count; i++) {
-		if (!tw_code.sites[i].is_return)
+	size_t count = 0;
+
+	tw_for_each_placement(placement)
+		count += placement->site->is_return && !placement->suits_ftrace;
+	tw_for_each_placement(leader) {
+		if (count > TW_JOINED_RETURNS_MAX || !leader->site->is_return ||
+		    leader->suits_ftrace)
 			continue;
 		tw_for_each_placement(placement)
-			if (tw_code_is_same_function(placement->site, &tw_code.sites[i]))
+			if (tw_code_is_same_function(placement->site, leader->site))
 				placement->suits_ftrace = false;
 	}
 }
 
+static int tw_code_prepare_hooks(void)
+{
+	size_t entries = 0, returns = 0;
+
+	if (tw_kprobes_prepare(tw_code.count))
+		return -ENOMEM;
+	tw_for_each_placement(placement) {
+		entries += placement->suits_ftrace && !placement->site->is_return;
+		returns += placement->suits_ftrace && placement->site->is_return;
+		if (placement->suits_ftrace && !placement->site->module)
+			continue;
+		placement->kprobe = tw_kprobe_new(placement->site, &placement->returns);
+		if (!placement->kprobe)
+			return -ENOMEM;
+	}
+	return tw_ftrace_prepare(entries, returns) ?: tw_returns_start();
+}
+
 static int tw_code_prepare(const struct tw_binding *binding)
 {
-	size_t returns = 0, traced = 0;
-
 	tw_code.placements = tw_alloc(binding->count, sizeof(*tw_code.placements), "kernel probes");
 	if (!tw_code.placements)
 		return -ENOMEM;
 	tw_code.sites = binding->sites;
 	tw_code.count = binding->count;
 	for (size_t i = 0; i < tw_code.count; i++) {
+		struct tw_placement *placement = &tw_code.placements[i];
 		const struct tw_code_site *site = &tw_code.sites[i];
+		int error = site->is_return ? tw_return_hook_init(&placement->returns, site) : 0;
 
-		tw_code.placements[i].site = site;
-		tw_code.placements[i].suits_ftrace =
-			tw_ftrace_gives_arguments() && tw_code_form(site) == TW_FORM_ENTRY &&
-			!site->saves_arguments && !tw_code_needs_all_registers(site->site.probes);
-		returns += site->is_return;
+		if (error)
+			return error;
+		placement->site = site;
+		placement->suits_ftrace = tw_code_suits_ftrace(site);
 	}
-	tw_code_join_returns(returns);
-	if (tw_kprobes_prepare(tw_code.sites, tw_code.count))
-		return -ENOMEM;
-	tw_for_each_placement(placement) {
-		traced += placement->suits_ftrace;
-		if (placement->suits_ftrace && !placement->site->module)
-			continue;
-		placement->kprobe = tw_kprobe_new(placement->site);
-		if (!placement->kprobe)
-			return -ENOMEM;
-	}
-	return tw_ftrace_prepare(traced);
+	tw_code_join_returns();
+	return tw_code_prepare_hooks();
 }
 
 /* Takes a registration's result, and says whether to go on. */
@@ -131,7 +144,7 @@ static int tw_code_use_kprobe(struct tw_placement *placement, struct module *mod
 	int error;
 
 	if (!placement->kprobe)
-		placement->kprobe = tw_kprobe_new(placement->site);
+		placement->kprobe = tw_kprobe_new(placement->site, &placement->returns);
 	if (!placement->kprobe)
 		return -ENOMEM;
 	error = tw_kprobe_register(placement->kprobe, module, symbol);
@@ -179,7 +192,8 @@ static int tw_code_place_at(struct tw_placement *placement, struct module *modul
 {
 	/* The kernel frees a module's start-up code, and takes only kprobes out of it for us. */
 	if (placement->suits_ftrace && !(module && within_module_init(symbol, module)) &&
-	    tw_ftrace_add(&placement->site->site, symbol)) {
+	    tw_ftrace_add(&placement->site->site,
+			  placement->site->is_return ? &placement->returns : NULL, symbol)) {
 		placement->is_placed = true;
 		return 0;
 	}
@@ -359,6 +373,7 @@ static void tw_code_detach(void)
 		if (placement->kprobe)
 			tw_kprobe_drop(placement->kprobe);
 	tw_kprobes_unregister_dropped();
+	tw_returns_stop();
 	if (tw_code.refused_later)
 		tw_warn("%zu probes could not be placed in modules that were loaded later",
 			tw_code.refused_later);

@@ -11,14 +11,17 @@
 #include "compat/ftrace.h"
 
 #define TW_SLOT_FREED 1UL
+#define TW_COMMITTED SIZE_MAX
 
 struct tw_ftrace_slot {
 	unsigned long ip; /* 0: empty */
-	const struct tw_probe *probes;
+	const struct tw_probe *probes; /* of the entry; or NULL */
+	const struct tw_return_hook *returns; /* or NULL */
+	size_t function; /* its place among them; or TW_COMMITTED */
 };
 
 struct tw_ftrace_function {
-	const struct tw_site *site;
+	const struct tw_site *sites[2]; /* the entry's and the return's; one may be NULL */
 	unsigned long address;
 	struct tw_ftrace_slot *slot;
 	bool is_armed; /* a copy, since the condition may be read only in a rearm */
@@ -31,7 +34,7 @@ static struct {
 	struct tw_ftrace_function *functions;
 	unsigned long *addresses; /* room for a batch */
 	size_t count, committed;
-	bool has_one_site, registered;
+	bool registered;
 	struct tw_ftrace_ops operations;
 } tw_ftrace;
 
@@ -41,16 +44,16 @@ static __always_inline struct tw_ftrace_slot *tw_ftrace_slot(unsigned long ip,
 	return &tw_ftrace.slots[(((u32)ip * GOLDEN_RATIO_32 >> 14) + distance) & tw_ftrace.mask];
 }
 
-static __always_inline const struct tw_probe *tw_ftrace_probes_at(unsigned long ip)
+static __always_inline struct tw_ftrace_slot *tw_ftrace_slot_of(unsigned long ip)
 {
 	unsigned long distance = 0, found;
 
 	do {
-		const struct tw_ftrace_slot *slot = tw_ftrace_slot(ip, distance);
+		struct tw_ftrace_slot *slot = tw_ftrace_slot(ip, distance);
 
 		found = READ_ONCE(slot->ip);
 		if (likely(found == ip))
-			return slot->probes;
+			return slot;
 	} while (found && distance++ < tw_ftrace.mask);
 	return NULL;
 }
@@ -59,30 +62,43 @@ static __always_inline const struct tw_probe *tw_ftrace_probes_at(unsigned long 
 static void tw_ftrace_hit(unsigned long ip, unsigned long caller, struct tw_ftrace_ops *operations,
 			  struct tw_ftrace_regs *saved)
 {
-	const struct tw_probe *probes = tw_ftrace_probes_at(ip);
+	const struct tw_ftrace_slot *slot = tw_ftrace_slot_of(ip);
 
-	if (likely(probes))
-		tw_gate_fire(probes, (struct tw_event){ .regs = tw_ftrace_registers(saved) });
-	else
+	if (unlikely(!slot)) {
 		atomic_long_inc(&tw_state.missed);
+		return;
+	}
+	if (slot->probes)
+		tw_gate_fire(slot->probes, (struct tw_event){ .regs = tw_ftrace_registers(saved) });
+	if (slot->returns)
+		tw_return_follow(slot->returns, tw_ftrace_registers(saved));
 }
 
 /* The same, where there is one site and so nothing to look up. */
-static void tw_ftrace_hit_only_site(unsigned long ip, unsigned long caller,
-				    struct tw_ftrace_ops *operations, struct tw_ftrace_regs *saved)
+static void tw_ftrace_hit_only_entry(unsigned long ip, unsigned long caller,
+				     struct tw_ftrace_ops *operations, struct tw_ftrace_regs *saved)
 {
 	tw_gate_fire(operations->private, (struct tw_event){ .regs = tw_ftrace_registers(saved) });
 }
 
-int tw_ftrace_prepare(size_t count)
+static void tw_ftrace_hit_only_return(unsigned long ip, unsigned long caller,
+				      struct tw_ftrace_ops *operations,
+				      struct tw_ftrace_regs *saved)
+{
+	tw_return_follow(operations->private, tw_ftrace_registers(saved));
+}
+
+int tw_ftrace_prepare(size_t entries, size_t returns)
 {
 	static const char purpose[] = "function probes";
+	size_t count = entries + returns;
 
 	if (!count)
 		return 0;
-	tw_ftrace.has_one_site = count == 1;
 	tw_ftrace.operations.flags = tw_ftrace_flags();
-	tw_ftrace.operations.func = count == 1 ? tw_ftrace_hit_only_site : tw_ftrace_hit;
+	tw_ftrace.operations.func = count > 1 ? tw_ftrace_hit :
+				    entries   ? tw_ftrace_hit_only_entry :
+						tw_ftrace_hit_only_return;
 	tw_ftrace.mask = roundup_pow_of_two(2 * count) - 1;
 	tw_ftrace.slots = tw_alloc(tw_ftrace.mask + 1, sizeof(*tw_ftrace.slots), purpose);
 	tw_ftrace.functions = tw_alloc(count, sizeof(*tw_ftrace.functions), purpose);
@@ -90,23 +106,37 @@ int tw_ftrace_prepare(size_t count)
 	return tw_ftrace.slots && tw_ftrace.functions && tw_ftrace.addresses ? 0 : -ENOMEM;
 }
 
-bool tw_ftrace_add(const struct tw_site *site, unsigned long address)
+static struct tw_ftrace_slot *tw_ftrace_add_function(unsigned long address, unsigned long ip)
 {
-	unsigned long ip = tw_ftrace_site(address), distance = 0;
+	unsigned long distance = 0;
 	struct tw_ftrace_slot *slot;
 
-	if (tw_ftrace_probes_at(ip))
-		return false;
 	do
 		slot = tw_ftrace_slot(ip, distance++);
 	while (slot->ip > TW_SLOT_FREED);
-	slot->probes = site->probes;
+	slot->probes = NULL;
+	slot->returns = NULL;
+	slot->function = tw_ftrace.count++;
 	WRITE_ONCE(slot->ip, ip);
-	if (tw_ftrace.has_one_site)
-		tw_ftrace.operations.private = (void *)site->probes;
-	tw_ftrace.functions[tw_ftrace.count++] = (struct tw_ftrace_function){
-		.site = site, .address = address, .slot = slot, .is_armed = true
-	};
+	tw_ftrace.functions[slot->function] =
+		(struct tw_ftrace_function){ .address = address, .slot = slot, .is_armed = true };
+	return slot;
+}
+
+bool tw_ftrace_add(const struct tw_site *site, const struct tw_return_hook *returns,
+		   unsigned long address)
+{
+	unsigned long ip = tw_ftrace_site(address);
+	struct tw_ftrace_slot *slot = tw_ftrace_slot_of(ip) ?: tw_ftrace_add_function(address, ip);
+
+	if (slot->function == TW_COMMITTED || tw_ftrace.functions[slot->function].sites[!!returns])
+		return false;
+	tw_ftrace.functions[slot->function].sites[!!returns] = site;
+	if (returns)
+		slot->returns = returns;
+	else
+		slot->probes = site->probes;
+	tw_ftrace.operations.private = returns ? (void *)returns : (void *)site->probes;
 	return true;
 }
 
@@ -168,9 +198,22 @@ static int tw_ftrace_accept(size_t first, size_t count)
 		return error;
 	for (size_t i = first; i < first + count; i++) {
 		tw_ftrace.functions[i].in_filter = true;
+		tw_ftrace.functions[i].slot->function = TW_COMMITTED;
 		tw_ftrace.functions[tw_ftrace.committed++] = tw_ftrace.functions[i];
 	}
 	return 0;
+}
+
+static int tw_ftrace_give_up(const struct tw_ftrace_function *function,
+			     int (*fall_back)(const struct tw_site *site, unsigned long address))
+{
+	int error = 0;
+
+	WRITE_ONCE(function->slot->ip, TW_SLOT_FREED);
+	for (size_t i = 0; i < ARRAY_SIZE(function->sites) && !error; i++)
+		if (function->sites[i])
+			error = fall_back(function->sites[i], function->address);
+	return error;
 }
 
 /* One address with no ftrace site fails a whole batch, so a failed batch is halved. */
@@ -193,8 +236,7 @@ int tw_ftrace_commit(int (*fall_back)(const struct tw_site *site, unsigned long 
 			batch /= 2;
 			error = 0;
 		} else if (error != -ENOMEM) {
-			WRITE_ONCE(first->slot->ip, TW_SLOT_FREED);
-			error = fall_back(first->site, first->address);
+			error = tw_ftrace_give_up(first, fall_back);
 			next++;
 		}
 		cond_resched();
@@ -233,10 +275,13 @@ void tw_ftrace_rearm(void)
 
 	for (size_t i = 0; i < tw_ftrace.committed; i++) {
 		struct tw_ftrace_function *function = &tw_ftrace.functions[i];
+		const struct tw_site *entry = function->sites[0], *returns = function->sites[1];
+		bool is_armed = (entry && tw_site_is_armed(entry)) ||
+				(returns && tw_site_is_armed(returns));
 
-		if (function->is_armed != tw_site_is_armed(function->site))
-			changed = function->site;
-		function->is_armed = tw_site_is_armed(function->site);
+		if (function->is_armed != is_armed)
+			changed = entry ?: returns;
+		function->is_armed = is_armed;
 	}
 	if (changed)
 		tw_arming_check(changed, tw_ftrace_update());

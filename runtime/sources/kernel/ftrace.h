@@ -1,18 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * One ftrace_ops for the entries of many functions, the kernel's and modules' alike. Process context;
+ * One ftrace_ops for the entries and returns of many functions, the kernel's and modules' alike. Process context;
  * only code.c calls these, under its mutex.
  */
 #ifndef TW_SOURCES_KERNEL_FTRACE_H
 #define TW_SOURCES_KERNEL_FTRACE_H
 
 #include "core/source.h"
+#include "returns.h"
 
-/* Under the session's mutex too. At most @count functions are added at any time. */
-int tw_ftrace_prepare(size_t count);
+/* Under the session's mutex too. At most so many sites are added at any time. */
+int tw_ftrace_prepare(size_t entries, size_t returns);
 
-/* Returns false if another site has the function, under another of its names. */
-bool tw_ftrace_add(const struct tw_site *site, unsigned long address);
+/* @returns is NULL for an entry. Returns false if another site has the function, under another of its names. */
+bool tw_ftrace_add(const struct tw_site *site, const struct tw_return_hook *returns,
+		   unsigned long address);
 
 /*
  * Hooks what has been added since the last call. The sites that ftrace will not take go to

@@ -1,19 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A site's kprobe or kretprobe. Process context; only code.c calls these, under its mutex. */
+/* A site's kprobe. Process context; only code.c calls these, under its mutex. */
 #ifndef TW_SOURCES_KERNEL_KPROBE_H
 #define TW_SOURCES_KERNEL_KPROBE_H
 
 #include <linux/kprobes.h>
 
+#include "returns.h"
 #include "shared/callers.h"
-#include "site.h"
 
 /* It does not change while it is registered. */
 struct tw_kprobe {
-	struct kretprobe kretprobe; /* or only its kp */
-	struct kprobe saver;
+	struct kprobe kp, saver;
 	const struct tw_code_site *site;
-	int instances;
+	const struct tw_return_hook *returns; /* if it is a return's site */
 	int caller_count;
 	unsigned long callers[TW_CALLERS_MAX];
 	bool registered;
@@ -21,10 +20,11 @@ struct tw_kprobe {
 
 /*
  * These two also need the session's mutex, and have called tw_refuse() if they fail. The first
- * comes first, with all of the sites.
+ * comes first, with the number of sites.
  */
-int tw_kprobes_prepare(const struct tw_code_site *sites, size_t count);
-struct tw_kprobe *tw_kprobe_new(const struct tw_code_site *site);
+int tw_kprobes_prepare(size_t count);
+struct tw_kprobe *tw_kprobe_new(const struct tw_code_site *site,
+				const struct tw_return_hook *returns);
 
 /* @symbol is where the site's symbol is. -EOVERFLOW: a kprobe there could crash the kernel. */
 int tw_kprobe_register(struct tw_kprobe *kprobe, struct module *module, unsigned long symbol);

@@ -16,7 +16,7 @@ struct tw_code_site {
 	 * is one of the module's symbols, or in the kernel "-".
 	 */
 	const char *callers;
-	int max_active; /* calls in progress at once; 0: the default */
+	int max_active; /* calls in progress at once; 0: no limit but KRETACTIVE */
 	_Bool is_return;
 	_Bool saves_arguments; /* at the symbol's first instruction, for tw_entry_argument() */
 };

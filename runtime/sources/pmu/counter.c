@@ -54,15 +54,36 @@ static int tw_counter_refuse(const struct tw_counter *counter, unsigned int cpu,
 			 counter->name, cpu, error);
 }
 
-static int tw_counter_open_on(struct tw_counter *counter, unsigned int cpu,
-			      perf_overflow_handler_t overflow, void *data)
+/* An event ends for good when its CPU goes offline. Returns its count. */
+static u64 tw_counter_retire(struct tw_counter *counter, unsigned int cpu)
 {
-	struct perf_event *event =
-		perf_event_create_kernel_counter(&counter->attr, cpu, NULL, overflow, data);
+	struct perf_event *event = counter->events[cpu];
+	u64 count;
 
+	if (!event)
+		return 0;
+	WRITE_ONCE(counter->events[cpu], NULL);
+	synchronize_rcu_expedited();
+	count = local64_read(&event->count);
+	perf_event_release_kernel(event);
+	return count;
+}
+
+int tw_counter_add_cpu(struct tw_counter *counter, unsigned int cpu)
+{
+	struct perf_event *event = counter->events[cpu];
+	u64 count;
+
+	if (event && READ_ONCE(event->state) != PERF_EVENT_STATE_OFF)
+		return 0;
+	count = tw_counter_retire(counter, cpu);
+	event = perf_event_create_kernel_counter(&counter->attr, cpu, NULL, counter->overflow,
+						 counter->overflow_data);
 	if (IS_ERR(event))
 		return tw_counter_refuse(counter, cpu, PTR_ERR(event));
-	counter->events[cpu] = event;
+	local64_add(count, &event->count);
+	/* Pairs with tw_counter_read(). */
+	smp_store_release(&counter->events[cpu], event);
 	if (event->cpu != cpu)
 		return tw_refuse(-EINVAL, "'%s' is not an event of a CPU's own PMU", counter->name);
 	/* It may look inactive for a moment, while perf rearranges that CPU's counters. */
@@ -81,6 +102,8 @@ int tw_counter_open(struct tw_counter *counter, perf_overflow_handler_t overflow
 	unsigned int cpu;
 	int error = 0;
 
+	counter->overflow = overflow;
+	counter->overflow_data = data;
 	counter->final = tw_alloc(nr_cpu_ids, sizeof(u64), "counters");
 	if (counter->final)
 		counter->events = tw_alloc(nr_cpu_ids, sizeof(struct perf_event *), "counters");
@@ -88,7 +111,7 @@ int tw_counter_open(struct tw_counter *counter, perf_overflow_handler_t overflow
 		return -ENOMEM;
 	for_each_online_cpu(cpu)
 		if (!error)
-			error = tw_counter_open_on(counter, cpu, overflow, data);
+			error = tw_counter_add_cpu(counter, cpu);
 	return error;
 }
 
@@ -116,6 +139,6 @@ void tw_counter_lost(const struct tw_counter *counter, unsigned int cpu)
 		tw_fail("the counter of '%s' on CPU %u was taken away, by another user of the PMU or as the CPU went offline",
 			counter->name, cpu);
 	else
-		tw_fail("CPU %u has no counter of '%s', since it was offline when the script started",
+		tw_fail("CPU %u was used before its counter of '%s' was open, just as it came online",
 			cpu, counter->name);
 }

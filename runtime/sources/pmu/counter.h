@@ -10,6 +10,8 @@
 struct tw_counter {
 	const char *name;
 	struct perf_event_attr attr;
+	perf_overflow_handler_t overflow;
+	void *overflow_data;
 	struct perf_event **events; /* by CPU; NULL once it is closed */
 	u64 *final; /* by CPU: its count when it was closed */
 };
@@ -17,13 +19,8 @@ struct tw_counter {
 /* Process context, under the session's mutex. Those that fail return tw_refuse()'s error. */
 int tw_counter_describe(struct tw_counter *counter, const char *name, const char *code);
 int tw_counter_open(struct tw_counter *counter, perf_overflow_handler_t overflow, void *data);
+int tw_counter_add_cpu(struct tw_counter *counter, unsigned int cpu);
 void tw_counter_close(struct tw_counter *counter);
-
-/* Process context. Whether @event, or NULL, has missed what happened on @cpu, because of hot-plug. */
-static inline bool tw_event_missed_its_cpu(const struct perf_event *event, unsigned int cpu)
-{
-	return event ? READ_ONCE(event->state) == PERF_EVENT_STATE_OFF : cpu_online(cpu);
-}
 
 /* Any context. Ends the session with an error. */
 void tw_counter_lost(const struct tw_counter *counter, unsigned int cpu);
@@ -37,7 +34,7 @@ static inline bool tw_counter_read(const struct tw_counter *counter, unsigned in
 		*count = counter->final[cpu];
 		return true;
 	}
-	event = counter->events[cpu];
+	event = READ_ONCE(counter->events[cpu]);
 	if (unlikely(!event || READ_ONCE(event->state) < PERF_EVENT_STATE_INACTIVE)) {
 		tw_counter_lost(counter, cpu);
 		*count = 0;

@@ -60,6 +60,15 @@ static int tw_sample_attach(const struct tw_binding *binding)
 	return error;
 }
 
+static int tw_sample_add_cpu(unsigned int cpu)
+{
+	int error = 0;
+
+	for (size_t i = 0; i < tw_sampler_count && !error; i++)
+		error = tw_counter_add_cpu(&tw_samplers[i].counter, cpu);
+	return error;
+}
+
 static void tw_sampler_report_gaps(const struct tw_sampler *sampler)
 {
 	unsigned int cpu;
@@ -69,9 +78,6 @@ static void tw_sampler_report_gaps(const struct tw_sampler *sampler)
 
 		if (event && READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR)
 			tw_counter_lost(&sampler->counter, cpu);
-		else if (tw_event_missed_its_cpu(event, cpu))
-			tw_warn("CPU %u went offline or came online, so samples of '%s' are missing there",
-				cpu, sampler->counter.name);
 	}
 	if (atomic_long_read(&sampler->throttled))
 		tw_warn("the kernel paused the sampling of '%s' %ld time(s), for exceeding kernel.perf_event_max_sample_rate",
@@ -91,4 +97,5 @@ static void tw_sample_detach(void)
 }
 
 const struct tw_source tw_sample_source = { .attach = tw_sample_attach,
+					    .add_cpu = tw_sample_add_cpu,
 					    .detach = tw_sample_detach };

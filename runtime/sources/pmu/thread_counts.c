@@ -112,10 +112,8 @@ static void tw_thread_hand_over(struct task_struct *previous, struct task_struct
 {
 	struct tw_cpu *cpu = this_cpu_ptr(tw_cpus);
 	struct tw_thread_slot *slot;
-	int was_busy = cpu->busy;
+	int was_busy = tw_gate_occupy(cpu);
 
-	WRITE_ONCE(cpu->busy, 1);
-	barrier();
 	if (READ_ONCE(tw_thread_frozen))
 		next = NULL;
 	slot = previous ? tw_thread_find(previous) : NULL;
@@ -128,8 +126,7 @@ static void tw_thread_hand_over(struct task_struct *previous, struct task_struct
 	    !(slot = tw_thread_add(next)))
 		tw_fail("more than %lu threads have counters", tw_thread_counts.capacity);
 	tw_thread_set_running(slot, true);
-	barrier();
-	WRITE_ONCE(cpu->busy, was_busy);
+	tw_gate_vacate(cpu, was_busy);
 }
 
 static void tw_thread_switched(TW_SWITCH_PARAMETERS(previous, next))
@@ -188,6 +185,15 @@ int tw_thread_counts_start(void)
 	if (error || !tw_thread_counts.is_wanted)
 		return error;
 	return tw_tracepoint_hook_require(&tw_thread_exec_hook);
+}
+
+int tw_thread_counts_add_cpu(unsigned int cpu)
+{
+	int error = 0;
+
+	for (unsigned int i = 0; i < tw_thread_counts.counter_count && !error; i++)
+		error = tw_counter_add_cpu(&tw_thread_counts.counters[i], cpu);
+	return error;
 }
 
 /* Interrupts off. */

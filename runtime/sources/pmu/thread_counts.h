@@ -29,6 +29,7 @@ extern struct tw_thread_counts tw_thread_counts;
 
 /* Process context, once tw_thread_counts is filled in. Stopping undoes a start that failed, too. */
 int tw_thread_counts_start(void);
+int tw_thread_counts_add_cpu(unsigned int cpu);
 void tw_thread_counts_stop(void);
 
 /* The current thread's record; NULL if it has none and @create is false, or there is no room. */

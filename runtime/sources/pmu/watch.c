@@ -118,5 +118,6 @@ static void tw_watch_detach(void)
 const struct tw_source tw_watch_source = {
 	.attach = tw_watch_attach,
 	.announce = tw_watch_announce,
+	.add_cpu = tw_thread_counts_add_cpu,
 	.detach = tw_watch_detach,
 };

@@ -11,6 +11,7 @@
 
 #include "compat/tracepoints.h"
 #include "core/source.h"
+#include "core/task_notes.h"
 #include "core/tracepoint_hook.h"
 #include "syscall.h"
 
@@ -20,8 +21,7 @@
 struct tw_entry_step {
 	const struct tw_probe *probes; /* NULL: there are none, or they have run */
 	void *saved;
-	struct task_struct *
-		*owner; /* of the saved values, which are given up if the step is skipped */
+	struct tw_task_note *note; /* has the saved values, and is freed if the step is skipped */
 	ulong args[TW_SYSCALL_WORDS];
 };
 
@@ -41,8 +41,8 @@ static atomic_t tw_held_count;
 
 static void tw_step_skip(struct tw_entry_step *step)
 {
-	if (step->probes && step->owner)
-		smp_store_release(step->owner, NULL);
+	if (step->probes && step->note)
+		tw_task_note_free(step->note);
 	step->probes = NULL;
 }
 

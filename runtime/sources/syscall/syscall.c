@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "syscall.h"
 
-#include <linux/hash.h>
 #include <linux/net.h>
 
 #include "arguments.h"
@@ -13,29 +12,24 @@
 #define TW_NUMBERS 512
 #define TW_NUMBER_OTHER TW_NUMBERS
 
-/* Calls in progress that have @entry values. A task's is within TW_PENDING_REACH of its hash. */
-#define TW_PENDING_BITS 13
-#define TW_PENDING_REACH 32
-#define TW_PENDING_COUNT ((1 << TW_PENDING_BITS) + TW_PENDING_REACH)
-
 struct tw_call_sites {
 	const struct tw_syscall_site *entry, *exit;
 	bool is_remembered; /* its return needs to know about its entry */
 	bool entry_reads_user, exit_reads_user;
 };
 
-/* A task takes one with cmpxchg, and then only that task touches it and its saved values. */
+/* A call in progress that is remembered. */
 struct tw_pending {
-	struct task_struct *task;
+	struct tw_task_note note;
 	const struct tw_call_sites *call;
 	long number;
+	char saved[]; /* its @entry values */
 };
 
 /* For 64-bit processes, then for 32-bit ones. Written only before the callbacks are registered. */
 static struct tw_call_sites tw_calls[2][TW_NUMBERS + 1];
 static struct tw_call_sites tw_socket_calls[SYS_SENDMMSG + 1];
-static struct tw_pending *tw_pending;
-static char *tw_pending_values;
+static struct tw_task_notes tw_pending_calls;
 static size_t tw_pending_size;
 
 /* All that follows, up to the hooks, runs in the calling task, which may be preempted. */
@@ -54,16 +48,6 @@ static __always_inline const struct tw_call_sites *tw_call_of(bool is_32_bit, un
 	return &tw_calls[is_32_bit][number];
 }
 
-static __always_inline struct tw_pending *tw_pending_first(void)
-{
-	return &tw_pending[hash_ptr(current, TW_PENDING_BITS)];
-}
-
-static __always_inline void *tw_pending_saved(const struct tw_pending *pending)
-{
-	return tw_pending_values + (pending - tw_pending) * tw_pending_size;
-}
-
 static bool tw_call_ends_task(int number)
 {
 	if (tw_arch_syscall_is_32_bit())
@@ -76,15 +60,15 @@ static bool tw_call_ends_task(int number)
 static __always_inline struct tw_pending *tw_pending_take(const struct tw_call_sites *call,
 							  long number)
 {
-	struct tw_pending *pending = tw_pending_first(), *end = pending + TW_PENDING_REACH;
+	struct tw_pending *pending;
 
 	if (tw_call_ends_task(number))
 		return NULL;
-	while (READ_ONCE(pending->task) || cmpxchg(&pending->task, NULL, current)) {
-		if (++pending == end) {
+	pending = (struct tw_pending *)tw_task_note_take(&tw_pending_calls, current);
+	if (unlikely(!pending)) {
+		if (!(atomic_read(&tw_state.gate) & TW_GATE_CLOSED))
 			atomic_long_inc(&tw_state.missed);
-			return NULL;
-		}
+		return NULL;
 	}
 	pending->call = call;
 	pending->number = number;
@@ -99,8 +83,8 @@ static noinline void tw_remember_call(const struct tw_call_sites *call, struct p
 
 	if (pending &&
 	    (!tw_describe_call(args, call->exit, regs, number, tw_arch_syscall_is_32_bit()) ||
-	     !tw_fire(call->exit->site.entry_probes, NULL, args, tw_pending_saved(pending))))
-		smp_store_release(&pending->task, NULL);
+	     !tw_fire(call->exit->site.entry_probes, NULL, args, pending->saved)))
+		tw_task_note_free(&pending->note);
 }
 
 static noinline void tw_enter_patiently(const struct tw_call_sites *call, struct pt_regs *regs,
@@ -116,10 +100,10 @@ static noinline void tw_enter_patiently(const struct tw_call_sites *call, struct
 	step++;
 	if (pending && tw_describe_call(step->args, call->exit, regs, number, is_32_bit)) {
 		step->probes = call->exit->site.entry_probes;
-		step->saved = tw_pending_saved(pending);
-		step->owner = &pending->task;
+		step->saved = pending->saved;
+		step->note = &pending->note;
 	} else if (pending) {
-		smp_store_release(&pending->task, NULL);
+		tw_task_note_free(&pending->note);
 	}
 	tw_entering_begin(&entering);
 }
@@ -140,16 +124,6 @@ static void tw_syscall_entered(void *unused, struct pt_regs *regs, long number)
 		tw_remember_call(call, regs, number);
 }
 
-static __always_inline struct tw_pending *tw_pending_find(void)
-{
-	struct tw_pending *pending = tw_pending_first();
-
-	for (int i = 0; i < TW_PENDING_REACH; i++, pending++)
-		if (READ_ONCE(pending->task) == current)
-			return pending;
-	return NULL;
-}
-
 static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 {
 	bool is_32_bit = tw_arch_syscall_is_32_bit();
@@ -164,7 +138,7 @@ static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 		number = is_32_bit ? TW_32_RT_SIGRETURN : __NR_rt_sigreturn;
 	call = tw_call_of(is_32_bit, number, regs);
 	if (call->is_remembered)
-		pending = tw_pending_find();
+		pending = (struct tw_pending *)tw_task_note_find(&tw_pending_calls, current);
 	if (pending && unlikely(pending->call != call)) {
 		call = pending->call;
 		number = pending->number;
@@ -172,8 +146,7 @@ static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 	site = call->exit;
 	if (site && (pending || !site->site.entry_probes) && (result || !site->forks) &&
 	    tw_describe_call(args, site, regs, number, is_32_bit)) {
-		struct tw_event event = { .args = args,
-					  .saved = pending ? tw_pending_saved(pending) : NULL };
+		struct tw_event event = { .args = args, .saved = pending ? pending->saved : NULL };
 
 		args[TW_SYSCALL_RESULT] =
 			syscall_get_error(current, regs) ?: syscall_get_return_value(current, regs);
@@ -183,7 +156,7 @@ static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 			tw_gate_fire(site->site.probes, event);
 	}
 	if (pending)
-		smp_store_release(&pending->task, NULL);
+		tw_task_note_free(&pending->note);
 }
 
 TW_CHECK_CALLBACK(sys_enter, tw_syscall_entered)
@@ -293,18 +266,15 @@ static int tw_syscall_attach(const struct tw_binding *binding)
 	for (size_t i = 0; i < binding->count; i++)
 		tw_calls_add_stand_in(&sites[i]);
 	tw_calls_mark_confusable();
-	if (tw_any_call_is_remembered()) {
-		tw_pending = tw_alloc(TW_PENDING_COUNT, sizeof(*tw_pending) + tw_pending_size,
-				      "system calls' @entry values");
-		if (!tw_pending)
-			return -ENOMEM;
-		tw_pending_values = (char *)(tw_pending + TW_PENDING_COUNT);
-	}
-	if (reads_user)
+	if (tw_any_call_is_remembered())
+		error = tw_task_notes_init(&tw_pending_calls,
+					   sizeof(struct tw_pending) + tw_pending_size,
+					   "system calls' @entry values");
+	if (!error && reads_user)
 		error = tw_holding_attach();
 	if (!error && returns)
 		error = tw_tracepoint_hook_require(&tw_exit_hook);
-	if (!error && (returns < binding->count || tw_pending))
+	if (!error && (returns < binding->count || tw_pending_calls.buckets))
 		error = tw_tracepoint_hook_require(&tw_entry_hook);
 	return error;
 }

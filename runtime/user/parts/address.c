@@ -5,7 +5,7 @@
 #include "user/private.h"
 
 /* Finding an area descends a tree. */
-#define TW_STEPS_PER_AREA 16
+#define TW_STEPS_PER_AREA 256
 
 static bool tw_area_starts_file(const struct vm_area_struct *area, const char *name, long size)
 {

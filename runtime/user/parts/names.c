@@ -35,6 +35,8 @@ static struct tw_user_place tw_place_of(struct tw_context *c, unsigned long addr
 	return now.image ? now : kept;
 }
 
+#define TW_STEPS_PER_NAME 3000
+
 static const char *tw_image_name(const struct tw_image *image, unsigned int at)
 {
 	return at < image->tables->names_size ? image->names + at : NULL;
@@ -50,6 +52,8 @@ static struct tw_user_names tw_names_of(struct tw_context *c, unsigned long addr
 	const struct tw_image *image = place.image;
 	unsigned long inside = place.offset - after_call;
 
+	if (!tw_charge(c, TW_STEPS_PER_NAME))
+		return names;
 	if (image && !tw_image_is_ready(image) && tw_cpu_of(c)->may_sleep)
 		tw_images_wait();
 	if (!image || !tw_image_is_ready(image) || !image->tables)

@@ -18,7 +18,10 @@ struct tw_walk {
 	bool after_call;
 	unsigned char word; /* 4 in a 32-bit process */
 	long frames_left;
+	unsigned long readable_page; /* its last byte */
 };
+
+#define TW_STEPS_PER_USER_FRAME 500
 
 static const unsigned char tw_saved_numbers[TW_SAVED_COUNT] = { TW_ARCH_DWARF_SAVED };
 
@@ -43,6 +46,10 @@ static struct pt_regs *tw_user_registers(struct tw_context *c)
 	if (c->task != current || !current->mm || (current->flags & (PF_KTHREAD | PF_IO_WORKER)) ||
 	    tw_cpu_of(c)->may_sleep)
 		return NULL;
+	if (in_nmi() && c->regs && !tw_arch_user_registers_are_saved(c->regs)) {
+		atomic_long_inc(&tw_state.unsaved_stacks);
+		return NULL;
+	}
 	return task_pt_regs(current);
 }
 
@@ -130,14 +137,33 @@ static bool tw_walk_start(struct tw_walk *walk, struct tw_context *c, long frame
 {
 	struct pt_regs *regs = tw_user_registers(c);
 
-	return regs && frames > 0 && tw_walk_begin(walk, regs, tw_map_lock(), frames, pc, sp, fp);
+	return regs && frames > 0 && tw_charge(c, frames * TW_STEPS_PER_USER_FRAME) &&
+	       tw_walk_begin(walk, regs, tw_map_lock(), frames, pc, sp, fp);
 }
 
-static __always_inline unsigned long tw_walk_read(const struct tw_walk *walk, unsigned long address)
+static noinline unsigned long tw_walk_read_elsewhere(struct tw_walk *walk, unsigned long address)
 {
 	unsigned long word = 0;
 
-	return copy_from_user_nofault(&word, (const void __user *)address, walk->word) ? 0 : word;
+	if (!tw_read_user_memory(&word, address, walk->word))
+		return 0;
+	if (walk->word == sizeof(word) && irqs_disabled())
+		walk->readable_page = address | ~PAGE_MASK;
+	return word;
+}
+
+/* Most frames are in a page that has just been checked and read. */
+static __always_inline unsigned long tw_walk_read(struct tw_walk *walk, unsigned long address)
+{
+	unsigned long word = 0;
+
+	if ((address | ~PAGE_MASK) != walk->readable_page || !IS_ALIGNED(address, sizeof(word)))
+		return tw_walk_read_elsewhere(walk, address);
+	pagefault_disable();
+	if (__get_user(word, (const unsigned long __user *)address))
+		word = 0;
+	pagefault_enable();
+	return word;
 }
 
 /* 0 if it is not known. */

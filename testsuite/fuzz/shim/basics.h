@@ -34,8 +34,10 @@ typedef unsigned long long u64;
 #define BIT(number) (1UL << (number))
 #define BIT_ULL BIT
 #define ALIGN(value, unit) (((value) + (unit)-1) & ~((unit)-1))
+#define IS_ALIGNED(value, unit) (!((value) % (unit)))
 #define min MIN
 #define max MAX
+#define max3(a, b, c) MAX(MAX(a, b), c)
 #define min_t(type, a, b) MIN((type)(a), (type)(b))
 #define max_t(type, a, b) MAX((type)(a), (type)(b))
 #define fls64(word) ((word) ? 64 - __builtin_clzl(word) : 0)
@@ -44,6 +46,8 @@ typedef unsigned long long u64;
 #define roundup_pow_of_two(value) BIT(fls64((value)-1))
 #define hash_long(value, bits) ((value)*GOLDEN_RATIO_64 >> (64 - (bits)))
 #define hash_32 hash_long
+#define hash_64 hash_long
+#define ilog2(value) (fls64(value) - 1)
 #define sort(items, count, size, compare, swap) qsort(items, count, size, compare)
 
 #define ERR_PTR(error) ((void *)(long)(error))
@@ -114,9 +118,13 @@ typedef long atomic_t, atomic_long_t;
 #define atomic_long_inc_return atomic_inc
 #define atomic_long_add(value, place) (*(place) += (value))
 
-#define DEFINE_MUTEX(name) int name
-#define mutex_lock(mutex) REQUIRE(!(*(mutex))++)
-#define mutex_unlock(mutex) REQUIRE(!--*(mutex))
+struct mutex {
+	int holders;
+};
+
+#define DEFINE_MUTEX(name) struct mutex name
+#define mutex_lock(mutex) REQUIRE(!(mutex)->holders++)
+#define mutex_unlock(mutex) REQUIRE(!--(mutex)->holders)
 
 #define nr_cpu_ids 1U
 #define __percpu
@@ -128,11 +136,18 @@ typedef long atomic_t, atomic_long_t;
 #define __this_cpu_read READ_ONCE
 #define __this_cpu_write WRITE_ONCE
 #define for_each_possible_cpu(cpu) for ((cpu) = 0; (cpu) < nr_cpu_ids; (cpu)++)
+#define for_each_online_cpu for_each_possible_cpu
+#define num_possible_cpus() nr_cpu_ids
+#define num_online_cpus num_possible_cpus
+#define cpu_to_node(cpu) (-1)
+#define numa_node_id() (-1)
+#define cpu_online cpu_possible
 #define cpu_possible(cpu) ((cpu) < nr_cpu_ids)
 #define smp_processor_id() 0
 #define raw_smp_processor_id smp_processor_id
 #define smp_call_function_single(cpu, function, data, wait) (function(data), 0)
 
+#define kick_all_cpus_sync NOTHING
 #define cpus_read_lock NOTHING
 #define cpus_read_unlock NOTHING
 #define local_irq_save NOTHING
@@ -148,6 +163,7 @@ typedef long atomic_t, atomic_long_t;
 #define rcu_is_watching() true
 #define rcu_preempt_depth() 0
 #define in_task() true
+#define in_nmi() false
 #define in_atomic() (preempt_count != 0)
 #define irqs_disabled() interrupts_are_off
 
@@ -165,6 +181,17 @@ struct irq_work {
 #define DEFINE_IRQ_WORK(name, function) struct irq_work name = IRQ_WORK_INIT(function)
 #define irq_work_queue(work) (work)->func(work)
 #define irq_work_sync NOTHING
+
+/* No CPU comes or goes. */
+struct work_struct {
+	void (*func)(struct work_struct *work);
+};
+
+#define DECLARE_WORK(name, function) struct work_struct name = { function }
+#define queue_work NOTHING
+#define cancel_work_sync NOTHING
+#define cpumask_test_and_set_cpu(cpu, mask) true
+#define cpumask_test_and_clear_cpu(cpu, mask) false
 
 /* Every wait ends at once, as if by a signal. */
 typedef int wait_queue_head_t;

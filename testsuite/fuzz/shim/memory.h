@@ -8,6 +8,9 @@
 #define PAGE_SHIFT 12
 #define PAGE_SIZE BIT(PAGE_SHIFT)
 #define PAGE_ALIGNED(address) (!((address) % PAGE_SIZE))
+#define PAGE_MASK (~(PAGE_SIZE - 1))
+#define PAGE_ALIGN(size) ALIGN(size, PAGE_SIZE)
+#define NUMA_NO_NODE (-1)
 #define SHIM_USER_START 0x10000UL
 
 typedef int gfp_t;
@@ -36,7 +39,9 @@ static inline void kfree(void *memory)
 #define kmalloc(size, flags) shim_allocate(size)
 #define __vmalloc kmalloc
 #define vzalloc shim_allocate
-#define alloc_page(flags) shim_allocate(1)
+#define kmalloc_node(size, flags, node) shim_allocate(size)
+#define kvmalloc_node kmalloc_node
+#define alloc_pages_node(node, flags, order) shim_allocate(1)
 /* Nothing reads a ring here, so its two halves need not be the same memory. */
 #define vmap(pages, count, flags, protection) shim_allocate((count) << PAGE_SHIFT)
 #define kvfree kfree
@@ -65,6 +70,9 @@ static inline int shim_copy(void *to, const void *from, size_t size)
 #define copy_from_user_nofault copy_from_user
 #define copy_to_user(to, from, size) shim_copy(shim_user_range(to, size), from, size)
 #define get_user(place, from) copy_from_user(&(place), from, sizeof(place))
+#define __get_user get_user
+#define pagefault_disable NOTHING
+#define pagefault_enable NOTHING
 #define put_user(value, to) copy_to_user(to, &(typeof(*(to))){ value }, sizeof(*(to)))
 
 static inline long strncpy_from_user(char *to, const char *from, long size)

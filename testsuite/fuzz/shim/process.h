@@ -66,7 +66,9 @@ struct task_struct {
 	} * utask;
 	struct signal_struct {
 		struct {
-			sigset_t signal;
+			struct {
+				unsigned long sig[1];
+			} signal;
 		} shared_pending;
 	} signal[1];
 };
@@ -92,7 +94,8 @@ static u64 shim_clock;
 #define ktime_get_mono_fast_ns() (shim_clock += 1000)
 #define jiffies 0UL
 #define time_after(a, b) ((a) > (b))
-#define get_cycles() shim_clock
+#undef sigmask
+#define sigmask(signal) BIT((signal)-1)
 #define capable(capability) true
 #define find_vpid(pid) (pid)
 #define pid_task(pid, type) ((pid) == SHIM_PID ? current : NULL)
@@ -139,6 +142,11 @@ static inline struct vm_area_struct *find_vma(struct mm_struct *mm, unsigned lon
 #define TW_ARCH_DWARF_SAVED TW_X86_64_SAVED
 #define tw_arch_is_32_bit(regs) false
 #define tw_arch_user_code_address(word) (word)
+#define tw_arch_cycles() shim_clock
+#define tw_arch_user_registers_are_saved(regs) true
+#define TW_COMPAT_TRACEPOINTS_H
+#define TW_CHECK_CALLBACK(tracepoint, callback)
+#define tracepoint_synchronize_unregister NOTHING
 #define TW_COMPAT_TASKS_H
 #define tw_pin_to_cpu NOTHING
 #define tw_unpin NOTHING
@@ -188,6 +196,8 @@ struct proc_ops {
 #define noop_llseek NULL
 #define proc_create(name, mode, parent, operations) ((void *)(operations))
 #define proc_remove NOTHING
+
+struct module;
 
 #define MODULE_NAME_LEN 56
 #define THIS_MODULE (&(struct { const char *name; }){ "fuzz" })

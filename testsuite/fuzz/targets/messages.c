@@ -8,10 +8,13 @@
 // clang-format off
 #include "runtime/state/alloc.c"
 #include "runtime/state/error.c"
+#include "runtime/core/budget.c"
+#include "runtime/core/cpus.c"
 #include "runtime/core/gate.c"
 #include "runtime/core/gate_scope.c"
 #include "runtime/core/globals.c"
 #include "runtime/core/module.c"
+#include "runtime/core/overload.c"
 #include "runtime/core/phase.c"
 #include "runtime/core/session.c"
 #include "runtime/state/state.c"
@@ -90,6 +93,36 @@ LEFT_OUT(tw_owner_set_detached(bool detached))
 LEFT_OUT(tw_owner_release(void))
 LEFT_OUT(tw_target_detach(void))
 LEFT_OUT(tw_attempts_report(void))
+LEFT_OUT(tw_map_tables_stop(void))
+LEFT_OUT(tw_reserve_expect(size_t piece_size))
+LEFT_OUT(tw_reserve_review(void))
+LEFT_OUT(tw_reserve_stop(void))
+LEFT_OUT(tw_tracepoint_hook_detach(struct tw_tracepoint_hook *hook))
+
+int tw_reserve_start(void)
+{
+	return 0;
+}
+
+int tw_map_table_allocate(struct tw_map *map, const char *purpose)
+{
+	return 0;
+}
+
+int tw_tracepoint_hook_require(struct tw_tracepoint_hook *hook)
+{
+	return 0;
+}
+
+bool tw_stack_has_room(struct tw_cpu *cpu)
+{
+	return true;
+}
+
+bool tw_read_user_memory(void *to, unsigned long address, unsigned long size)
+{
+	return !copy_from_user(to, (const void *)address, size);
+}
 
 unsigned long *tw_target_set;
 
@@ -215,6 +248,7 @@ static void clear_statics(const struct tw_state *state)
 	tw_session_cpu = (struct tw_cpu){ .may_sleep = true };
 	CLEAR(tw_cpus);
 	CLEAR(tw_stage);
+	CLEAR(tw_hotplug);
 	CLEAR(tw_rings_ready);
 	CLEAR(tw_phase_site_count);
 	CLEAR(tw_scope_cpus);

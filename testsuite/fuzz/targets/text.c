@@ -17,6 +17,11 @@ void tw_error(struct tw_context *c, const char *format, ...)
 	c->last_error = format;
 }
 
+bool tw_charge_always(struct tw_context *c, unsigned long steps)
+{
+	return true;
+}
+
 struct counting_sink {
 	struct tw_sink sink;
 	char *start;

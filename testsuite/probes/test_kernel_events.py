@@ -38,9 +38,10 @@ def test_headers_behind_extensions_and_in_pages(t):
 def test_watchpoint(t):
     module = t.module("-e", 'probe kernel.data("vm_swappiness").write { println("set by ", execname()) }')
     command = "cat /proc/sys/vm/swappiness | tee /proc/sys/vm/swappiness > /dev/null"
-    result = yield "; ".join(quote("staprun", module, "-c", each) for each in (command, UNPLUG, PLUG))
-    expect(result, "set by tee\n", 0,
-           r"\A(WARNING: CPU 1 went offline or came online, so kernel.data probes missed its accesses\n){2}\Z")
+    on_second = f"{PLUG}; taskset 2 sh -c '{command}'"
+    result = yield "; ".join(quote("staprun", module, "-c", each)
+                             for each in (command, f"{UNPLUG}; {on_second}", UNPLUG, on_second))
+    expect(result, "set by tee\n" * 3, 0, r"\A\Z")
 
 
 @options(x86_only=True, slow=True, stock_only=True)

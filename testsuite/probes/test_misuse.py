@@ -20,6 +20,15 @@ def test_wild_reads_and_long_operations(t):
            "".join(f"{what}: MAXACTION exceeded\n" for what in ("calls", "matches", "environment", "arguments")))
 
 
+@options(x86_only=True, slow=True, in_matrix=True)
+def test_the_first_megabyte_of_the_direct_map_is_not_read(t):
+    """It has the display's memory, and is mapped like any other."""
+    module = t.module("-g", "-e", """probe oneshot {
+        try { println(kernel_int(%{ PAGE_OFFSET + 0xa0000 %})) } catch { println("refused") }
+        println(strlen(sprint(kernel_int(%{ PAGE_OFFSET + 0x10000000 %}))) > 0) }""")
+    expect((yield quote("staprun", module)), "refused\n1\n")
+
+
 @options(stock_only=True)
 def test_a_handler_too_large_for_the_stack(t):
     def nested(depth):

@@ -11,7 +11,7 @@ from harness import expect, options, quote
 
 DATA = pathlib.Path(__file__).parent / "data"
 EVERY_SOURCE = """
-    global n, names, stacks
+    global n, names, stacks, rows
     probe kernel.function("vfs_read"), kernel.function("vfs_statx").return, kernel.trace("task_rename"),
           syscall.getppid, timer.ms(50), timer.profile, kernel.data("vm_swappiness").write,
           netfilter.ipv4.local_in, perf.sw.page_faults.sample(1000), process("{storm}").begin { n <<< 1 }
@@ -21,11 +21,12 @@ EVERY_SOURCE = """
     probe process("{storm}").function("step") { stacks[ubacktrace()] <<< pmc_read("w", "page-faults") }
     probe pmc.watch("w").events("page-faults") {}
     probe procfs("a/b").read { $value = sprint(@count(n), names["x"], @count(stacks[""])) }
-    probe begin { print("begin ") }
-    probe end { print("end") }"""
+    probe syscall.getppid.return { n <<< @entry(tid()) }
+    probe begin { for (i = 0; i < 2000; i++) rows[i] = "grown"; print("begin ") }
+    probe end { if (rows[1999] == "grown") print("end") }"""
 GIVES_NULL = r"(__)?(k|v|kv)[mz]alloc(_\w+)?|_*alloc_pages\w*|vmap|kmemdup\w*|proc_create\w*|proc_mkdir"
 GIVES_ERROR = r"(nf_|uprobe_|tracepoint_probe_)?register\w*|ftrace_set_filter\w*|perf_event_create\w*|" \
-              r"__cpuhp_setup_state|kern_path|\w+_open|vm_insert_pages"
+              r"kthread_create\w*|kern_path|\w+_open|vm_insert_pages"
 TEARS_DOWN = r"\w*unregister\w*|module_put|hrtimer_cancel|proc_remove|synchronize_rcu_expedited"
 NOT_CALLS = {"kmalloc_caches", "vmalloc_base"}
 

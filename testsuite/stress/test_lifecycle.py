@@ -106,8 +106,8 @@ def test_passes_over_a_large_array_spend_the_budget(t):
         global a[100000], rounds
         function has(key) { return [*, key] in a }
         probe begin { for (i = 0; i < 100000; i++) a[i, 0] = i }
-        probe timer.ms(1) { while (has(0)) rounds++ }
-        probe error { println(rounds > 100 && rounds <= 1000 / (100000 / 16384)) }""")
+        probe timer.ms(1) { while (!has(1)) rounds++ }
+        probe error { println(rounds > 2 && rounds * 100000 * 20 < 50000000) }""")
     expect((yield quote("staprun", module)), "1\n", 1, "MAXACTION exceeded")
 
 

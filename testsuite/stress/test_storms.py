@@ -10,6 +10,7 @@ from harness.modes import in_parallel, session
 DATA = pathlib.Path(__file__).parent / "data"
 LOAD = "ls -lR /usr/include/linux >/dev/null & cat /proc/[0-9]*/stat >/dev/null 2>&1; sleep 0.1; wait"
 TOOLS = "/run/guest/bin"
+BATCHES = ["[a-d]*", "[e-k]*", "[l-r]*", "[s-z]*", "_*", "[A-Z]*"]
 
 
 def skipped(result):
@@ -38,6 +39,17 @@ def test_task_interrupt_idle_and_nmi_share_globals(t):
         session(t, module, load=load) + f" && {TOOLS}/rmmod twnmi"
     *checks, seen = map(int, expect(result).stdout.split())
     assert checks == [0, 1, 1, 1, 1] and 0 < seen <= nmis <= seen + skipped(result), result
+
+
+@options(x86_only=True, slow=True, in_matrix=True, stock_only=True)
+def test_recursion_stops_before_an_nmi_s_stack_ends(t):
+    module = t.module("-DMAXNESTING=100000", "-DMAXACTION=10000000", "-DSTP_NO_OVERLOAD", "-e", """
+        global depth
+        function f(n) { depth = n; return strlen(symname(n)) + f(n + 1) }
+        probe kernel.trace("nmi_handler") { try { f(0) } catch (message) { println(depth > 5, message); exit() } }""")
+    result = yield f"{TOOLS}/insmod {t.kernel_module('twnmi', DATA / 'modules')} && " + \
+        quote("staprun", module, "-c", "echo 1 >/sys/module/twnmi/parameters/send") + f" && {TOOLS}/rmmod twnmi"
+    assert expect(result).stdout.startswith("1the kernel's stack has no room"), result
 
 
 def storm_module(t):
@@ -107,9 +119,8 @@ def test_a_probed_module_comes_and_goes(t):
 
 @options(slow=True, timeout=3000)
 def test_entry_of_every_function(t):
-    batches = ["[a-d]*", "[e-k]*", "[l-r]*", "[s-z]*", "_*", "[A-Z]*"]
     script = 'global n probe kernel.function(@1).call { n <<< 1 } probe end { println(@count(n) > 0) }'
-    modules = [t.module("-DSTP_NO_OVERLOAD", "-e", script, batch) for batch in batches]
+    modules = [t.module("-DSTP_NO_OVERLOAD", "-e", script, batch) for batch in BATCHES]
     result = yield " && ".join(session(t, "-w", module, load=LOAD) for module in modules)
     assert expect(result).stdout.startswith("1\n" * 5), result
 
@@ -138,10 +149,19 @@ def test_return_of_1000_functions(t):
     yield from return_sample(t, 2, 1000)
 
 
+@options(slow=True, x86_only=True, since=(5, 18), timeout=3000)
+def test_return_of_every_function(t):
+    script = 'global n probe kernel.function(@1).return { n <<< 1 } probe end { println(@count(n) > 0) }'
+    modules = [t.module("-w", "-DSTP_NO_OVERLOAD", "-e", script, batch) for batch in BATCHES]
+    result = yield " && ".join(session(t, "-w", module, load=LOAD) for module in modules)
+    assert expect(result).stdout.startswith("1\n" * 5), result
+
+
 @options(slow=True, timeout=600)
 def test_a_long_attach_can_be_interrupted(t):
-    module = t.module("-e", 'global n probe kernel.function("[a-m]*").return { n <<< 1 } probe begin { println(1) }')
-    placed = "grep -c '  r  ' /sys/kernel/debug/kprobes/list"
+    """A handler that needs every register needs a kprobe, and those are attached one by one."""
+    module = t.module("-e", 'global n probe kernel.function("[a-m]*").call { n <<< addr() } probe begin { println(1) }')
+    placed = "grep -c '  k  ' /sys/kernel/debug/kprobes/list"
     result = yield f"staprun -w {module} & until {placed} >/dev/null; do sleep 0.1; done; kill $!; wait $!; {placed}"
     expect(result, "0\n", 1, "interrupted while attaching")
 

@@ -10,6 +10,8 @@
 #define FUNCTIONS_MAX 64
 /* Of many calls in a row from one place, such as one for each page, only the first few count. */
 #define REPEATS_MAX 2
+/* Nor do more than these of one kernel thread, which fills a reserve block by block. */
+#define THREAD_CALLS_MAX 8
 
 static char *give_null[FUNCTIONS_MAX], *give_error[FUNCTIONS_MAX];
 static int null_count, error_count, nth, calls;
@@ -43,7 +45,8 @@ static void kill_current(void)
 
 static int before_call(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	static unsigned long last_caller, repeats;
+	static unsigned long last_caller, repeats, thread_calls;
+	static pid_t last_thread;
 	unsigned long caller = *(unsigned long *)kernel_stack_pointer(regs);
 
 	if (!victim || !within_module(caller, victim))
@@ -51,6 +54,12 @@ static int before_call(struct kprobe *kprobe, struct pt_regs *regs)
 	/* Such a call is not staprun's, so the signal would go astray. */
 	if (kill && (!in_task() || (current->flags & PF_KTHREAD)))
 		return 0;
+	if (current->flags & PF_KTHREAD) {
+		thread_calls = current->pid == last_thread && calls ? thread_calls + 1 : 0;
+		last_thread = current->pid;
+		if (thread_calls >= THREAD_CALLS_MAX)
+			return 0;
+	}
 	repeats = caller == last_caller ? repeats + 1 : 0;
 	last_caller = caller;
 	if (repeats >= REPEATS_MAX || ++calls != nth)

@@ -45,14 +45,15 @@ def test_listing(t):
 def test_the_kernels_own_switches_are_reported(t):
     ftrace, kprobes = "/proc/sys/kernel/ftrace_enabled", "/sys/kernel/debug/kprobes/enabled"
     entries = t.module("-e", 'global n probe kernel.function("vfs_read") { n = 1 } probe end { println(n) }')
-    returns = t.module("-e", 'global n probe kernel.function("vfs_read").return { n = 1 } probe end { println(n) }')
+    by_kprobe = t.module("-e", """global n probe kernel.function("vfs_read") { n = addr() != 0 }
+                                  probe end { println(n) }""")
     neither = t.module("-e", "probe oneshot { println(1) }")
     has_ftrace_switch = t.series() < (7, 3)
     result = yield f"""
         exec 2>&1
         for switch in {ftrace * has_ftrace_switch} {kprobes}; do
             echo 0 >$switch
-            for module in {entries} {returns} {neither}; do staprun $module -c 'cat /dev/null'; done
+            for module in {entries} {by_kprobe} {neither}; do staprun $module -c 'cat /dev/null'; done
             echo 1 >$switch
         done
         """ + f"staprun {entries} -c 'cat /dev/null; echo 0 >{ftrace}'; echo 1 >{ftrace}" * has_ftrace_switch

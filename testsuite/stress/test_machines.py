@@ -85,7 +85,7 @@ def test_forty_profilers(t):
 @options(guest=["-q", "-device", "-q", "pci-testdev"], slow=True, in_matrix=True)
 def test_a_device_that_a_process_has_mapped_is_not_read(t):
     module = t.module("-w", "-e", """probe syscall.faccessat {
-        if (execname() != "map_device") next
+        if (execname() != "map_device" || int_arg(3) != 0100) next
         try { println(user_char_error(pointer_arg(2))) } catch { println("refused") } }""")
     device = "$(dirname $(grep -l 0x0005 /sys/bus/pci/devices/*/device))"
     program = t.compile(DATA / "map_device.c")

@@ -80,9 +80,12 @@ bool fd_write_all(int fd, const void *data, size_t size)
 
 bool file_write(const char *path, const void *data, size_t size)
 {
-	int fd CLEANUP(close_fd) = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 
-	return fd >= 0 && fd_write_all(fd, data, size);
+	if (fd >= 0 && !fd_write_all(fd, data, size))
+		close_fd(&fd);
+	/* A network's file system may say only now that it is full. */
+	return fd >= 0 && !close(fd);
 }
 
 bool file_write_text(const char *path, const char *text)

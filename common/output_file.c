@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -66,24 +67,49 @@ static void remove_oldest(struct output_file *file)
 	memmove(file->names, file->names + excess, file->name_count * sizeof(char *));
 }
 
-/* A numbered file is never written over. */
+static bool is_numbered(const struct output_file *file)
+{
+	return file->limit || file->number;
+}
+
+static bool is_regular(int fd)
+{
+	struct stat status;
+
+	return !fstat(fd, &status) && S_ISREG(status.st_mode);
+}
+
+/* A numbered file is never written over, nor one that another session is writing. */
 static void open_next(struct output_file *file)
 {
-	bool is_numbered = file->limit || file->number;
-
 	for (;; file->number++) {
 		free(file->name);
 		file->name = next_name(file);
 		file->fd = open(file->name,
-				O_WRONLY | O_CREAT | O_CLOEXEC | (is_numbered ? O_EXCL : O_TRUNC),
+				O_WRONLY | O_CREAT | O_CLOEXEC | (is_numbered(file) ? O_EXCL : 0),
 				0666);
 		if (file->fd >= 0 || errno != EEXIST)
 			break;
 	}
 	file->written = 0;
+	file->has_begun = false;
 	if (file->fd < 0) {
 		fail(file);
-	} else if (file->kept) {
+	} else if (is_regular(file->fd) && flock(file->fd, LOCK_EX | LOCK_NB) &&
+		   errno == EWOULDBLOCK) {
+		file->error = errno;
+		complain("cannot write %s: another session is writing it", file->name);
+	}
+}
+
+void output_file_begin(struct output_file *file)
+{
+	if (file->has_begun || file->error || !file->name)
+		return;
+	file->has_begun = true;
+	if (is_regular(file->fd) && ftruncate(file->fd, 0))
+		fail(file);
+	if (file->kept) {
 		keep_name(file, file->name);
 		remove_oldest(file);
 	}
@@ -145,6 +171,8 @@ static void write_to_reader(struct output_file *file, const char *data, size_t s
 
 void output_file_write(struct output_file *file, const void *data, size_t size)
 {
+	if (size)
+		output_file_begin(file);
 	if (file->may_stall)
 		write_to_reader(file, data, size);
 	else if (size && !file->error && !fd_write_all(file->fd, data, size))
@@ -171,10 +199,12 @@ void output_file_switch(struct output_file *file)
 {
 	if (!file->pattern || file->error)
 		return;
+	output_file_begin(file);
 	if (close(file->fd))
 		fail(file);
 	file->number++;
 	open_next(file);
+	output_file_begin(file);
 }
 
 void output_file_close(struct output_file *file)
@@ -186,6 +216,8 @@ void output_file_close(struct output_file *file)
 	file->dropped = 0;
 	if (!file->name)
 		return;
+	if (file->fd >= 0 && !file->has_begun && is_numbered(file))
+		unlink(file->name);
 	if (file->fd >= 0 && close(file->fd))
 		fail(file);
 	for (unsigned i = 0; i < file->name_count; i++)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/bundle.h"
+#include "common/draft.h"
 #include "common/file.h"
 #include "common/flags.h"
 #include "common/keys/admin.h"
@@ -103,24 +104,6 @@ static bool distrust(const struct request *request, const char *path)
 	       certificate_remove(&file);
 }
 
-/* A failure leaves the old file whole. */
-static bool replace_file(struct arena *arena, const char *path, const struct strbuf *contents)
-{
-	const char *real = path_resolve(arena, path) ?: path;
-	char *draft = arena_printf(arena, "%s.XXXXXX", real);
-	int fd CLEANUP(close_fd) = mkstemp(draft);
-	struct stat old;
-
-	if (fd >= 0 && !stat(real, &old) && !fchmod(fd, old.st_mode & 0777) &&
-	    fd_write_all(fd, contents->data, contents->length) && !fsync(fd) &&
-	    !rename(draft, real))
-		return true;
-	complain("cannot write %s: %s", path, strerror(errno));
-	if (fd >= 0)
-		unlink(draft);
-	return false;
-}
-
 static bool sign_bundle(const struct request *request, const char *path)
 {
 	struct bundle bundle CLEANUP(bundle_deinit) = {};
@@ -144,7 +127,8 @@ static bool sign(const struct request *request, const char *path)
 	if (!module_file_name(&image))
 		return complain("%s is not a kernel module or a bundle", path);
 	return signature_add(request->arena, &image, request->database) &&
-	       replace_file(request->arena, path, &image);
+	       (file_replace(path, image.data, image.length) ||
+		complain("cannot write %s: %s", path, strerror(errno)));
 }
 
 static bool verify_image(const struct request *request, const struct strbuf *image,

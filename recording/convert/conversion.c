@@ -2,7 +2,13 @@
 #include "recording/convert/conversion.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/draft.h"
+#include "common/file.h"
+#include "recording/layout.h"
 
 struct text_sink {
 	struct tw_sink sink;
@@ -65,33 +71,37 @@ void conversion_rewind(struct conversion *conversion)
 	conversion->rewound = true;
 }
 
-static bool spares_input(const struct conversion *conversion)
+/* Not only its input: a forgotten name after -o makes the first part of a series the output. */
+static bool spares_recordings(const char *path)
 {
-	struct stat output, input;
+	struct recording_start start;
+	int fd CLEANUP(close_fd) = -1;
+	struct stat status;
 
-	if (!conversion->output_path || stat(conversion->output_path, &output))
+	if (!path || stat(path, &status) || !S_ISREG(status.st_mode))
 		return true;
-	vec_for_each(path, &conversion->paths)
-		if (!stat(path, &input) && input.st_dev == output.st_dev &&
-		    input.st_ino == output.st_ino)
-			return complain("the output would overwrite the recording %s", path);
-	return true;
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	return read(fd, &start, sizeof(start)) != sizeof(start) ||
+	       memcmp(start.magic, RECORDING_MAGIC, sizeof(start.magic)) != 0 ||
+	       complain("the output would overwrite the recording %s", path);
 }
 
 static bool write_output(struct conversion *conversion, const struct converter *converter)
 {
 	const char *path = conversion->output_path;
+	struct draft draft CLEANUP(draft_drop) = {};
 	bool fine;
 
 	if (converter->makes_own_output)
 		return path ? converter->write(conversion) :
 			      complain("%s cannot go to the standard output; give -o",
 				       converter->name);
-	conversion->out = path ? fopen(path, "we") : stdout;
+	if (!path || draft_begin(&draft, conversion->arena, path))
+		conversion->out = path ? fopen(draft.name, "we") : stdout;
 	if (!conversion->out)
 		return complain("cannot write %s: %s", path, strerror(errno));
 	fine = converter->write(conversion);
-	if (ferror(conversion->out) | fclose(conversion->out))
+	if ((ferror(conversion->out) | fclose(conversion->out)) || (fine && !draft_keep(&draft)))
 		return complain("cannot write %s: %s", path ?: "the output", strerror(errno));
 	return fine;
 }
@@ -107,7 +117,7 @@ bool conversion_run(struct conversion *conversion, const struct converter *conve
 		conversion->output_path = NULL;
 	fine = recording_open(recording, conversion->arena, &conversion->paths,
 			      conversion->is_one_run) &&
-	       spares_input(conversion) && write_output(conversion, converter);
+	       spares_recordings(conversion->output_path) && write_output(conversion, converter);
 	if (conversion->lost)
 		fprintf(stderr, "WARNING: %" PRIu64 " event(s) were lost while recording\n",
 			conversion->lost);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/draft.h"
 #include "recording/convert/escape.h"
 #include "recording/convert/formats.h"
 #include "recording/convert/rows.h"
@@ -162,13 +163,11 @@ static bool fill(struct database *database, struct rows *rows)
 	return fine && insert_rows(database, rows) && execute(database, "COMMIT");
 }
 
-/* The database takes its name only when it is whole. */
 bool convert_to_sqlite(struct conversion *conversion)
 {
 	struct arena *arena = conversion->arena;
 	const char *path = conversion->output_path;
-	const char *draft =
-		arena_printf(arena, "%s%s.%d.part", *path == '/' ? "" : "./", path, getpid());
+	struct draft draft CLEANUP(draft_drop) = {};
 	ROWS(rows, conversion);
 	struct database database = {
 		arena, .inserts = arena_alloc(arena, rows->types.count * sizeof(sqlite3_stmt *))
@@ -178,17 +177,18 @@ bool convert_to_sqlite(struct conversion *conversion)
 
 	if (!stat(path, &status) && !S_ISREG(status.st_mode))
 		return complain("cannot write %s: a database must be an ordinary file", path);
-	fine = (!sqlite3_open_v2(draft, &database.handle,
-				 SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
-				 NULL) &&
+	if (!draft_begin(&draft, arena, path) || truncate(draft.name, 0))
+		return complain("cannot write %s: %s", path, strerror(errno));
+	/* SQLite gives names such as "file:x" a meaning. */
+	fine = (!sqlite3_open_v2(
+			arena_printf(arena, "%s%s", *draft.name == '/' ? "" : "./", draft.name),
+			&database.handle,
+			SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL) &&
 		fill(&database, rows)) ||
 	       complain("cannot write %s: %s", path, sqlite3_errmsg(database.handle));
 	for (unsigned i = 0; i < rows->types.count; i++)
 		sqlite3_finalize(database.inserts[i]);
 	sqlite3_close(database.handle);
-	if (fine && rename(draft, path))
-		fine = complain("cannot write %s: %s", path, strerror(errno));
-	if (!fine)
-		unlink(draft);
-	return fine;
+	return fine &&
+	       (draft_keep(&draft) || complain("cannot write %s: %s", path, strerror(errno)));
 }

@@ -39,14 +39,18 @@ bool flight_start(struct relay *relay, const struct output_options *options)
 {
 	struct module *module = relay->module;
 
-	if (!options->attach)
-		return (!options->load_only || hand_over(module)) && relay_start(relay) &&
-		       module_request(module, TW_IOC_START, NULL, "cannot start the script");
+	if (!options->attach) {
+		if ((options->load_only && !hand_over(module)) || !relay_start(relay, false) ||
+		    !module_request(module, TW_IOC_START, NULL, "cannot start the script"))
+			return false;
+		relay_note_start(relay);
+		return true;
+	}
 	if (!module_request(module, TW_IOC_ATTACH, NULL, "cannot attach"))
 		return false;
 	/* Only now is it ours to unload. */
 	module->name = module->path;
-	return relay_start(relay);
+	return relay_start(relay, true);
 }
 
 bool flight_detach(struct relay *relay, const struct output_options *options)

@@ -129,9 +129,14 @@ struct recorder *recorder_open(struct module *module, const struct record_format
 		struct track *track = &recorder->tracks[recorder->track_count++];
 
 		output_file_open(&track->file, options, path ?: "stpd", bulk ? suffix : "");
-		start_file(recorder, track);
 	}
 	return recorder;
+}
+
+void recorder_begin(struct recorder *recorder)
+{
+	for (unsigned i = 0; i < recorder->track_count; i++)
+		start_file(recorder, &recorder->tracks[i]);
 }
 
 /* The session's ring goes with the first CPU's. */
@@ -290,7 +295,8 @@ void recorder_close(struct recorder *recorder, const struct tw_status *status)
 		skipped += status->skipped[reason];
 	put_number(&totals, "skipped", (int64_t)skipped);
 	for (unsigned i = 0; i < recorder->track_count; i++) {
-		end_file(&recorder->tracks[i], &totals);
+		if (recorder->tracks[i].file.has_begun)
+			end_file(&recorder->tracks[i], &totals);
 		output_file_close(&recorder->tracks[i].file);
 	}
 	strbuf_deinit(&recorder->header);

@@ -12,6 +12,9 @@ struct recorder *recorder_open(struct module *module, const struct record_format
 			       const struct output_options *options, const struct tw_setup *setup,
 			       bool bulk);
 
+/* Before anything is taken. If it is closed without this, old files stay as they were. */
+void recorder_begin(struct recorder *recorder);
+
 /* Takes all that @stream holds. */
 void recorder_take(struct recorder *recorder, unsigned ring, struct stream *stream);
 void recorder_add_loss(struct recorder *recorder, unsigned ring, uint64_t time, uint64_t count);

@@ -129,6 +129,8 @@ static void copy_rings(struct relay *relay)
 			continue;
 		if (__atomic_load_n(&ring->header->message_at, __ATOMIC_RELAXED) > position(ring))
 			pass_on_messages(relay, ring);
+		if (!relay->has_begun)
+			continue;
 		recorder_take(relay->recorder, ring->number, &ring->stream);
 		relay->damaged |= ring->stream.damaged;
 		release(ring);
@@ -141,13 +143,22 @@ static int output_error(const struct relay *relay)
 	return relay->recorder ? recorder_error(relay->recorder) : relay->text.error;
 }
 
-/* Output is left for the next staprun, unless a begin probe would then wait for room for ever. */
-static bool leaves_output(const struct relay *relay)
+/* Whether the begin probes' output can stay in its ring, and none of them will wait for room. */
+static bool begin_output_can_wait(const struct relay *relay)
 {
 	const struct tw_ring_header *session = relay->rings[relay->ring_count - 1].header;
 
-	return atomic_load(&relay->holding) && !session->tail &&
+	return !session->tail &&
 	       __atomic_load_n(&session->head, __ATOMIC_RELAXED) < relay->ring_size / 2;
+}
+
+static void begin_output(struct relay *relay)
+{
+	relay->has_begun = true;
+	if (relay->recorder)
+		recorder_begin(relay->recorder);
+	else
+		output_file_begin(&relay->text);
 }
 
 static bool has_ring(const struct relay *relay, unsigned number)
@@ -205,7 +216,12 @@ static void pass_on(struct relay *relay, uint64_t now)
 	bool switching = atomic_exchange(&relay->switching, false);
 
 	follow_cpus(relay);
-	if (leaves_output(relay))
+	if (!relay->has_begun &&
+	    (atomic_load(&relay->has_started) || !begin_output_can_wait(relay)))
+		begin_output(relay);
+	if (atomic_load(&relay->holding) && begin_output_can_wait(relay))
+		return;
+	if (relay->recorder && !relay->has_begun && !atomic_load(&relay->finishing))
 		return;
 	if (relay->recorder)
 		copy_rings(relay);
@@ -281,10 +297,12 @@ static uint64_t resume(struct relay *relay, struct ring *ring)
 	return overwritten;
 }
 
-bool relay_start(struct relay *relay)
+bool relay_start(struct relay *relay, bool is_running)
 {
 	uint64_t overwritten = 0;
 
+	if (is_running)
+		begin_output(relay);
 	follow_cpus(relay);
 	for (unsigned i = 0; i < relay->ring_count; i++)
 		overwritten += resume(relay, &relay->rings[i]);
@@ -296,6 +314,12 @@ bool relay_start(struct relay *relay)
 	errno = pthread_create(&relay->thread, NULL, run_relay, relay);
 	relay->running = !errno;
 	return relay->running || complain("cannot start a thread: %s", strerror(errno));
+}
+
+void relay_note_start(struct relay *relay)
+{
+	atomic_store(&relay->has_started, true);
+	ioctl(relay->module->control, TW_IOC_WAKE);
 }
 
 void relay_switch_file(struct relay *relay)
@@ -312,7 +336,7 @@ static void finish_recording(struct relay *relay)
 	ioctl(relay->module->control, TW_IOC_WAIT, &now);
 	ioctl(relay->module->control, TW_IOC_STATUS, &status);
 	for (struct ring *ring = relay->rings; ring < relay->rings + relay->ring_count; ring++)
-		if (ring->header->lost_at_end)
+		if (ring->header->lost_at_end && relay->has_begun)
 			recorder_add_loss(relay->recorder, ring->number, now,
 					  ring->header->lost_at_end);
 	recorder_close(relay->recorder, &status);

@@ -23,16 +23,20 @@ struct relay {
 	size_t ring_size, mapped_size;
 	int trouble; /* an eventfd that is set when output can no longer be written */
 	uint64_t idle_wait; /* nanoseconds */
-	atomic_bool finishing, switching;
+	atomic_bool has_started, finishing, switching;
 	atomic_bool holding; /* the output is for a later staprun */
 	bool running, damaged, lacks_ring;
+	bool has_begun; /* to replace what the output files held */
 	pthread_t thread;
 };
 
 /* relay_finish() is needed even if this fails. */
 bool relay_open(struct relay *relay, struct module *module, const struct tw_setup *setup,
 		const struct output_options *options, bool hide_warnings);
-bool relay_start(struct relay *relay);
+bool relay_start(struct relay *relay, bool is_running);
+
+/* The script has started. One that fails to leaves the output files as they were. */
+void relay_note_start(struct relay *relay);
 
 /* Has the output go on in the next numbered file. */
 void relay_switch_file(struct relay *relay);

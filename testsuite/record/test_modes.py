@@ -58,6 +58,34 @@ def test_a_new_run_goes_on_with_the_series(t):
     assert {file.name: file.read_text() for file in t.folder.glob("log-*")} == {
         **before, f"log-{year}.11": "1\n", f"log-{year}.12": "2\n"}
     expect(t.run("stap-convert", "events.1", "events.0"), "1\n2\n")
+    expect(t.run("stap-convert", "-o", "events.0", "events.1"), "", 1, "would overwrite the recording events.0")
+
+
+@options(x86_only=True)
+def test_a_script_that_fails_to_start_spares_the_files(t):
+    t.module("-e", 'probe pmc.watch("w").events("r1") {} probe begin { println(1) }', name="refused")
+    t.module("-e", "probe begin { println(2) }", name="runs")
+    before = {name: "kept\n" for name in ("log", "events", "series.0", "series.1")}
+    for name, text in before.items():
+        (t.folder / name).write_text(text)
+    result = yield """for where in '-o log' '--record events' '-S 1,2 -o series' '-S 1,2 --record series'; do
+        ! staprun $where refused.ko || exit; done
+        staprun -o busy runs.ko -c 'staprun -o busy runs.ko -c true'; cat busy"""
+    expect(result, "2\n", 0, "cannot write busy: another session is writing it")
+    files = [file for name in ("log", "events", "series*") for file in t.folder.glob(name)]
+    assert {file.name: file.read_text() for file in files} == before
+
+
+@options(slow=True, in_matrix=True)
+def test_a_full_disk_spares_the_old_file(t):
+    t.module("-e", "probe oneshot { for (i = 0; i < 3000; i++) println(i) }", name="counts")
+    expect((yield "staprun --record events counts.ko"))
+    (t.folder / "small").mkdir()
+    result = t.run("unshare", "-m", "sh", "-c", f"""mount -t tmpfs -o size=8k none small && cd small || exit
+        echo old >counts.ko
+        for form in text sqlite; do ! stap-convert --to $form ../events -o counts.ko || exit; done
+        ! stap -r {t.kernel} -p4 -m counts -e 'probe oneshot {{ println(1) }}' && ls -A && cat counts.ko""")
+    expect(result, "counts.ko\nold\n", 0, "No space left")
 
 
 def test_flight_recorder_keeps_the_newest(t):
@@ -116,6 +144,15 @@ def test_a_guest_leaves_its_files_here(t):
            stderr="WARNING: careful")
     assert sorted(file.name for file in t.folder.glob("st*")) == ["stpd_cpu0.0", "stpd_cpu1.0"]
     expect(t.run("stap-merge", "stpd_cpu0.0", "stpd_cpu1.0"), "hi\n")
+
+
+@options(kernels=["6.12"], slow=True, in_matrix=True)
+def test_a_guest_goes_on_with_the_series(t):
+    for name in "log.0", "log.1", "other.0":
+        (t.folder / name).write_text("old\n")
+    expect(t.stap("--vm", "-S", "1,2", "-o", "log", "-e", 'probe oneshot { println("new") }'), "")
+    assert {file.name: file.read_text() for file in t.folder.glob("*.[0-9]")} == {
+        "log.1": "old\n", "log.2": "new\n", "other.0": "old\n"}
 
 
 def test_options_that_conflict(t):

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/child.h"
+#include "common/draft.h"
 #include "common/file.h"
 #include "driver/compilation.h"
 
@@ -63,7 +64,7 @@ static void load(struct console *console, const char *path)
 
 static void save(struct console *console, const char *path)
 {
-	if (!file_write_text(path, script_of(console)))
+	if (!file_replace(path, script_of(console), strlen(script_of(console))))
 		complain("cannot write %s: %s", path, strerror(errno));
 }
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/series.h"
 
 bool output_modes_check(struct options *options)
 {
@@ -54,6 +55,48 @@ static const char *folder_of(struct arena *arena, const char *pattern)
 	return path_resolve(arena, folder);
 }
 
+/* The guest has empty files in place of the parts that are here, so that it goes on with their series. */
+static bool stand_in_for_parts(struct guest_output *output, const struct guest *guest,
+			       const char *pattern)
+{
+	struct arena *arena = guest->arena;
+
+	/* A script can ask for a series for each CPU by itself. */
+	for (int cpu = -1; cpu < guest->cpus; cpu++) {
+		const char *suffix =
+			cpu < 0 ? "" :
+				  arena_printf(arena, "%s%d", output->is_unnamed ? "" : "_", cpu);
+		struct series_parts parts = series_find(arena, pattern, suffix);
+
+		vec_for_each(part, &parts) {
+			const char *name = path_base(part.name);
+
+			name = output->is_unnamed ? replace_all(arena, name, "_cpu", "_") : name;
+			if (!file_write_text(path_join(arena, guest->share, name), ""))
+				return complain("cannot write in %s: %s", guest->share,
+						strerror(errno));
+			vec_push(arena, &output->old_parts, name);
+		}
+	}
+	return true;
+}
+
+static const char *outside_path(const struct guest_output *output, struct arena *arena,
+				const char *name)
+{
+	return path_join(arena, output->folder,
+			 output->is_unnamed ? replace_all(arena, name, "_", "_cpu") : name);
+}
+
+/* Those that the guest has removed were the oldest of its series. */
+static void settle_old_parts(const struct guest_output *output, const struct guest *guest)
+{
+	vec_for_each(name, &output->old_parts)
+		if (unlink(path_join(guest->arena, guest->share, name)) && errno == ENOENT &&
+		    is_directory(guest->share))
+			unlink(outside_path(output, guest->arena, name));
+}
+
 bool guest_output_open(struct guest_output *output, const struct output_options *wanted,
 		       struct guest *guest)
 {
@@ -64,6 +107,7 @@ bool guest_output_open(struct guest_output *output, const struct output_options 
 	*output = (struct guest_output){};
 	if (!wanted->record_path && !wanted->rotation && !wanted->bulk) {
 		output_file_open(&output->text, wanted, wanted->path, "");
+		output_file_begin(&output->text);
 		guest->output = output->text.fd;
 		return !output->text.error;
 	}
@@ -82,22 +126,22 @@ bool guest_output_open(struct guest_output *output, const struct output_options 
 	*(wanted->record_path ? &output->inside.record_path : &output->inside.path) =
 		path_join(arena, replace_all(arena, guest->share, "%", "%%"),
 			  wanted->record_path || wanted->path ? path_base(pattern) : "stpd");
-	return true;
+	return !wanted->rotation || stand_in_for_parts(output, guest, pattern);
 }
 
 bool guest_output_collect(struct guest_output *output, const struct guest *guest)
 {
-	bool unnamed = output->is_unnamed;
 	struct arena *arena = guest->arena;
 	struct dirent **entries;
-	int count = guest->share ? scandir(guest->share, &entries, NULL, NULL) : -1;
 	bool fine = true;
+	int count;
 
+	settle_old_parts(output, guest);
+	count = guest->share ? scandir(guest->share, &entries, NULL, NULL) : -1;
 	output_file_close(&output->text);
 	for (int i = 0; i < count; free(entries[i++])) {
 		const char *name = entries[i]->d_name, *from = path_join(arena, guest->share, name);
-		const char *to = path_join(arena, output->folder,
-					   unnamed ? replace_all(arena, name, "_", "_cpu") : name);
+		const char *to = outside_path(output, arena, name);
 
 		if (!is_directory(from) && rename(from, to) &&
 		    (errno != EXDEV || !file_copy(from, to) || unlink(from)))

@@ -16,6 +16,7 @@ struct guest_output {
 	struct output_options inside; /* for the guest's staprun */
 	struct output_file text; /* takes the guest's standard output */
 	const char *folder; /* where the files belong */
+	struct strings old_parts; /* of series, by their names in the guest */
 	bool is_unnamed; /* bulk mode with no -o: stpd_N becomes stpd_cpuN */
 };
 

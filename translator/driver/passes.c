@@ -5,6 +5,7 @@
 
 #include "build/build.h"
 #include "build/identity.h"
+#include "common/draft.h"
 #include "common/file.h"
 #include "common/install.h"
 #include "common/signals.h"
@@ -209,7 +210,7 @@ static bool save_module(struct compilation *compilation, struct strbuf *module, 
 		return fd_write_all(options->deploy.module_sink, module->data, module->length);
 	compilation->module_path = path_join(compilation->arena, compilation->directory, path);
 	if (!file_write(compilation->module_path, module->data, module->length) ||
-	    (options->module_name && !file_write(path, module->data, module->length)))
+	    (options->module_name && !file_replace(path, module->data, module->length)))
 		return complain("cannot write %s: %s", path, strerror(errno));
 	if (options->build_directory && !leave_products(compilation, identity.name, module))
 		return complain("cannot write in %s: %s", options->build_directory,

@@ -1,13 +1,13 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -iquote $(srcdir) -iquote $(srcdir)/translator \
+AM_CPPFLAGS = -D_GNU_SOURCE -iquote $(srcdir) -iquote $(srcdir)/translator -I . \
 	-DBINDIR='"$(bindir)"' -DPKGDATADIR='"$(pkgdatadir)"' \
 	$(COMMON_CFLAGS) $(SQLITE_CFLAGS) $(ARCHIVE_CFLAGS) $(DW_CFLAGS) \
-	$(NSS_CFLAGS) $(HTTPD_CFLAGS)
+	$(NSS_CFLAGS) $(HTTPD_CFLAGS) $(PPROF_CFLAGS)
 # Structures are initialised as in the kernel: what is left out is zero.
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wno-missing-field-initializers $(WERROR)
 ARFLAGS = cr
 AM_LDFLAGS = -Wl,--as-needed
 LDADD = libtranslator.a libstaprun.a librecording.a libcommon.a $(COMMON_LIBS) $(SQLITE_LIBS) $(ARCHIVE_LIBS) $(DW_LIBS) $(NSS_LIBS) \
-	$(PFM_LIBS) -ldl -l:libstdc++.so.6
+	$(PFM_LIBS) $(PPROF_LIBS) -liberty -ldl -l:libstdc++.so.6
 
 noinst_LIBRARIES = libcommon.a librecording.a libtranslator.a libstaprun.a
 
@@ -16,12 +16,19 @@ data_trees = runtime recording/viewer tapsets guest examples
 unitdir = $(prefix)/lib/systemd/system
 dist_unit_DATA = service/tapwright@.service
 kernelhookdir = $(prefix)/lib/kernel/install.d
-EXTRA_DIST = $(data_trees) rpm service/kernel-hook CHANGELOG.md README.md bootstrap debian doc scripts testsuite .clang-format .clang-tidy
+EXTRA_DIST = $(data_trees) $(pprof).proto rpm service/kernel-hook CHANGELOG.md README.md bootstrap debian doc scripts testsuite .clang-format .clang-tidy
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completion/stap completion/staprun
 DISTCLEANFILES = .sources
 
 include sources.am
+
+pprof = recording/convert/pprof
+nodist_librecording_a_SOURCES = recording/convert/pprof.pb-c.c
+CLEANFILES = $(pprof).pb-c.c $(pprof).pb-c.h
+$(pprof).pb-c.c: $(pprof).proto
+	$(AM_V_GEN)$(PROTOC_C) --c_out=. -I"$(srcdir)" "$(srcdir)/$(pprof).proto"
+BUILT_SOURCES = $(pprof).pb-c.c
 
 # Adding or removing a file changes its folder's time, and so the list.
 $(srcdir)/sources.am: $(source_folders)
@@ -38,7 +45,7 @@ check-all: all $(check_PROGRAMS)
 
 check-programs: all
 	bash -c '. "$$0" && install_packages programs' "$(srcdir)/scripts/debian.sh"
-	"$(srcdir)/testsuite/run" --build . user/test_programs
+	"$(srcdir)/testsuite/run" --build . user/test_programs user/test_profiled_programs
 
 check-release: all
 	"$(srcdir)/testsuite/releases/run" .

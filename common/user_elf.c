@@ -62,8 +62,9 @@ static int compare_symbols(const void *left, const void *right)
 
 const struct user_symbols *user_elf_symbols(struct user_elf *file)
 {
-	int count = file->symbols.count ? 0 : dwfl_module_getsymtab(file->module);
+	int count = file->has_read_symbols ? 0 : dwfl_module_getsymtab(file->module);
 
+	file->has_read_symbols = true;
 	for (int i = 1; i < count; i++) {
 		GElf_Word section;
 		GElf_Addr address;
@@ -157,6 +158,17 @@ bool user_elf_offset(const struct user_elf *file, uint64_t address, uint64_t *of
 	if (segment)
 		*offset = address - segment->p_vaddr + segment->p_offset;
 	return segment;
+}
+
+bool user_elf_address(const struct user_elf *file, uint64_t offset, uint64_t *address)
+{
+	vec_for_each(segment, &file->segments) {
+		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
+			*address = offset - segment.p_offset + segment.p_vaddr;
+			return true;
+		}
+	}
+	return false;
 }
 
 bool user_elf_is_code(const struct user_elf *file, uint64_t address)

@@ -27,6 +27,7 @@ struct user_elf {
 	GElf_Addr bias; /* of libdwfl's addresses */
 	struct VEC_OF(GElf_Phdr) segments;
 	struct user_symbols symbols;
+	bool has_read_symbols;
 };
 
 /*
@@ -56,6 +57,7 @@ bool user_elf_thread_symbol(Dwfl_Module *module, const char *name, uint64_t *off
 
 /* False if no byte of the file is loaded there. */
 bool user_elf_offset(const struct user_elf *file, uint64_t address, uint64_t *offset);
+bool user_elf_address(const struct user_elf *file, uint64_t offset, uint64_t *address);
 bool user_elf_is_code(const struct user_elf *file, uint64_t address);
 
 /* What the file has for @address, and in *room how much more of its segment; or NULL. */

@@ -8,6 +8,9 @@
 #include <stdint.h>
 #include <string.h>
 
+/* What some editors put at the start of a UTF-8 file. */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -5,7 +5,6 @@
 
 #include "common/file.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t\f\v"
 
 /* Returns where the word ends; NULL if a quote is still open at the line's end. */

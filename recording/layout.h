@@ -18,8 +18,10 @@ struct recording_start {
 enum chunk_kind {
 	CHUNK_HEADER = 1, /* keys and values, as in a module's metadata */
 	CHUNK_DATA, /* whole units of one ring */
-	CHUNK_SYMBOL, /* "ADDRESS\0NAME\0", for the process in the chunk's source; 0 is the kernel */
+	CHUNK_SYMBOL, /* "ADDRESS\0NAME\0", for the process in the chunk's source; 0 is the kernel.
+			 Where code is inlined, NAME has several, outermost first, between semicolons. */
 	CHUNK_END, /* keys and values */
+	CHUNK_STACK, /* "TOKEN\0TEXT\0", and then the names of all its stack, folded, unless TEXT is that */
 };
 
 struct chunk {

@@ -8,6 +8,7 @@ License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
 ExclusiveArch:  x86_64 aarch64
 
+BuildRequires:  binutils-devel
 BuildRequires:  capstone-devel
 BuildRequires:  elfutils-devel
 BuildRequires:  gcc
@@ -18,9 +19,11 @@ BuildRequires:  libstdc++
 BuildRequires:  make
 BuildRequires:  nss-devel
 BuildRequires:  pkgconf-pkg-config
+BuildRequires:  protobuf-c-devel
 BuildRequires:  python3
 BuildRequires:  sqlite-devel
 BuildRequires:  xxhash-devel
+BuildRequires:  zlib-devel
 
 Requires:       %{name}-runtime = %{version}-%{release}
 Requires:       capstone

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/profile_file.h"
 #include "common/signals.h"
 #include "staprun/daemon.h"
 #include "staprun/input.h"
@@ -170,6 +171,7 @@ bool session_run(const struct run_options *options, struct module *module, struc
 		.namespace_pid = options->namespace_pid,
 		.hide_warnings = options->hide_warnings,
 	};
+	const char *text_path = NULL;
 	struct tw_setup setup;
 	struct input input;
 	bool fine, detaches;
@@ -179,7 +181,12 @@ bool session_run(const struct run_options *options, struct module *module, struc
 		return false;
 	tables.target = (pid_t)setup.target;
 	fine = relay_open(relay, module, &setup, &options->output, options->hide_warnings) &&
-	       table_loader_start(&tables) && flight_start(relay, &options->output);
+	       table_loader_start(&tables);
+	if (relay->text.name && !relay->text.limit)
+		text_path = arena_strdup(module->arena, relay->text.name);
+	if (fine)
+		relay_name_stacks(relay, tables.names);
+	fine = fine && flight_start(relay, &options->output);
 	if (fine) {
 		bool silenced = host_silences_probes(module->arena, &module->metadata);
 
@@ -196,5 +203,7 @@ bool session_run(const struct run_options *options, struct module *module, struc
 			module_request(module, TW_IOC_STOP, NULL, "cannot stop the script");
 	}
 	fine &= relay_finish(relay);
+	fine &= !relay->has_begun ||
+		profile_file_finish(module->arena, &module->metadata, text_path);
 	return report_status(module) && fine && !command->failed;
 }

@@ -71,18 +71,30 @@ void conversion_rewind(struct conversion *conversion)
 	conversion->rewound = true;
 }
 
-/* Not only its input: a forgotten name after -o makes the first part of a series the output. */
-static bool spares_recordings(const char *path)
+enum file_kind { FILE_OTHER, FILE_RECORDING, FILE_NOT_A_RECORDING };
+
+/* A pipe cannot be looked at. */
+static enum file_kind kind_of(const char *path)
 {
 	struct recording_start start;
 	int fd CLEANUP(close_fd) = -1;
 	struct stat status;
+	ssize_t got;
 
 	if (!path || stat(path, &status) || !S_ISREG(status.st_mode))
-		return true;
+		return FILE_OTHER;
 	fd = open(path, O_RDONLY | O_CLOEXEC);
-	return read(fd, &start, sizeof(start)) != sizeof(start) ||
-	       memcmp(start.magic, RECORDING_MAGIC, sizeof(start.magic)) != 0 ||
+	got = read(fd, &start.magic, sizeof(start.magic));
+	if (got < 0)
+		return FILE_OTHER;
+	return got && !memcmp(start.magic, RECORDING_MAGIC, got) ? FILE_RECORDING :
+								   FILE_NOT_A_RECORDING;
+}
+
+/* Not only its input: a forgotten name after -o makes the first part of a series the output. */
+static bool spares_recordings(const char *path)
+{
+	return kind_of(path) != FILE_RECORDING ||
 	       complain("the output would overwrite the recording %s", path);
 }
 
@@ -106,23 +118,34 @@ static bool write_output(struct conversion *conversion, const struct converter *
 	return fine;
 }
 
+bool conversion_open(struct conversion *conversion, bool takes_folded)
+{
+	conversion->is_folded =
+		takes_folded && kind_of(conversion->paths.items[0]) == FILE_NOT_A_RECORDING;
+	return conversion->is_folded || recording_open(&conversion->recording, conversion->arena,
+						       &conversion->paths, conversion->is_one_run);
+}
+
+bool conversion_close(struct conversion *conversion)
+{
+	if (conversion->lost)
+		fprintf(stderr, "WARNING: %" PRIu64 " event(s) were lost while recording\n",
+			conversion->lost);
+	if (conversion->recording.skipped)
+		fprintf(stderr, "WARNING: %" PRIu64 " probe hit(s) were skipped while recording\n",
+			conversion->recording.skipped);
+	return recording_close(&conversion->recording);
+}
+
 bool conversion_run(struct conversion *conversion, const struct converter *converter)
 {
-	struct recording *recording = &conversion->recording;
 	bool fine;
 
 	if (!conversion->paths.count)
 		return complain("give a file to read; --help lists the options");
 	if (conversion->output_path && streq(conversion->output_path, "-"))
 		conversion->output_path = NULL;
-	fine = recording_open(recording, conversion->arena, &conversion->paths,
-			      conversion->is_one_run) &&
+	fine = conversion_open(conversion, converter->is_profile) &&
 	       spares_recordings(conversion->output_path) && write_output(conversion, converter);
-	if (conversion->lost)
-		fprintf(stderr, "WARNING: %" PRIu64 " event(s) were lost while recording\n",
-			conversion->lost);
-	if (recording->skipped)
-		fprintf(stderr, "WARNING: %" PRIu64 " probe hit(s) were skipped while recording\n",
-			recording->skipped);
-	return recording_close(recording) && fine;
+	return conversion_close(conversion) && fine;
 }

@@ -15,6 +15,9 @@ struct conversion {
 	const char *thread; /* whose critical path to follow: an id or a name; or NULL */
 	const char *weight; /* the field that a stack counts for; or NULL for 1 */
 	const char *title;
+	const char *unit; /* of a profile's weights; or NULL */
+	const char *base_path; /* of a profile to compare with; or NULL */
+	bool is_folded; /* the input is text, and there is no recording */
 	bool is_one_run; /* files of several runs are refused */
 	struct recording recording;
 	FILE *out; /* NULL if the writer makes its own output */
@@ -27,10 +30,15 @@ struct converter {
 	bool (*write)(struct conversion *conversion);
 	const char *help;
 	bool makes_own_output;
+	bool is_profile; /* so it reads folded stacks too */
 };
 
 /* Opens the recording and the output, runs the writer, and reports what was lost. */
 bool conversion_run(struct conversion *conversion, const struct converter *converter);
+
+/* The first and last steps of that. The second is needed even if the first fails. */
+bool conversion_open(struct conversion *conversion, bool takes_folded);
+bool conversion_close(struct conversion *conversion);
 
 /* Messages go to the standard error as well, as they did live. Commands are never run. */
 bool conversion_next(struct conversion *conversion, struct event *event);

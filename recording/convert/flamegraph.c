@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* An SVG that is whole without its script, which adds zoom and search. */
+#include <math.h>
+
 #include "recording/convert/escape.h"
 #include "recording/convert/formats.h"
 #include "recording/convert/profile.h"
@@ -19,6 +21,7 @@ struct drawing {
 	struct conversion *conversion;
 	struct profile profile;
 	unsigned height;
+	double greatest_change;
 };
 
 static bool is_drawn(const struct drawing *drawing, const struct call_node *node)
@@ -56,6 +59,44 @@ static void write_label(FILE *out, const char *name, double width)
 	write_markup(out, label.data);
 }
 
+/* In its share of the whole, since the base. */
+static double change_of(const struct drawing *drawing, const struct call_node *node)
+{
+	const struct call_node *root = &drawing->profile.root;
+
+	return (double)node->total / (double)MAX(root->total, 1) -
+	       (double)node->base_total / (double)MAX(root->base_total, 1);
+}
+
+/* Returns the base's weight in stacks that have gone, which have no width to be drawn with. */
+static uint64_t survey_changes(struct drawing *drawing, const struct call_node *node)
+{
+	uint64_t gone = 0;
+
+	if (!node->total)
+		return node->base_total;
+	drawing->greatest_change = MAX(drawing->greatest_change, fabs(change_of(drawing, node)));
+	for (size_t i = 0; i < node->children.room; i++)
+		if (node->children.slots[i].value)
+			gone += survey_changes(drawing, node->children.slots[i].value);
+	return gone;
+}
+
+/* In a comparison, red has grown and blue has shrunk. */
+static unsigned colour_of(const struct drawing *drawing, const struct call_node *node)
+{
+	double change = change_of(drawing, node);
+	unsigned hash = 0, pale;
+
+	if (drawing->conversion->base_path) {
+		pale = 232 - (unsigned)(140 * fabs(change) / MAX(drawing->greatest_change, 0.05));
+		return change > 0 ? 232 << 16 | pale << 8 | pale : pale << 16 | pale << 8 | 232;
+	}
+	for (const char *at = node->name; *at; at++)
+		hash = hash * 31 + (unsigned char)*at;
+	return (230 + hash % 26) << 16 | (120 + hash / 26 % 100) << 8 | (60 + hash / 2600 % 40);
+}
+
 static void draw(const struct drawing *drawing, const struct call_node *node, uint64_t start,
 		 unsigned depth)
 {
@@ -63,11 +104,9 @@ static void draw(const struct drawing *drawing, const struct call_node *node, ui
 	double whole = (double)drawing->profile.root.total, share = (double)node->total / whole;
 	double x = MARGIN + (WIDTH - 2 * MARGIN) * (double)start / whole,
 	       width = (WIDTH - 2 * MARGIN) * share;
-	unsigned y = drawing->height - BOTTOM - (depth + 1) * ROW_HEIGHT, hash = 0;
+	unsigned y = drawing->height - BOTTOM - (depth + 1) * ROW_HEIGHT;
 	FILE *out = drawing->conversion->out;
 
-	for (const char *at = node->name; *at; at++)
-		hash = hash * 31 + (unsigned char)*at;
 	fprintf(out,
 		"<g class=\"frame\" data-start=\"%" PRIu64 "\" data-size=\"%" PRIu64
 		"\" data-depth=\"%u\" data-name=\"",
@@ -77,11 +116,13 @@ static void draw(const struct drawing *drawing, const struct call_node *node, ui
 	write_markup(out, node->name);
 	fprintf(out, " (%" PRIu64 " ", node->total);
 	write_markup(out, drawing->profile.unit);
+	fprintf(out, ", %.2f%%", 100 * share);
+	if (drawing->conversion->base_path)
+		fprintf(out, "; %+.2f points since the base", 100 * change_of(drawing, node));
 	fprintf(out,
-		", %.2f%%)</title><rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" rx=\"2\" fill=\"#%02x%02x%02x\"/>"
+		")</title><rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" rx=\"2\" fill=\"#%06x\"/>"
 		"<text x=\"%.2f\" y=\"%u\">",
-		100 * share, x, y, width, ROW_HEIGHT - 1, 230 + hash % 26, 120 + hash / 26 % 100,
-		60 + hash / 2600 % 40, x + 3, y + 13);
+		x, y, width, ROW_HEIGHT - 1, colour_of(drawing, node), x + 3, y + 13);
 	write_label(out, node->name, width);
 	fputs("</text></g>\n", out);
 	vec_for_each(name, &names) {
@@ -96,13 +137,18 @@ static void draw(const struct drawing *drawing, const struct call_node *node, ui
 bool convert_to_flamegraph(struct conversion *conversion)
 {
 	struct drawing drawing = { conversion };
+	bool is_page = conversion->output_path && ends_with(conversion->output_path, ".html");
 	FILE *out = conversion->out;
+	uint64_t gone;
 
 	if (!profile_build(&drawing.profile, conversion))
 		return false;
 	drawing.height = TOP + depth_of(&drawing, &drawing.profile.root) * ROW_HEIGHT + BOTTOM;
+	gone = conversion->base_path ? survey_changes(&drawing, &drawing.profile.root) : 0;
+	fputs(is_page ? "<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<title>Flame graph</title>\n" :
+			"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n",
+	      out);
 	fprintf(out,
-		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" viewBox=\"0 0 %d %u\">\n"
 		"<style>text { font: 12px monospace; fill: #1c1c1c } .frame, #reset { cursor: pointer }\n"
 		".frame:hover rect { stroke: #000 } .match rect { fill: #c792ea } .outer { opacity: 0.55 }\n"
@@ -122,6 +168,9 @@ bool convert_to_flamegraph(struct conversion *conversion)
 		drawing.height - 10);
 	if (!drawing.profile.root.total)
 		fputs("No stack was recorded. ", out);
+	if (gone)
+		fprintf(out, "%.2f%% of the base was in stacks that have gone. ",
+			100 * (double)gone / (double)drawing.profile.root.base_total);
 	if (conversion->lost)
 		fprintf(out, "%" PRIu64 " events were lost.", conversion->lost);
 	fputs("</text>\n", out);

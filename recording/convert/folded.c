@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A line for each distinct stack: "thread;outer;inner COUNT". */
+/* A line for each distinct stack: "thread;outer;inner COUNT", with the base's count before that if there is one. */
 #include "recording/convert/formats.h"
 #include "recording/convert/profile.h"
 
@@ -9,7 +9,10 @@ static void write_stacks(struct conversion *conversion, const struct call_node *
 	struct strings names = table_keys(conversion->arena, &node->children);
 	size_t length = path->length;
 
-	if (node->self)
+	if (conversion->base_path && (node->self || node->base_self))
+		fprintf(conversion->out, "%.*s %" PRIu64 " %" PRIu64 "\n", (int)length - 1,
+			path->data, node->base_self, node->self);
+	else if (node->self)
 		fprintf(conversion->out, "%.*s %" PRIu64 "\n", (int)length - 1, path->data,
 			node->self);
 	vec_for_each(name, &names) {

@@ -9,6 +9,7 @@ bool convert_to_jsonl(struct conversion *conversion);
 bool convert_to_ctf(struct conversion *conversion);
 bool convert_to_perfetto(struct conversion *conversion);
 bool convert_to_sqlite(struct conversion *conversion);
+bool convert_to_pprof(struct conversion *conversion);
 bool convert_to_folded(struct conversion *conversion);
 bool convert_to_flamegraph(struct conversion *conversion);
 bool convert_to_html(struct conversion *conversion);

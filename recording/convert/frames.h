@@ -6,7 +6,7 @@
 #include "recording/convert/reader.h"
 
 /* A deeper stack loses its innermost frames. */
-#define FRAMES_MAX 1024
+#define FRAMES_MAX 16384
 
 struct frames {
 	struct strbuf names;
@@ -15,11 +15,11 @@ struct frames {
 };
 
 /*
- * @stack has addresses or names, the innermost first, between spaces or on lines of their own; or
+ * The @argument has addresses or names, the innermost first, between spaces or on lines of their own; or
  * else between semicolons, the outermost first.
  */
-void frames_add_stack(struct frames *frames, const struct recording *recording, uint64_t process,
-		      const char *stack);
+void frames_add_stack(struct frames *frames, const struct recording *recording,
+		      const struct event *event, unsigned argument);
 
 /* Replaces the frames with all of an event's stacks, the kernel's innermost. */
 void frames_of_event(struct frames *frames, const struct recording *recording,

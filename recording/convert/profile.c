@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "recording/convert/profile.h"
 
+#include <errno.h>
+#include <stdlib.h>
+
+#include "common/file.h"
 #include "recording/convert/slices.h"
 
 static struct call_node *descend(struct arena *arena, struct call_node *parent, const char *name,
@@ -63,13 +67,12 @@ static int weight_field(const struct record_format *type, const char *name)
 	return -1;
 }
 
-bool profile_build(struct profile *profile, struct conversion *conversion)
+static bool add_recording(struct profile *profile, struct conversion *conversion)
 {
 	bool has_stacks = false, has_weight = false;
 	struct arena *arena = conversion->arena;
 	ROWS(rows, conversion);
 
-	*profile = (struct profile){ { "all" }, conversion->weight ?: "samples" };
 	rows->skips_symbols = true;
 	vec_for_each(type, &rows->types) {
 		has_stacks |= type.has_stack;
@@ -94,4 +97,98 @@ bool profile_build(struct profile *profile, struct conversion *conversion)
 		node->self += weight;
 	}
 	return true;
+}
+
+/* "thread;outer;inner COUNT" */
+static bool add_folded_line(struct profile *profile, struct arena *arena, char *line)
+{
+	char *count = strrchr(line, ' ');
+	struct call_node *node = &profile->root;
+	int64_t weight;
+
+	if (!count || count == line || !count[1] || count[1 + strspn(count + 1, "0123456789")])
+		return false;
+	*count++ = '\0';
+	if (!parse_number(count + MIN(strspn(count, "0"), strlen(count) - 1), &weight) ||
+	    weight < 0)
+		return false;
+	node->total += weight;
+	for (const char *name; (name = strsep(&line, ";"));)
+		node = descend(arena, node, name, weight);
+	node->self += weight;
+	return true;
+}
+
+static bool add_folded_file(struct profile *profile, struct arena *arena, const char *path)
+{
+	FILE *file = fopen(path, "re");
+	bool fine = file;
+	char *line = NULL;
+	size_t room = 0;
+
+	for (unsigned long number = 1; fine && getline(&line, &room, file) >= 0; number++) {
+		char *text = line + (number == 1 && starts_with(line, BYTE_ORDER_MARK) ?
+					     strlen(BYTE_ORDER_MARK) :
+					     0);
+		size_t length = strlen(text);
+
+		while (length && strchr(" \t\r\n", text[length - 1]))
+			text[--length] = '\0';
+		fine = !length || add_folded_line(profile, arena, text) ||
+		       complain(
+			       "%s is not a Tapwright recording, nor folded stacks: line %lu does not end in a count",
+			       path, number);
+	}
+	if (!file || ferror(file))
+		fine = complain("cannot read %s: %s", path, strerror(errno));
+	if (file)
+		fclose(file);
+	free(line);
+	return fine;
+}
+
+static bool add_input(struct profile *profile, struct conversion *conversion)
+{
+	*profile = (struct profile){ .root.name = "all",
+				     .unit = conversion->unit		?:
+						     conversion->weight ?:
+									  "samples" };
+	if (!conversion->is_folded)
+		return add_recording(profile, conversion);
+	if (conversion->weight)
+		return complain("--weight is for recordings");
+	vec_for_each(path, &conversion->paths)
+		if (!add_folded_file(profile, conversion->arena, path))
+			return false;
+	return true;
+}
+
+/* What only the base has is added with no weight of its own. */
+static void join_base(struct arena *arena, struct call_node *node, const struct call_node *base)
+{
+	node->base_self = base->self;
+	node->base_total = base->total;
+	for (size_t i = 0; i < base->children.room; i++) {
+		const struct call_node *child = base->children.slots[i].value;
+
+		if (child)
+			join_base(arena, descend(arena, node, child->name, 0), child);
+	}
+}
+
+bool profile_build(struct profile *profile, struct conversion *conversion)
+{
+	struct conversion earlier = { .arena = conversion->arena, .weight = conversion->weight };
+	struct profile base;
+	bool fine;
+
+	if (!add_input(profile, conversion))
+		return false;
+	if (!conversion->base_path)
+		return true;
+	vec_push(conversion->arena, &earlier.paths, conversion->base_path);
+	fine = conversion_open(&earlier, true) && add_input(&base, &earlier);
+	if (fine)
+		join_base(conversion->arena, &profile->root, &base.root);
+	return conversion_close(&earlier) && fine;
 }

@@ -8,6 +8,7 @@
 struct call_node {
 	const char *name;
 	uint64_t self, total;
+	uint64_t base_self, base_total; /* in the profile that this one is compared with */
 	struct table children;
 };
 
@@ -16,7 +17,7 @@ struct profile {
 	const char *unit;
 };
 
-/* From stack fields; or, if there are none, from the time in slices. Complains if there is neither. */
+/* From folded text or stack fields; or, if there are none, from the time in slices. Complains if there is neither. */
 bool profile_build(struct profile *profile, struct conversion *conversion);
 
 #endif

@@ -12,6 +12,7 @@
 #include "common/file.h"
 #include "recording/layout.h"
 #include "recording/stack_symbols.h"
+#include "recording/stack_tokens.h"
 
 #define WINDOW_SIZE (64U << 10)
 #define RECORD_SIZE_MAX (256U << 20)
@@ -31,6 +32,7 @@ struct recording_run {
 	int64_t clock_offset; /* it tells runs apart */
 	uint64_t skipped;
 	struct table symbols;
+	struct table stacks; /* from a token to what follows it in its chunk */
 };
 
 /* From one header to the next: a file has several if cat joined them. */
@@ -75,7 +77,7 @@ static bool read_chunk(const struct recording_part *part, uint64_t offset, struc
 	return chunk->kind;
 }
 
-/* The text has two NULs after it. NULL if it is not all there. */
+/* The text has three NULs after it. NULL if it is not all there. */
 static char *read_text(struct arena *arena, const struct recording_part *part, uint64_t offset,
 		       const struct chunk *chunk)
 {
@@ -83,7 +85,7 @@ static char *read_text(struct arena *arena, const struct recording_part *part, u
 
 	if (offset + sizeof(*chunk) + chunk->size > part->end)
 		return NULL;
-	text = arena_alloc(arena, (size_t)chunk->size + 2);
+	text = arena_alloc(arena, (size_t)chunk->size + 3);
 	return read_at(part->file, text, chunk->size, offset + sizeof(*chunk)) ? text : NULL;
 }
 
@@ -266,6 +268,10 @@ static void survey(struct recording *recording, struct recording_part *part)
 			stack_symbol_key(key, chunk.source, strtoull(text, NULL, 16));
 			table_put(recording->arena, &part->run->symbols,
 				  arena_strdup(recording->arena, key), text + strlen(text) + 1);
+		} else if (chunk.kind == CHUNK_STACK &&
+			   (text = read_text(recording->arena, part, offset, &chunk))) {
+			table_put(recording->arena, &part->run->stacks, text,
+				  text + strlen(text) + 1);
 		} else if (chunk.kind == CHUNK_END &&
 			   (text = read_text(recording->arena, part, offset, &chunk))) {
 			part->complete = true;
@@ -467,6 +473,57 @@ static void advance_oldest(struct recording *recording)
 	sift_down(recording, 0);
 }
 
+/* Returns @text itself if it has no token. If it has, *names are those of the token's whole stack. */
+static const char *expand(struct arena *arena, const struct table *stacks, const char *text,
+			  size_t *length, const char **names)
+{
+	const char *end = text + *length, *done = text, *at;
+	STRBUF(expanded);
+	uint64_t token;
+
+	for (at = text; (at = stack_token_find(at, end - at, &token)); at += TW_TOKEN_LENGTH) {
+		const char *stored = table_get(stacks, arena_strndup(arena, at, TW_TOKEN_LENGTH));
+
+		if (!stored)
+			continue;
+		strbuf_add(&expanded, done, at - done);
+		strbuf_puts(&expanded, stored);
+		done = at + TW_TOKEN_LENGTH;
+		*names = stored[strlen(stored) + 1] ? stored + strlen(stored) + 1 : stored;
+	}
+	if (done == text)
+		return text;
+	strbuf_add(&expanded, done, end - done);
+	*length = expanded.length;
+	return strbuf_finish(&expanded, arena);
+}
+
+static void expand_record(struct recording *recording, const struct table *stacks,
+			  struct record *record, struct event *event)
+{
+	struct arena *arena = &recording->event_arena;
+	const char **names, *unused;
+	size_t length = record->size;
+
+	arena_deinit(arena);
+	*arena = (struct arena){};
+	if (record->code >= TW_RECORD_TEXT && record->code <= TW_RECORD_COMMAND) {
+		record->bytes = expand(arena, stacks, record->bytes, &length, &unused);
+		record->size = length;
+	}
+	if (record->code < TW_RECORD_FORMAT)
+		return;
+	event->stack_names = names = arena_alloc(arena, TW_FORMAT_ARGS_MAX * sizeof(*names));
+	for (size_t i = 0; record->format->types[i]; i++) {
+		union tw_value *value = &record->arguments[i];
+
+		if (record->format->types[i] != 's')
+			continue;
+		length = strlen(value->string);
+		value->string = expand(arena, stacks, value->string, &length, &names[i]);
+	}
+}
+
 bool recording_next(struct recording *recording, struct event *event)
 {
 	const struct stream *stream;
@@ -494,6 +551,9 @@ bool recording_next(struct recording *recording, struct event *event)
 				 .cpu = cursor->ring == recording->cpus ? -1 : (int)cursor->ring,
 				 .thread_name = stream_thread_name(stream),
 				 .record = &cursor->window->record };
+	if (cursor->part->run->stacks.count)
+		expand_record(recording, &cursor->part->run->stacks, &cursor->window->record,
+			      event);
 	return true;
 }
 
@@ -523,5 +583,6 @@ bool recording_close(struct recording *recording)
 				part->file->path, part->complete ? "damaged" : "cut short");
 	vec_for_each(file, &recording->files)
 		close_fd(&file.fd);
+	arena_deinit(&recording->event_arena);
 	return !recording->read_failed;
 }

@@ -9,6 +9,7 @@
 /* Runs of one script on one host. Each is one file, or several from -b or -S. */
 struct recording {
 	struct arena *arena;
+	struct arena event_arena; /* for the last event's texts */
 	struct metadata metadata;
 	struct record_formats formats;
 	const struct table *symbols; /* of the last event's run, by stack_symbol_key() */
@@ -29,6 +30,7 @@ struct event {
 	int cpu; /* -1 in a begin, end or error probe */
 	const char *thread_name;
 	const struct record *record;
+	const char *const *stack_names; /* NULL; or for each argument, NULL or its stack, folded */
 };
 
 /* recording_close() is needed even if this fails. */

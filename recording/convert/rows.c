@@ -88,12 +88,12 @@ static void set_text(struct rows *rows, unsigned field, const char *text, size_t
 	rows->values[field].string = strbuf_text(&rows->texts[field]);
 }
 
-static void set_symbols(struct rows *rows, unsigned field, const char *stack)
+static void set_symbols(struct rows *rows, unsigned field, unsigned argument)
 {
 	STRBUF(joined);
 
 	rows->frames.count = 0;
-	frames_add_stack(&rows->frames, &rows->conversion->recording, rows->event.process, stack);
+	frames_add_stack(&rows->frames, &rows->conversion->recording, &rows->event, argument);
 	for (unsigned i = 0; i < rows->frames.count; i++)
 		strbuf_printf(&joined, "%s%s", i ? ";" : "", frames_name(&rows->frames, i));
 	set_text(rows, field, strbuf_text(&joined), joined.length);
@@ -126,7 +126,7 @@ bool rows_next(struct rows *rows)
 		if (field_is_text(field))
 			set_text(rows, field_at, value.string, strlen(value.string));
 		if (field.kind == FIELD_STACK && !rows->skips_symbols)
-			set_symbols(rows, extra++, value.string);
+			set_symbols(rows, extra++, field_at);
 	}
 	return true;
 }

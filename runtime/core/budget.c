@@ -26,6 +26,7 @@
 /* Of the probe that is running in the session's context. */
 static struct {
 	long actions_left, step_limit;
+	long highest_thread;
 	unsigned long started_at;
 	unsigned long overlooked_signals;
 } tw_session_budget;
@@ -84,7 +85,18 @@ void tw_budget_begin_in_session(unsigned long rows)
 	tw_session_budget.actions_left =
 		tw_saturated(size_add(tw_limits.max_session_actions, earned));
 	tw_session_budget.step_limit = tw_session_step_limit(rows);
+	tw_session_budget.highest_thread = 0;
 	tw_session_budget.started_at = jiffies;
+}
+
+void tw_budget_reach_thread(long tid)
+{
+	if (tid <= tw_session_budget.highest_thread || !tw_limits.rows_earn_actions)
+		return;
+	tw_session_budget.highest_thread = tid;
+	tw_session_budget.actions_left =
+		tw_saturated(size_add(tw_session_budget.actions_left, tw_limits.max_actions));
+	tw_session_budget.step_limit = tw_saturated(tw_session_budget.step_limit + tw_step_limit());
 }
 
 /* No two runs of a context agree in both of these, so the gate need not reset anything. */

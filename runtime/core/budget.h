@@ -14,6 +14,9 @@ bool tw_budget_wait(struct tw_cpu *cpu);
 /* Process context, under the session's mutex: before each begin, end or error probe. */
 void tw_budget_begin_in_session(unsigned long rows);
 
+/* In such a probe: it has come to a thread, which earns it as much as a row does the first time. */
+void tw_budget_reach_thread(long tid);
+
 /* The same, before the end probes: the signal that ended the session is not meant for them. */
 void tw_budget_overlook_signals(void);
 

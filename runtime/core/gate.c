@@ -10,6 +10,7 @@
 #include "compat/tasks.h"
 #include "gate_scope.h"
 #include "globals.h"
+#include "state/reserve.h"
 
 bool tw_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args,
 	     void *saved)
@@ -138,6 +139,23 @@ bool tw_gate_run_in_session(const struct tw_probe *probe)
 	tw_gate_finish_run(&tw_session_cpu);
 	tw_unpin();
 	return atomic_long_read(&tw_state.errors) == errors || !atomic_read(&tw_state.failed);
+}
+
+void *tw_gate_take_memory(size_t size)
+{
+	unsigned long flags;
+	void *memory = NULL;
+	struct tw_cpu *cpu;
+	int was_busy;
+
+	local_irq_save(flags);
+	cpu = this_cpu_ptr(tw_cpus);
+	was_busy = tw_gate_occupy(cpu);
+	if (was_busy != TW_CPU_BUSY)
+		memory = tw_reserve_take(cpu, size, TW_SHARED);
+	tw_gate_vacate(cpu, was_busy);
+	local_irq_restore(flags);
+	return memory;
 }
 
 void tw_gate_open_for_early_events(void)

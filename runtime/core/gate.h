@@ -48,6 +48,9 @@ static inline void tw_gate_vacate(struct tw_cpu *cpu, int was)
 	WRITE_ONCE(cpu->busy, was);
 }
 
+/* Any context but a handler's: as tw_reserve_take(), from this CPU's room. */
+void *tw_gate_take_memory(size_t size);
+
 /* Process context. */
 void tw_gate_open_for_early_events(void);
 void tw_gate_open(void);

@@ -61,8 +61,13 @@ void tw_gate_scope_release(void)
 	tw_scope_cgroup = NULL;
 }
 
+bool tw_gate_scope_includes_task(struct task_struct *task)
+{
+	return !tw_scope_cgroup || task_under_cgroup_hierarchy(task, tw_scope_cgroup);
+}
+
 bool tw_gate_scope_includes_current(void)
 {
 	return (!tw_scope_cpus || cpumask_test_cpu(raw_smp_processor_id(), tw_scope_cpus)) &&
-	       (!tw_scope_cgroup || task_under_cgroup_hierarchy(current, tw_scope_cgroup));
+	       tw_gate_scope_includes_task(current);
 }

@@ -5,6 +5,8 @@
 
 #include "shared/abi.h"
 
+struct task_struct;
+
 /* Process context, under the session's mutex, before the gate opens. */
 int tw_gate_scope_set(const struct tw_scope *scope);
 
@@ -13,5 +15,8 @@ void tw_gate_scope_release(void);
 
 /* Any context, with interrupts off and RCU watching. */
 _Bool tw_gate_scope_includes_current(void);
+
+/* Under RCU. Only --cgroup says anything about a task that is not running. */
+_Bool tw_gate_scope_includes_task(struct task_struct *task);
 
 #endif

@@ -198,7 +198,6 @@ static void __exit tw_module_exit(void)
 {
 	proc_remove(tw_control_entry);
 	tw_session_destroy();
-	tw_user_release();
 	tw_owner_release();
 	free_percpu(tw_cpus);
 }

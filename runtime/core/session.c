@@ -266,6 +266,7 @@ void tw_session_destroy(void)
 	tw_session_abandon();
 	irq_work_sync(&tw_state.wake_work);
 	tw_finish_signals();
+	tw_user_release();
 	tw_cpus_release();
 	tw_reserve_stop();
 	tw_map_tables_stop();

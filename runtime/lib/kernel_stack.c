@@ -63,6 +63,7 @@ struct tw_walk {
 	bool is_silent;
 	char *to;
 	enum tw_symbol_style style;
+	struct tw_stack_frame *frames; /* or NULL */
 };
 
 /* A string gets whole pieces only: half an address would name the wrong code. */
@@ -115,6 +116,12 @@ static bool tw_walk_visit(struct tw_kernel_walk *callbacks, ulong address)
 		return true;
 	if (!address || walk->depth >= walk->limit)
 		return false;
+	if (walk->frames)
+		walk->frames[walk->depth] = (struct tw_stack_frame){
+			.address = address,
+			.place = TW_PLACE(TW_FRAME_KERNEL, 0, 0) |
+				 (walk->depth ? TW_PLACE_AFTER_CALL : 0),
+		};
 	walk->last = address;
 	walk->depth++;
 	return (walk->is_silent || tw_add_symbol(walk->c, walk->to, address, walk->style)) &&
@@ -145,6 +152,18 @@ static void tw_walk_task(struct tw_walk *walk, struct task_struct *task)
 {
 	walk->callbacks = tw_walk_callbacks;
 	tw_arch_walk_task(&walk->callbacks, task);
+}
+
+long tw_kernel_frames(struct tw_context *c, struct task_struct *task, struct tw_stack_frame *frames,
+		      long limit)
+{
+	struct tw_walk walk = { .c = c, .limit = limit, .is_silent = true, .frames = frames };
+
+	if (task)
+		tw_walk_task(&walk, task);
+	else
+		tw_walk(&walk);
+	return walk.depth;
 }
 
 long tw_kernel_frame_or_zero(struct tw_context *c, long depth)

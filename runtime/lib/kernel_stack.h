@@ -4,6 +4,9 @@
 #define TW_LIB_KERNEL_STACK_H
 
 #include "script/context.h"
+#include "shared/stack_abi.h"
+
+struct task_struct;
 
 /* Where the probe fired: in a return probe, where the function returns to. 0 if it has no registers. */
 long tw_kernel_pc(struct tw_context *c);
@@ -40,5 +43,9 @@ void tw_kernel_symbols(struct tw_context *c, char *to, const char *addresses,
 
 /* "kernel" or a module's name. Raises an error if the address is in neither. */
 void tw_kernel_module_at(struct tw_context *c, char *to, long address);
+
+/* Returns how many it stored, of the event's stack or of a @task whose stack cannot be freed meanwhile. */
+long tw_kernel_frames(struct tw_context *c, struct task_struct *task, struct tw_stack_frame *frames,
+		      long limit);
 
 #endif

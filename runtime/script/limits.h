@@ -21,7 +21,7 @@ struct tw_limits {
 	_Bool work_is_unlimited;
 	long lock_wait_us;
 	long min_stack;
-	long max_backtrace;
+	long max_backtrace, max_whole_stack;
 	long max_memory_kb; /* 0: half of what is available */
 	long overload_threshold; /* cycles; 0: no guard */
 	long overload_interval;
@@ -70,7 +70,10 @@ extern const struct tw_limits tw_limits;
 #ifndef MINSTACKSPACE
 #define MINSTACKSPACE 1024
 #endif
-#ifndef MAXBACKTRACE
+#ifdef MAXBACKTRACE
+#define TW_MAX_WHOLE_STACK (MAXBACKTRACE)
+#else
+#define TW_MAX_WHOLE_STACK 1024
 #define MAXBACKTRACE 20
 #endif
 #ifndef HIST_WIDTH
@@ -107,6 +110,7 @@ extern const struct tw_limits tw_limits;
 		.lock_wait_us = (long)(MAXTRYLOCK) * (TRYLOCKDELAY),                   \
 		.min_stack = TW_SCRIPT_STACK_MAX + TW_RUNTIME_STACK + (MINSTACKSPACE), \
 		.max_backtrace = (MAXBACKTRACE),                                       \
+		.max_whole_stack = TW_MAX_WHOLE_STACK,                                 \
 		.max_memory_kb = (STP_MAXMEMORY),                                      \
 		.overload_threshold = (STP_OVERLOAD_THRESHOLD),                        \
 		.overload_interval = (STP_OVERLOAD_INTERVAL),                          \

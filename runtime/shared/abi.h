@@ -20,7 +20,8 @@
  *   input    each procfs file to which staprun copies its standard input
  *   pmu_event  each performance event that staprun checks or encodes
  *   kprobes  present if a probe is delivered by kprobes or ftrace
- *   waits_for_tables  present if every probe can wait for user files' tables, so none is preloaded
+ *   user_file  each file that is probed, whose tables are read ahead
+ *   profile  what the numbers count, if the output is folded stacks
  *   needs    each kernel module that must be loaded first
  */
 #define TW_METADATA_SECTION ".tapwright"

@@ -7,7 +7,7 @@
 #define TW_SHARED_USER_ABI_H
 
 #define TW_USER_PATH_SIZE 512
-#define TW_USER_FILES_MAX 4096
+#define TW_USER_FILES_MAX 8192
 #define TW_USER_TABLES_MB 512 /* in all, unless STP_MAXMEMORY is set */
 #define TW_USER_ADDRESS_BITS 17 /* of the number of addresses that can be named later */
 
@@ -25,20 +25,16 @@ struct tw_user_scan {
 	unsigned long long address;
 };
 
-/* The function that the dynamic loader calls when it has mapped libraries. */
-struct tw_user_loader {
-	long long fd;
-	unsigned long long offset;
-};
-
 /* A file whose tables the module lacks. */
 struct tw_user_wanted {
 	long long wait; /* in: until there is one, or TW_IOC_USER_FINISH; else ENOENT at once */
 	long long number;
-	long long fd; /* newly opened; -1 for the 64-bit vDSO */
+	long long fd; /* newly opened; or one of the two below */
 	long long pid; /* of a process that mapped it */
 	char path[TW_USER_PATH_SIZE]; /* as that process knows it */
 };
+
+enum { TW_WANTED_VDSO = -1, TW_WANTED_GENERATED = -2 /* the path is that of its perf map */ };
 
 struct tw_user_load {
 	long long number;
@@ -48,11 +44,11 @@ struct tw_user_load {
 
 #define TW_IOC_USER_STATUS _IOR('t', 0xd0, struct tw_user_status)
 #define TW_IOC_USER_SCAN _IOW('t', 0xd1, struct tw_user_scan)
-#define TW_IOC_USER_LOADER _IOW('t', 0xd2, struct tw_user_loader)
 #define TW_IOC_USER_NEXT _IOWR('t', 0xd3, struct tw_user_wanted)
 #define TW_IOC_USER_LOAD _IOW('t', 0xd4, struct tw_user_load)
 #define TW_IOC_USER_FINISH _IO('t', 0xd5) /* no more tables will come */
 #define TW_IOC_USER_NAMESPACES _IO('t', 0xd6) /* takes the process whose namespaces ns_* use */
+/* Requests from 0xd7 on are in shared/stack_abi.h. 0xd2 is not used again. */
 
 /*
  * Rules, symbols and lines follow in that order, each sorted by its first member, an offset in the

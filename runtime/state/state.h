@@ -64,6 +64,7 @@ struct tw_cpu {
 	char *message; /* the text of an error: a string buffer, at least TW_MESSAGE_SIZE long */
 	size_t advice_at; /* where the advice in the message starts, or 0 */
 	char *scratch; /* TW_FORMAT_MEMORY_MAX bytes, for text on its way to the ring */
+	struct tw_stack_frame *stack_room; /* from the reserve, at its first user stack */
 	struct tw_map_lock map_lock;
 	struct tw_raise_request raise;
 } ____cacheline_aligned;

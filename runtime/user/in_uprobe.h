@@ -5,7 +5,7 @@
 
 #include "core/gate.h"
 
-/* As tw_gate_fire(), once nothing is missing for the thread's stack. */
+/* As tw_gate_fire(), with the thread's memory map locked. */
 bool tw_user_fire(const struct tw_probe *probes, const struct tw_event *event);
 
 /* Whether the frames from @first on are @bias + @callers. */

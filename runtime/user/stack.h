@@ -4,6 +4,7 @@
 #define TW_USER_STACK_H
 
 #include "script/context.h"
+#include "shared/stack_abi.h"
 
 /* Where the thread is in user mode; 0 in a kernel thread. */
 long tw_user_pc(struct tw_context *c);
@@ -13,20 +14,6 @@ long tw_user_frame(struct tw_context *c, long depth);
 
 /* At most @count addresses in hexadecimal, into a string buffer. */
 void tw_user_backtrace(struct tw_context *c, char *to, long count);
-
-enum tw_user_style {
-	TW_STYLE_NAME, /* main */
-	TW_STYLE_DATA, /* main+0x1c/0x40 [/bin/true] */
-	TW_STYLE_MODULE, /* /bin/true */
-	TW_STYLE_BUILD_ID, /* 9f3c...; empty if the file has none */
-	TW_STYLE_FILE, /* true.c */
-	TW_STYLE_LINE, /* 12 */
-	TW_STYLE_FILE_LINE, /* true.c:12 */
-	TW_STYLE_BRIEF, /* main+0x1c */
-	TW_STYLE_SIMPLE, /* main+0x1c [true] */
-	TW_STYLE_FULL, /* 0x401c : main+0x1c/0x40 [/bin/true] */
-	TW_STYLE_FULL_LINE, /* 0x401c : main+0x1c/0x40 at true.c:12 [/bin/true] */
-};
 
 /* Into a string buffer. Returns whether the address is in a file; what is not known is in hex. */
 _Bool tw_user_name(struct tw_context *c, char *to, long address, enum tw_user_style style);
@@ -41,6 +28,18 @@ void tw_user_name_backtrace(struct tw_context *c, char *to, enum tw_user_style s
 
 /* The symbols of @stack, last first, into a string buffer. */
 void tw_user_fold_stack(struct tw_context *c, char *to, const char *stack);
+
+/* A token for all of the current thread's stack, with the kernel's frames if asked; or "" if it has none. */
+void tw_whole_stack(struct tw_context *c, char *to, _Bool with_kernel);
+
+/* These three are for begin and end probes. The same for a thread that is not running. */
+void tw_whole_stack_of(struct tw_context *c, char *to, long tid, _Bool with_kernel);
+
+/* The lowest id above @tid of a thread that --cgroup lets through; or 0. */
+long tw_next_thread(struct tw_context *c, long tid);
+
+/* Waits until the stack of @token is known, and gives the token that all equal stacks have. */
+void tw_settled_stack(struct tw_context *c, char *to, const char *token);
 
 /* A script that defines this as 1 gets line tables. */
 extern int tw_user_wants_lines;

@@ -5,18 +5,49 @@
 #include <sys/wait.h>
 
 #include "common/child.h"
-
 #include "common/strbuf.h"
 
 #define WARNINGS_REMEMBERED 1000
+#define PIECE_SIZE 4096
+#define HELD_MAX (256U << 20)
+
+/* A piece at a time, since stacks make it far longer. Past a late one it waits, so that the rings need not. */
+static void write_held(struct printer *printer, bool wait)
+{
+	struct strbuf *held = &printer->held;
+
+	wait |= held->length - printer->held_at > HELD_MAX;
+	while (printer->held_at < held->length) {
+		const char *text = held->data + printer->held_at;
+		size_t size = held->length - printer->held_at, taken;
+		const char *newline = size > PIECE_SIZE ?
+					      memchr(text + PIECE_SIZE, '\n', size - PIECE_SIZE) :
+					      NULL;
+		STRBUF(expanded);
+
+		size = newline ? (size_t)(newline + 1 - text) : size;
+		taken = stack_names_expand(printer->stacks, text, size, wait, &expanded);
+		output_file_write_lines(printer->file, strbuf_text(&expanded), expanded.length);
+		printer->held_at += taken;
+		if (taken < size)
+			return;
+	}
+	held->length = printer->held_at = 0;
+}
 
 static void write_out(struct printer *printer, const char *end)
 {
 	size_t left = printer->sink.at - end;
 
-	output_file_write_lines(printer->file, printer->buffer, end - printer->buffer);
+	if (printer->stacks)
+		strbuf_add(&printer->held, printer->buffer, end - printer->buffer);
+	else
+		output_file_write_lines(printer->file, printer->buffer, end - printer->buffer);
 	memmove(printer->buffer, end, left);
 	printer->sink.at = printer->buffer + left;
+	/* A full buffer with no newline may end inside a token. */
+	if (printer->stacks && (end < printer->sink.end || end[-1] == '\n'))
+		write_held(printer, false);
 }
 
 /* An unfinished line stays, so that it can start the next file whole. */
@@ -52,7 +83,10 @@ void printer_flush(struct printer *printer)
 
 void printer_finish(struct printer *printer)
 {
+	profile_sums_print(&printer->sums, &printer->sink);
 	write_out(printer, printer->sink.at);
+	write_held(printer, true);
+	strbuf_deinit(&printer->held);
 	reap_commands(printer, 0);
 	if (printer->repeated_warnings)
 		complain("%lu repeated warning(s) were not shown; -v here, or stap -vv, shows them",
@@ -110,10 +144,40 @@ static bool should_warn(struct printer *printer, const struct record *record)
 	return true;
 }
 
+static void pass_on_message(struct printer *printer, const struct record *record)
+{
+	int length = (int)record->size - (record->size && record->bytes[record->size - 1] == '\n');
+
+	if (record->code == TW_RECORD_COMMAND)
+		run_command(printer, record);
+	else if (record->code == TW_RECORD_ERROR ||
+		 (record->code == TW_RECORD_WARNING && should_warn(printer, record)))
+		fprintf(stderr, printer->coloured ? "\033[1;31m%s:\033[0m %.*s\n" : "%s: %.*s\n",
+			record->code == TW_RECORD_ERROR ? "ERROR" : "WARNING", length,
+			record->bytes);
+}
+
+static void take_message(struct printer *printer, const struct record *record)
+{
+	STRBUF(text);
+
+	if (!printer->stacks || record->code > TW_RECORD_COMMAND) {
+		pass_on_message(printer, record);
+		return;
+	}
+	stack_names_expand(printer->stacks, record->bytes, record->size, true, &text);
+	pass_on_message(printer, &(struct record){ .code = record->code,
+						   .bytes = strbuf_text(&text),
+						   .size = text.length });
+}
+
 void printer_take(struct printer *printer, const struct record *record)
 {
-	int length;
-
+	if (printer->is_profile) {
+		if (profile_sums_take(&printer->sums, printer->stacks, record))
+			return;
+		profile_sums_print(&printer->sums, &printer->sink);
+	}
 	if (record->code >= TW_RECORD_FORMAT && record->format->is_plain) {
 		print_plain(&printer->sink, record->format->text, record->arguments);
 		return;
@@ -129,12 +193,5 @@ void printer_take(struct printer *printer, const struct record *record)
 	if (record->code == TW_RECORD_LOST)
 		return;
 	printer_flush(printer);
-	length = (int)record->size - (record->size && record->bytes[record->size - 1] == '\n');
-	if (record->code == TW_RECORD_COMMAND)
-		run_command(printer, record);
-	else if (record->code == TW_RECORD_ERROR ||
-		 (record->code == TW_RECORD_WARNING && should_warn(printer, record)))
-		fprintf(stderr, printer->coloured ? "\033[1;31m%s:\033[0m %.*s\n" : "%s: %.*s\n",
-			record->code == TW_RECORD_ERROR ? "ERROR" : "WARNING", length,
-			record->bytes);
+	take_message(printer, record);
 }

@@ -6,10 +6,16 @@
 #include "common/output_file.h"
 #include "common/table.h"
 #include "recording/stream.h"
+#include "staprun/output/profile_sums.h"
 
 struct printer {
 	struct tw_sink sink;
 	struct output_file *file;
+	struct stack_names *stacks; /* or NULL */
+	struct strbuf held; /* output that waits for a stack, from held_at on */
+	size_t held_at;
+	bool is_profile;
+	struct profile_sums sums;
 	bool hide_warnings;
 	bool coloured;
 	bool repeats_warnings;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Bytes are copied without being decoded, unless the files are a series, each of which must say where
- * its streams start, or an event has a stack, whose symbols must be looked up.
+ * its streams start, or events may have stacks, whose symbols must be looked up.
  */
 #include "staprun/output/recorder.h"
 
@@ -14,6 +14,7 @@
 
 #include "recording/layout.h"
 #include "recording/stack_symbols.h"
+#include "recording/stack_tokens.h"
 
 /* Room that a file of a series keeps for a stream's start, a unit's symbols, and its end. */
 #define FILE_SLACK 16384
@@ -22,7 +23,8 @@ struct track {
 	struct output_file file;
 	uint64_t empty_size;
 	struct arena arena; /* for this file's symbols */
-	struct table symbols;
+	struct table symbols; /* and tokens */
+	struct VEC_OF(uint64_t) late_tokens;
 };
 
 struct recorder {
@@ -31,6 +33,7 @@ struct recorder {
 	unsigned *file_of_ring; /* the number of the file that each ring last wrote to */
 	struct strbuf header;
 	struct stack_symbols *symbols; /* or NULL */
+	struct stack_names *stacks; /* or NULL */
 	bool decodes;
 };
 
@@ -61,17 +64,45 @@ static void start_file(const struct recorder *recorder, struct track *track)
 	track->empty_size = track->file.written;
 }
 
-static void end_file(struct track *track, const struct strbuf *totals)
+/* Returns false if it is late. */
+static bool write_stack(const struct recorder *recorder, struct track *track, uint64_t token,
+			bool wait)
 {
+	enum token_answer answer;
+	STRBUF(stack);
+
+	strbuf_printf(&stack, "%#" PRIx64 "%c", token, 0);
+	answer = stack_names_text(recorder->stacks, token, wait, &stack);
+	if (answer != TOKEN_IS_KNOWN)
+		return answer == TOKEN_IS_NONE;
+	strbuf_add(&stack, "", 1);
+	if (TW_TOKEN_STYLE(token) != TW_STYLE_WHOLE)
+		stack_names_folded(recorder->stacks, token, true, &stack);
+	write_chunk(track, CHUNK_STACK, 0, stack.data, stack.length);
+	return true;
+}
+
+static void write_late_stacks(const struct recorder *recorder, struct track *track, bool wait)
+{
+	while (track->late_tokens.count &&
+	       write_stack(recorder, track, vec_last(&track->late_tokens), wait))
+		track->late_tokens.count--;
+}
+
+static void end_file(const struct recorder *recorder, struct track *track,
+		     const struct strbuf *totals)
+{
+	write_late_stacks(recorder, track, true);
 	write_chunk(track, CHUNK_END, 0, totals->data, totals->length);
 	arena_deinit(&track->arena);
 	track->arena = (struct arena){};
 	track->symbols = (struct table){};
+	track->late_tokens = (typeof(track->late_tokens)){};
 }
 
 static void switch_file(const struct recorder *recorder, struct track *track)
 {
-	end_file(track, &(struct strbuf){});
+	end_file(recorder, track, &(struct strbuf){});
 	output_file_switch(&track->file);
 	start_file(recorder, track);
 }
@@ -94,7 +125,8 @@ static void describe(struct strbuf *header, const struct module *module,
 	clock_gettime(CLOCK_MONOTONIC, &monotonic);
 	uname(&host);
 	vec_for_each(item, &module->metadata)
-		if (!streq(item.key, "probe") && !streq(item.key, "global"))
+		if (!streq(item.key, "probe") && !streq(item.key, "user_file") &&
+		    !streq(item.key, "global"))
 			metadata_put(header, item.key, item.value);
 	metadata_put(header, "host", host.nodename);
 	metadata_put(header, "clock", "monotonic");
@@ -131,6 +163,18 @@ struct recorder *recorder_open(struct module *module, const struct record_format
 		output_file_open(&track->file, options, path ?: "stpd", bulk ? suffix : "");
 	}
 	return recorder;
+}
+
+void recorder_name_stacks(struct recorder *recorder, struct stack_names *names)
+{
+	recorder->stacks = names;
+	recorder->decodes |= !!names;
+}
+
+void recorder_catch_up(struct recorder *recorder)
+{
+	for (unsigned i = 0; i < recorder->track_count; i++)
+		write_late_stacks(recorder, &recorder->tracks[i], false);
 }
 
 void recorder_begin(struct recorder *recorder)
@@ -206,12 +250,53 @@ static void write_symbols(struct recorder *recorder, struct track *track, uint64
 		if (table_get(&track->symbols, stack_symbol_key(key, owner, address)))
 			continue;
 		table_put(&track->arena, &track->symbols, arena_strdup(&track->arena, key), track);
-		name = stack_symbols_find(recorder->symbols, owner, address);
+		name = owner ? stack_names_at(recorder->stacks, address) : NULL;
+		if (!name && address >> 56 != TW_TOKEN_TAG)
+			name = stack_symbols_find(recorder->symbols, owner, address);
 		if (!name)
 			continue;
 		metadata_put(&symbol, strchr(key, ' ') + 1, name);
 		write_chunk(track, CHUNK_SYMBOL, owner, symbol.data, symbol.length);
 	}
+}
+
+static const char *find_token(const struct record *record, unsigned text, const char *from,
+			      uint64_t *token)
+{
+	const char *start =
+		record->code >= TW_RECORD_FORMAT ? record->arguments[text].string : record->bytes;
+	const char *end = start + (record->code >= TW_RECORD_FORMAT ? strlen(start) : record->size);
+
+	from = from ? from + TW_TOKEN_LENGTH : start;
+	return stack_token_find(from, end - from, token);
+}
+
+/* With no @track, it only says whether the record has any. */
+static bool write_tokens(struct recorder *recorder, struct track *track,
+			 const struct record *record)
+{
+	bool has_bytes = record->code >= TW_RECORD_TEXT && record->code <= TW_RECORD_COMMAND,
+	     found = false;
+	const char *types = record->code >= TW_RECORD_FORMAT ? record->format->types :
+			    has_bytes			     ? "s" :
+							       "";
+	uint64_t token;
+
+	for (unsigned i = 0; recorder->stacks && types[i]; i++) {
+		for (const char *at = NULL;
+		     types[i] == 's' && (at = find_token(record, i, at, &token));) {
+			char key[TW_TOKEN_LENGTH + 1] = "";
+
+			found = true;
+			if (!track || table_get(&track->symbols, memcpy(key, at, TW_TOKEN_LENGTH)))
+				continue;
+			table_put(&track->arena, &track->symbols, arena_strdup(&track->arena, key),
+				  track);
+			if (!write_stack(recorder, track, token, false))
+				vec_push(&track->arena, &track->late_tokens, token);
+		}
+	}
+	return found;
 }
 
 /* Reads the unit at @unit again, which leaves the stream where it was. */
@@ -224,6 +309,7 @@ static void write_unit_symbols(struct recorder *recorder, struct track *track,
 	stream->time = unit->time;
 	stream_next_unit(stream);
 	while (stream_next_record(stream, &record)) {
+		write_tokens(recorder, track, &record);
 		if (record.code < TW_RECORD_FORMAT)
 			continue;
 		vec_for_each(field, &record.format->fields)
@@ -252,7 +338,9 @@ void recorder_take(struct recorder *recorder, unsigned ring, struct stream *stre
 		bool has_stack = false;
 
 		while (stream_next_record(stream, &record))
-			has_stack |= record.code >= TW_RECORD_FORMAT && record.format->has_stack;
+			has_stack |=
+				(record.code >= TW_RECORD_FORMAT && record.format->has_stack) ||
+				write_tokens(recorder, NULL, &record);
 		if (track->file.limit &&
 		    track->file.written + (stream->at - from.at) + FILE_SLACK > track->file.limit &&
 		    track->file.written + (unit.at - from.at) > track->empty_size + FILE_SLACK) {
@@ -296,7 +384,7 @@ void recorder_close(struct recorder *recorder, const struct tw_status *status)
 	put_number(&totals, "skipped", (int64_t)skipped);
 	for (unsigned i = 0; i < recorder->track_count; i++) {
 		if (recorder->tracks[i].file.has_begun)
-			end_file(&recorder->tracks[i], &totals);
+			end_file(recorder, &recorder->tracks[i], &totals);
 		output_file_close(&recorder->tracks[i].file);
 	}
 	strbuf_deinit(&recorder->header);

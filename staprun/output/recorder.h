@@ -6,11 +6,18 @@
 #include "common/output_file.h"
 #include "recording/stream.h"
 #include "staprun/load/loader.h"
+#include "staprun/user/stack_names.h"
 
 /* recorder_close() is needed even if recorder_error() is then set. */
 struct recorder *recorder_open(struct module *module, const struct record_formats *formats,
 			       const struct output_options *options, const struct tw_setup *setup,
 			       bool bulk);
+
+/* Before the start. @names may be NULL. */
+void recorder_name_stacks(struct recorder *recorder, struct stack_names *names);
+
+/* Writes the stacks that have become known since their events were taken. */
+void recorder_catch_up(struct recorder *recorder);
 
 /* Before anything is taken. If it is closed without this, old files stay as they were. */
 void recorder_begin(struct recorder *recorder);

@@ -135,6 +135,8 @@ static void copy_rings(struct relay *relay)
 		relay->damaged |= ring->stream.damaged;
 		release(ring);
 	}
+	if (relay->has_begun)
+		recorder_catch_up(relay->recorder);
 	printer_flush(&relay->printer);
 }
 
@@ -216,6 +218,7 @@ static void pass_on(struct relay *relay, uint64_t now)
 	bool switching = atomic_exchange(&relay->switching, false);
 
 	follow_cpus(relay);
+	stack_names_follow(relay->printer.stacks);
 	if (!relay->has_begun &&
 	    (atomic_load(&relay->has_started) || !begin_output_can_wait(relay)))
 		begin_output(relay);
@@ -295,6 +298,14 @@ static uint64_t resume(struct relay *relay, struct ring *ring)
 		recorder_add_loss(relay->recorder, ring->number,
 				  stream_next_unit(&first) ? first.time : 0, overwritten);
 	return overwritten;
+}
+
+void relay_name_stacks(struct relay *relay, struct stack_names *names)
+{
+	relay->printer.stacks = names;
+	relay->printer.is_profile = names && metadata_get(&relay->module->metadata, "profile");
+	if (relay->recorder)
+		recorder_name_stacks(relay->recorder, names);
 }
 
 bool relay_start(struct relay *relay, bool is_running)

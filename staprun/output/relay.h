@@ -33,6 +33,8 @@ struct relay {
 /* relay_finish() is needed even if this fails. */
 bool relay_open(struct relay *relay, struct module *module, const struct tw_setup *setup,
 		const struct output_options *options, bool hide_warnings);
+/* Before the start. @names may be NULL. */
+void relay_name_stacks(struct relay *relay, struct stack_names *names);
 bool relay_start(struct relay *relay, bool is_running);
 
 /* The script has started. One that fails to leaves the output files as they were. */

@@ -2,21 +2,24 @@
 #include "staprun/user/table_loader.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-#include "common/command_line.h"
+#include "common/digest.h"
 #include "common/file.h"
-#include "runtime/shared/user_abi.h"
+#include "runtime/shared/stack_abi.h"
+#include "staprun/user/read_ahead.h"
 #include "staprun/user/tables.h"
 
 /* With no target, the script starts after this long even if files are still to be read. */
-#define PRELOAD_SECONDS 5
+#define HOST_READING_SECONDS 2
+/* A smaller file is read as quickly as the cache is. */
+#define CACHED_SIZE_MIN (512 << 10)
+#define TABLES_VERSION 1
 
 static int open_vdso(void)
 {
@@ -29,42 +32,85 @@ static int open_vdso(void)
 	return fd;
 }
 
-/* Where a process's debug files are, if it has a root folder of its own. */
-static const char *root_of(struct arena *arena, long long pid)
+/* NULL if it is not to be cached. A stripped copy has the same build id, and a debug file can come later. */
+static const char *cache_key(struct table_loader *loader, struct user_elf *file, bool has_dwarf)
 {
-	const char *root = arena_printf(arena, "/proc/%lld/root", pid);
-	struct stat its, ours;
+	const char *id = user_elf_build_id(file), *text;
+	size_t size = 0;
 
-	if (stat(root, &its) || stat("/", &ours) ||
-	    (its.st_dev == ours.st_dev && its.st_ino == ours.st_ino))
-		return "";
-	return root;
+	elf_rawfile(file->elf, &size);
+	if (!*id || size < CACHED_SIZE_MIN)
+		return NULL;
+	if (!loader->cache.arena)
+		cache_open(&loader->cache, &loader->arena);
+	text = arena_printf(file->arena, "%s %zu %d %d %s", PACKAGE_VERSION, size, has_dwarf,
+			    loader->with_lines, file->path);
+	return arena_printf(file->arena, "stack-tables%d-%s-%s", TABLES_VERSION, id,
+			    digest(file->arena, text, strlen(text)));
+}
+
+static void send_tables(struct table_loader *loader, const struct tw_user_wanted *wanted,
+			const void *tables, size_t size)
+{
+	if (ioctl(loader->module->control, TW_IOC_USER_LOAD,
+		  &(struct tw_user_load){
+			  .number = wanted->number, .tables = (uintptr_t)tables, .size = size }) &&
+	    !loader->hide_warnings)
+		fprintf(stderr, "WARNING: there are no stacks or names for %s: %s\n", wanted->path,
+			errno == E2BIG ?
+				"the tables of user files would pass their limit; raise it with -DSTP_MAXMEMORY" :
+				strerror(errno));
+}
+
+/* An open file keeps its file system mounted, so only one with DWARF stays open. */
+static void load_file(struct table_loader *loader, const struct tw_user_wanted *wanted)
+{
+	struct code_source *source = xcalloc(1, sizeof(*source));
+	struct user_elf *file = &source->file;
+	const char *path = arena_strdup(&source->arena, wanted->path), *key = NULL;
+	bool is_elf = !user_elf_open(file, &source->arena,
+				     wanted->fd == TW_WANTED_VDSO ? open_vdso() : (int)wanted->fd,
+				     path, process_root(&source->arena, wanted->pid));
+	bool has_dwarf = is_elf && inlines_are_possible(file);
+	const void *cached = NULL;
+	STRBUF(built);
+	size_t size;
+
+	key = is_elf ? cache_key(loader, file, has_dwarf) : NULL;
+	if (key)
+		cached = cache_get(&loader->cache, key, &size);
+	if (!cached)
+		user_tables_build(is_elf ? file : NULL, path, loader->with_lines, &built);
+	key = key && !cached ? arena_strdup(&loader->arena, key) : NULL;
+	source->inlines.file = file;
+	stack_names_add_source(has_dwarf ? loader->names : NULL, wanted->number, source);
+	send_tables(loader, wanted, cached ?: built.data, cached ? size : built.length);
+	if (key)
+		cache_put(&loader->cache, key, built.data, built.length);
+}
+
+static void load_generated(struct table_loader *loader, const struct tw_user_wanted *wanted)
+{
+	struct code_source *source = xcalloc(1, sizeof(*source));
+
+	source->map = arena_alloc(&source->arena, sizeof(*source->map));
+	perf_map_open(source->map, (pid_t)wanted->pid, wanted->path);
+	perf_map_follow(source->map);
+	stack_names_add_source(loader->names, wanted->number, source);
+	send_tables(loader, wanted, NULL, 0);
 }
 
 /* Returns false if no file is wanted. */
 static bool load_one(struct table_loader *loader, bool wait)
 {
-	struct arena arena CLEANUP(arena_deinit) = {};
-	struct user_elf file CLEANUP(user_elf_close) = {};
-	struct tw_user_wanted wanted = { wait };
-	int control = loader->module->control;
-	const char *problem;
-	STRBUF(built);
+	struct tw_user_wanted wanted = { .wait = wait };
 
-	if (ioctl(control, TW_IOC_USER_NEXT, &wanted))
+	if (ioctl(loader->module->control, TW_IOC_USER_NEXT, &wanted))
 		return false;
-	problem = user_elf_open(&file, &arena, wanted.fd < 0 ? open_vdso() : (int)wanted.fd,
-				wanted.path, root_of(&arena, wanted.pid));
-	user_tables_build(problem ? NULL : &file, wanted.path, loader->with_lines, &built);
-	if (ioctl(control, TW_IOC_USER_LOAD,
-		  &(struct tw_user_load){ .number = wanted.number,
-					  .tables = (uintptr_t)built.data,
-					  .size = built.length }) &&
-	    !loader->hide_warnings)
-		fprintf(stderr, "WARNING: there are no stacks or names for %s: %s\n", wanted.path,
-			errno == E2BIG ?
-				"the tables of user files would pass their limit; raise it with -DSTP_MAXMEMORY" :
-				strerror(errno));
+	if (wanted.fd == TW_WANTED_GENERATED)
+		load_generated(loader, &wanted);
+	else
+		load_file(loader, &wanted);
 	return true;
 }
 
@@ -77,89 +123,19 @@ static void *keep_loading(void *data)
 	return NULL;
 }
 
-static void scan(struct table_loader *loader, int64_t pid, uintptr_t address)
+/* No traced program waits for this: the probes are not attached yet. */
+static void read_ahead(struct table_loader *loader)
 {
-	ioctl(loader->module->control, TW_IOC_USER_SCAN,
-	      &(struct tw_user_scan){ .pid = pid, .address = address });
-}
+	double until;
 
-/* The module knows a file by its mapping, so it is shown one. */
-static void scan_file(struct table_loader *loader, const char *path)
-{
-	int fd CLEANUP(close_fd) = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	void *page = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0);
-
-	if (page == MAP_FAILED)
+	read_ahead_for_target(loader->module, loader->target, loader->command);
+	while (load_one(loader, false))
+		continue;
+	if (loader->target || metadata_get(&loader->module->metadata, "user_file"))
 		return;
-	scan(loader, getpid(), (uintptr_t)page);
-	munmap(page, 1);
-}
-
-static const char *interpreter_of(struct arena *arena, const char *program)
-{
-	struct user_elf file CLEANUP(user_elf_close) = {};
-	int fd = program ? open(program, O_RDONLY | O_CLOEXEC) : -1;
-
-	return fd < 0 || user_elf_open(&file, arena, fd, program, "") ? NULL :
-									user_elf_interpreter(&file);
-}
-
-/* Has the target wait for tables whenever the dynamic linker @name has mapped something. */
-static void watch_linker(struct table_loader *loader, pid_t target, const char *name)
-{
-	struct arena *arena = loader->module->arena;
-	struct user_elf file CLEANUP(user_elf_close) = {};
-	const char *path = name ? arena_printf(arena, "%s%s", root_of(arena, target), name) : NULL;
-	int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	uint64_t offset;
-
-	scan_file(loader, path);
-	if (fd < 0 || user_elf_open(&file, arena, fd, path, ""))
-		return;
-	vec_for_each(symbol, user_elf_symbols(&file))
-		if (streq(symbol.name, "_dl_debug_state") &&
-		    user_elf_offset(&file, symbol.address, &offset))
-			ioctl(loader->module->control, TW_IOC_USER_LOADER,
-			      &(struct tw_user_loader){ .fd = fd, .offset = offset });
-}
-
-/* Until it calls exec, a command is a copy of staprun, whose linker most programs share. */
-static void watch_linkers(struct table_loader *loader, pid_t target, const char *command)
-{
-	struct arena *arena = loader->module->arena;
-	const char *now = interpreter_of(arena, arena_printf(arena, "/proc/%d/exe", target)),
-		   *later = interpreter_of(arena, command);
-
-	watch_linker(loader, target, now);
-	if (later && !streq(later, now ?: ""))
-		watch_linker(loader, target, later);
-}
-
-static void preload(struct table_loader *loader)
-{
-	struct arena *arena = loader->module->arena;
-	const char *name = command_program(arena, loader->command);
-	const char *command = name ? find_program(arena, name) : NULL;
-	double until = monotonic_seconds() + PRELOAD_SECONDS;
-	pid_t target = loader->target;
-	struct strings everyone = {};
-	int64_t pid;
-
-	scan(loader, getpid(), getauxval(AT_SYSINFO_EHDR));
-	/* The C library, where the command waits. */
-	scan(loader, getpid(), (uintptr_t)execvp);
-	if (target)
-		watch_linkers(loader, target, command);
-	else
-		everyone = list_directory(arena, "/proc");
-	if (name)
-		scan_file(loader, command);
-	else if (target)
-		scan(loader, target, 0);
-	vec_for_each(entry, &everyone)
-		if (parse_number(entry, &pid) && pid != getpid())
-			scan(loader, pid, 0);
-	while ((target || monotonic_seconds() < until) && load_one(loader, false))
+	read_ahead_for_host(loader->module);
+	until = monotonic_seconds() + HOST_READING_SECONDS;
+	while (monotonic_seconds() < until && load_one(loader, false))
 		continue;
 }
 
@@ -176,8 +152,8 @@ bool table_loader_start(struct table_loader *loader)
 		return errno == ENOTTY ||
 		       complain("cannot prepare for user stacks: %s", strerror(errno));
 	loader->with_lines = status.wants_lines;
-	if (!metadata_get(&module->metadata, "waits_for_tables"))
-		preload(loader);
+	loader->names = stack_names_open(module->control);
+	read_ahead(loader);
 	errno = pthread_create(&loader->thread, NULL, keep_loading, loader);
 	loader->running = !errno;
 	return loader->running || complain("cannot start a thread: %s", strerror(errno));
@@ -191,17 +167,30 @@ static void report(unsigned long long count, const char *what)
 
 void table_loader_finish(struct table_loader *loader)
 {
+	struct tw_stack_status stacks = {};
 	struct tw_user_status status = {};
 
 	if (!loader->running)
 		return;
+	ioctl(loader->module->control, TW_IOC_STACK_STATUS, &stacks);
 	ioctl(loader->module->control, TW_IOC_USER_STATUS, &status);
 	atomic_store(&loader->finishing, true);
 	ioctl(loader->module->control, TW_IOC_USER_FINISH, 0);
 	pthread_join(loader->thread, NULL);
 	loader->running = false;
+	stack_names_close(loader->names);
+	cache_close(&loader->cache);
+	arena_deinit(&loader->arena);
 	if (loader->hide_warnings)
 		return;
+	report(stacks.late_stacks,
+	       "user stack(s) or name(s) were incomplete inside their handlers, as a file had yet to be read; they are whole where they were printed");
+	if (stacks.cut_stacks)
+		fprintf(stderr,
+			"WARNING: %llu stack(s) were cut at %llu frames; raise that with -DMAXBACKTRACE\n",
+			stacks.cut_stacks, stacks.depth_limit);
+	report(stacks.unstored_stacks,
+	       "stack(s) were cut or left out for lack of memory to store them");
 	report(status.early_stacks,
 	       "user stack(s) were cut short at a file that had not been read yet");
 	report(status.locked_stacks,

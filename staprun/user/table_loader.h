@@ -6,7 +6,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "common/cache.h"
 #include "staprun/load/loader.h"
+#include "staprun/user/stack_names.h"
 
 struct table_loader {
 	struct module *module;
@@ -15,6 +17,9 @@ struct table_loader {
 	int64_t namespace_pid;
 	bool hide_warnings;
 
+	struct stack_names *names; /* NULL if the module stores no stacks */
+	struct arena arena;
+	struct cache cache;
 	bool with_lines, running;
 	atomic_bool finishing;
 	pthread_t thread;

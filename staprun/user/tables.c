@@ -54,6 +54,37 @@ static unsigned add_symbols(struct user_elf *file, struct strbuf *out, struct st
 	return count;
 }
 
+static int compare_starts(const void *left, const void *right)
+{
+	const struct tw_user_symbol *a = left, *b = right;
+
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+/* Those that the file's own symbols lack. The @count that it has are at the end of @out. Returns how many in all. */
+static unsigned add_go_symbols(struct user_elf *file, const struct go_table *go, unsigned count,
+			       struct strbuf *out, struct strbuf *names)
+{
+	struct go_function function;
+
+	for (uint64_t i = 0; i < go->count; i++) {
+		struct tw_user_symbol entry;
+
+		if (!go_table_function(go, i, &function) ||
+		    user_elf_function_at(file, function.start) ||
+		    !short_offset(file, function.start, &entry.start))
+			continue;
+		entry.size = function.end - function.start;
+		entry.name = add_name(names, function.name);
+		strbuf_add(out, &entry, sizeof(entry));
+		count++;
+	}
+	if (go->count)
+		qsort(out->data + out->length - count * sizeof(struct tw_user_symbol), count,
+		      sizeof(struct tw_user_symbol), compare_starts);
+	return count;
+}
+
 struct line_rows VEC_OF(struct tw_user_line);
 
 /* Where one sequence ends and another starts, the start comes last, and so is the one found. */
@@ -127,8 +158,12 @@ void user_tables_build(struct user_elf *file, const char *path, bool with_lines,
 	add_name(&names, file ? user_elf_build_id(file) : "");
 	strbuf_add(out, &header, sizeof(header));
 	if (file) {
-		header.rule_count = unwind_rules_add(file, out);
-		header.symbol_count = add_symbols(file, out, &names);
+		struct go_table go;
+
+		go_table_open(&go, file);
+		header.rule_count = unwind_rules_add(file, &go, out);
+		header.symbol_count =
+			add_go_symbols(file, &go, add_symbols(file, out, &names), out, &names);
 		header.line_count = with_lines ? add_lines(file, out, &names) : 0;
 	}
 	header.names_size = names.length;

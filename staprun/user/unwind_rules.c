@@ -164,7 +164,37 @@ static struct tw_user_rule rule_at(const struct frame_source sources[2], uint64_
 	return (struct tw_user_rule){};
 }
 
-static void find_sources(struct user_elf *file, struct frame_source sources[2])
+/* Moves *address as rule_at() does. */
+static struct tw_user_rule go_rule_at(const struct go_table *table,
+				      const struct go_function *function, unsigned machine,
+				      uint64_t *address)
+{
+	int size = (int)go_table_frame_size(table, function, address), word = (int)table->word_size;
+	bool is_arm64 = machine == EM_AARCH64;
+	struct tw_user_rule rule = { .base = is_arm64 ? TW_ARM64_DWARF(sp) : TW_X86_64_DWARF(rsp),
+				     .offset = size + (is_arm64 ? 0 : word),
+				     .flags = TW_RULE_KNOWN };
+
+	if (function->is_outermost || (function->changes_stack && word == 4)) {
+		rule.flags |= TW_RULE_OUTERMOST;
+	} else if (function->changes_stack) {
+		/* The frame pointer leads back to the goroutine's stack, which may be anywhere. */
+		rule = (struct tw_user_rule){
+			.base = is_arm64 ? TW_ARM64_DWARF(x29) : TW_X86_64_DWARF(rbp),
+			.offset = is_arm64 ? 8 : 16,
+			.saved = { [TW_SAVED_RETURN] = -8, [TW_SAVED_FRAME] = -16 },
+			.flags = TW_RULE_KNOWN | (is_arm64 ? TW_RULE_OUTERMOST : TW_RULE_SIGNAL),
+		};
+	} else if (is_arm64) {
+		rule.flags |= size ? TW_RULE_FROM_BASE << TW_SAVED_RETURN : 0;
+	} else {
+		rule.saved[TW_SAVED_RETURN] = (short)-word;
+		rule.saved[TW_SAVED_FRAME] = size && word == 8 ? -16 : 0;
+	}
+	return rule;
+}
+
+static void find_sources(struct user_elf *file, bool is_go, struct frame_source sources[2])
 {
 	GElf_Shdr header;
 
@@ -172,29 +202,34 @@ static void find_sources(struct user_elf *file, struct frame_source sources[2])
 	sources[0].cfi = dwfl_module_eh_cfi(file->module, &sources[0].bias);
 	sources[0].bias -= file->bias;
 	/* Opening DWARF can take long, and .eh_frame nearly always has it all. */
-	if (!sources[0].cfi || user_elf_section(file, ".debug_frame", &header) ||
-	    user_elf_section(file, ".zdebug_frame", &header))
+	if (!is_go && (!sources[0].cfi || user_elf_section(file, ".debug_frame", &header) ||
+		       user_elf_section(file, ".zdebug_frame", &header)))
 		sources[1].cfi = dwfl_module_dwarf_cfi(file->module, &sources[1].bias);
 	sources[1].bias -= file->bias;
 }
 
-unsigned unwind_rules_add(struct user_elf *file, struct strbuf *out)
+unsigned unwind_rules_add(struct user_elf *file, const struct go_table *go, struct strbuf *out)
 {
 	struct frame_source sources[2] = {};
 	struct tw_user_rule last = {};
 	unsigned count = 0;
 
-	find_sources(file, sources);
+	find_sources(file, go->count, sources);
 	vec_for_each(segment, &file->segments) {
 		uint64_t address = segment.p_vaddr;
 
 		if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X) ||
 		    segment.p_offset + segment.p_filesz > UINT32_MAX ||
-		    (!sources[0].cfi && !sources[1].cfi))
+		    (!sources[0].cfi && !sources[1].cfi && !go->count))
 			continue;
 		while (address - segment.p_vaddr < segment.p_filesz) {
 			unsigned start = address - segment.p_vaddr + segment.p_offset;
-			struct tw_user_rule rule = rule_at(sources, &address);
+			struct go_function function;
+			struct tw_user_rule rule =
+				go_table_function_at(go, address, &function) ?
+					go_rule_at(go, &function, file->header.e_machine,
+						   &address) :
+					rule_at(sources, &address);
 
 			if (memcmp(&rule, &last, sizeof(rule)) == 0)
 				continue;

@@ -4,9 +4,9 @@
 #define TW_STAPRUN_USER_UNWIND_RULES_H
 
 #include "common/strbuf.h"
-#include "common/user_elf.h"
+#include "staprun/user/go_table.h"
 
 /* Appends a struct tw_user_rule for each stretch of code, and returns how many. */
-unsigned unwind_rules_add(struct user_elf *file, struct strbuf *out);
+unsigned unwind_rules_add(struct user_elf *file, const struct go_table *go, struct strbuf *out);
 
 #endif

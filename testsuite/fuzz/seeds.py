@@ -150,9 +150,11 @@ def messages():
         struct.pack("<3I", 0, 12, 10) + b"/bin\0main\0a.c\0"
     stack = struct.pack("<6Q", code + 0x110, memory + 64, code + 0x20, 0, code + 0x1000, 0)
     yield setup + request(0xd0, bytes(40)) + request(0xd1, struct.pack("<qQ", 7, 0)) + \
-        request(0xd2, struct.pack("<qQ", 3, 64)) + request(0xd3, bytes(544)) + \
+        request(0xd3, bytes(544)) + \
         request(0xd4, struct.pack("<qQQ", 0, memory + 24, len(tables)), tables) + start + request(0xb0, stack) + \
-        walk(code + 0x10) + walk(code + 0x120) + request(0xd5) + stop
+        walk(code + 0x10) + walk(code + 0x120) + request(0xd7, bytes(40)) + \
+        b"".join(request(number, struct.pack("<4Q", 0x7a000c0000000001, 0, memory + 32, 900))
+                 for number in (0xd8, 0xd9)) + request(0xd5) + stop
 
 
 def write(target, folder):

@@ -6,9 +6,9 @@ from harness import expect, options, quote
 
 HAMMER = pathlib.Path(__file__).parents[1] / "stress/data/hammer.c"
 KPROBE_LIST = "/sys/kernel/debug/kprobes/list"
-# An entry is hooked through ftrace on x86, and by a kprobe on arm64.
-TRACED = f"cat /sys/kernel/tracing/enabled_functions {KPROBE_LIST} | grep 'sys_getpriority[ +]' | grep -vc DISABLED"
-KPROBES = f"grep sys_setpriority {KPROBE_LIST} | grep -vc DISABLED"
+# A function is hooked through ftrace on x86, and by a kprobe on arm64.
+HOOKED = f"cat /sys/kernel/tracing/enabled_functions {KPROBE_LIST} | grep 'sys_%s[ +]' | grep -vc DISABLED"
+ENTRIES, RETURNS = HOOKED % "getpriority", HOOKED % "setpriority"
 
 
 @options(two_cpus=True, slow=True, in_matrix=True)
@@ -23,7 +23,7 @@ def test_a_procfs_file_switches_hooks(t):
         probe process("{hammer}").function("hammer") if (on) {{ seen["user"]++ }}
         probe end {{ foreach (kind+ in seen) println(kind, " ", seen[kind]) }}""", name="switched")
     (t.folder / "steps").write_text(f"""
-        hooks() {{ echo $({TRACED}) $({KPROBES}); }}
+        hooks() {{ echo $({ENTRIES}) $({RETURNS}); }}
         switch=/proc/systemtap/switched/on
         hooks; {hammer} 5
         for round in 1 2; do
@@ -46,5 +46,5 @@ def test_a_timer_arms_and_an_event_is_never_late(t):
         probe kernel.trace("task_newtask") { marked = execname() == "hammer" }
         probe kernel.function("__{x64,arm64}_sys_sched_setaffinity") if (marked) { by_event++ }
         probe end { println(by_timer, " ", by_event) }""")
-    expect((yield quote("staprun", module, "-c", f"until {TRACED} >/dev/null; do sleep 0.1; done; {hammer} 7")),
+    expect((yield quote("staprun", module, "-c", f"until {ENTRIES} >/dev/null; do sleep 0.1; done; {hammer} 7")),
            "14 2\n")

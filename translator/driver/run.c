@@ -5,6 +5,7 @@
 
 #include "common/file.h"
 #include "common/install.h"
+#include "common/profile_file.h"
 #include "driver/compilation.h"
 #include "driver/output_modes.h"
 #include "launch/local.h"
@@ -58,9 +59,20 @@ static struct strings staprun_command(const struct compilation *compilation,
 	return argv;
 }
 
+static bool finish_profile(struct compilation *compilation, const char *path)
+{
+	struct metadata metadata;
+	STRBUF(module);
+
+	return !path || !file_read(compilation->module_path, &module) ||
+	       module_file_metadata(compilation->arena, &module, &metadata) ||
+	       profile_file_finish(compilation->arena, &metadata, path);
+}
+
 static bool run_in_guest(struct compilation *compilation)
 {
 	struct guest_output output;
+	const char *text_path;
 	struct guest guest = { .arena = compilation->arena,
 			       .kernel = &compilation->kernel,
 			       .directory = compilation->directory,
@@ -79,7 +91,8 @@ static bool run_in_guest(struct compilation *compilation)
 		return false;
 	guest.command = staprun_command(compilation, &output.inside);
 	compilation->status = guest_run(&guest);
-	return guest_output_collect(&output, &guest);
+	text_path = output.text.name ? arena_strdup(compilation->arena, output.text.name) : NULL;
+	return guest_output_collect(&output, &guest) && finish_profile(compilation, text_path);
 }
 
 bool run_module(struct compilation *compilation)

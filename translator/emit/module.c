@@ -162,6 +162,18 @@ static void emit_code(struct emitter *emitter, struct strbuf *out, struct strbuf
 	emit_probes(emitter, out, metadata);
 }
 
+static void describe_profile(const struct program *program, struct strbuf *metadata)
+{
+	vec_for_each(function, &program->functions) {
+		if (!function_is_embedded(function))
+			continue;
+		if (embedded_has_tag(function->body.code, "profile_of_samples"))
+			add_metadata(metadata, "profile", "samples");
+		else if (embedded_has_tag(function->body.code, "profile_of_microseconds"))
+			add_metadata(metadata, "profile", "microseconds");
+	}
+}
+
 static void describe(struct emitter *emitter, struct strbuf *metadata)
 {
 	struct probe_context *context = emitter->program->context;
@@ -173,6 +185,7 @@ static void describe(struct emitter *emitter, struct strbuf *metadata)
 	add_metadata(metadata, "build_id", kernel_image(context->kernel)->build_id);
 	add_metadata(metadata, "guru", context->guru ? "yes" : "no");
 	add_metadata(metadata, "script", emitter->settings->script_name);
+	describe_profile(emitter->program, metadata);
 	vec_for_each(item, &added)
 		add_metadata(metadata, table_get(&context->metadata, item), strchr(item, '=') + 1);
 }

@@ -223,14 +223,6 @@ static void emit_bindings(struct probe_tables *tables)
 	strbuf_puts(out, "};\n\n");
 }
 
-static bool all_wait_for_tables(const struct probe_tables *tables)
-{
-	vec_for_each(binding, &tables->bindings)
-		if (!binding->hook->exclusive && !binding->hook->waits_for_tables)
-			return false;
-	return true;
-}
-
 void emit_probes(struct emitter *emitter, struct strbuf *out, struct strbuf *metadata)
 {
 	struct probe_tables tables = { .emitter = emitter, .out = out };
@@ -243,8 +235,6 @@ void emit_probes(struct emitter *emitter, struct strbuf *out, struct strbuf *met
 		vec_for_each(attachment, &handler->attachments)
 			add_metadata(metadata, "probe", attachment.site->point);
 	}
-	if (all_wait_for_tables(&tables))
-		add_metadata(metadata, "waits_for_tables", "1");
 	strbuf_puts(out, "\nstatic const struct tw_probe tw_probes[] = {\n");
 	vec_for_each(binding, &tables.bindings) {
 		strbuf_printf(&sites, "static const %s tw_sites%u[] = {\n",

@@ -76,7 +76,6 @@ struct hook {
 	bool answers_requests; /* its handlers are rare, so they get MAXACTION_INTERRUPTIBLE */
 	bool is_scripts_own; /* it fires through tw_fire_unscoped(), for no event that is traced */
 	bool uses_kprobes; /* or ftrace */
-	bool waits_for_tables; /* it can sleep until staprun has read a user file */
 	bool waits_for_pages; /* it runs a handler again, once the user memory that it reads is there */
 };
 

@@ -38,7 +38,8 @@ static int guess_kind(const char *name, const struct node *value)
 {
 	if (value->kind == NODE_OPERATOR && streq(value->text, "@perf"))
 		return 'c';
-	if (value->kind == NODE_CALL && ends_with(value->text, "backtrace"))
+	if (value->kind == NODE_CALL &&
+	    (ends_with(value->text, "backtrace") || starts_with(value->text, "whole_")))
 		return 'k';
 	return streq(name, "stack") || streq(name, "kstack") || streq(name, "ustack") ? 'K' : '?';
 }

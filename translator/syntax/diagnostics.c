@@ -148,7 +148,7 @@ static void print_source_line(const struct diagnostics *diag, const struct token
 	while (*end && *end != '\n' && *end != '\r' &&
 	       (end - at < LINE_SHOWN || continues_character(*end)))
 		end++;
-	if (start == text && starts_with(text, "\xef\xbb\xbf") && at > start)
+	if (start == text && starts_with(text, BYTE_ORDER_MARK) && at > start)
 		start += 3;
 	fprintf(stderr, "%5u | ", token->line);
 	shown = arena_strndup(diag->arena, start, end - start);

@@ -273,7 +273,7 @@ struct token_list lex(struct arena *arena, const struct source *source,
 			       .column = 1,
 			       .tokens = &tokens };
 
-	if (starts_with(lexer.at, "\xef\xbb\xbf"))
+	if (starts_with(lexer.at, BYTE_ORDER_MARK))
 		lexer.at += 3;
 	lex_all(&lexer);
 	take(&lexer, start_token(&lexer, true), TOKEN_END, "the end of the file", 0);

@@ -8,10 +8,7 @@
 #include "user/private.h"
 
 #define TW_HISTORY_SEARCH 16
-#define TW_PLACE_KNOWN BIT_ULL(63)
-#define TW_PLACE_AFTER_CALL BIT_ULL(62) /* the instruction before it is the one to name */
-#define TW_PLACE_AMBIGUOUS BIT_ULL(61) /* two processes had different code there */
-#define TW_PLACE_IMAGE_SHIFT 40
+#define TW_PLACE_AMBIGUOUS BIT_ULL(59) /* other code has been there too */
 
 struct tw_history_entry {
 	unsigned long address;
@@ -39,35 +36,31 @@ static struct tw_history_entry *tw_history_find(unsigned long address, bool add)
 	return NULL;
 }
 
-static void tw_history_add(unsigned long address, struct tw_user_place place, bool after_call)
+/* Returns whether the address alone now leads back to @place. */
+static bool tw_history_add(unsigned long address, u64 place)
 {
-	struct tw_history_entry *entry = place.image ? tw_history_find(address, true) : NULL;
-	u64 packed, held;
+	struct tw_history_entry *entry;
+	u64 held;
 
+	if (TW_PLACE_KIND(place) == TW_FRAME_UNKNOWN)
+		return true;
+	entry = tw_history_find(address, true);
 	if (!entry) {
-		if (place.image)
-			atomic_long_inc(&tw_user_counts.forgotten_addresses);
-		return;
+		atomic_long_inc(&tw_user_counts.forgotten_addresses);
+		return false;
 	}
-	packed = TW_PLACE_KNOWN | (u64)(place.image - tw_images) << TW_PLACE_IMAGE_SHIFT |
-		 (place.offset & (BIT_ULL(TW_PLACE_IMAGE_SHIFT) - 1));
-	held = READ_ONCE(entry->place);
-	if (!held)
-		held = cmpxchg64(&entry->place, 0, packed | (after_call ? TW_PLACE_AFTER_CALL : 0));
-	if (held && !(held & TW_PLACE_AMBIGUOUS) && (held & ~TW_PLACE_AFTER_CALL) != packed)
+	held = READ_ONCE(entry->place) ?: cmpxchg64(&entry->place, 0, place) ?: place;
+	if (!((held ^ place) & ~(TW_PLACE_AFTER_CALL | TW_PLACE_AMBIGUOUS)))
+		return true;
+	if (!(held & TW_PLACE_AMBIGUOUS))
 		WRITE_ONCE(entry->place, held | TW_PLACE_AMBIGUOUS);
+	return false;
 }
 
-static struct tw_user_place tw_history_get(unsigned long address, bool *after_call)
+/* The first place that it had, perhaps with TW_PLACE_AMBIGUOUS; or 0. */
+static u64 tw_history_get(unsigned long address)
 {
 	struct tw_history_entry *entry = tw_history_find(address, false);
-	u64 held = entry ? READ_ONCE(entry->place) : 0;
 
-	*after_call = held & TW_PLACE_AFTER_CALL;
-	if (!held || (held & TW_PLACE_AMBIGUOUS))
-		return (struct tw_user_place){};
-	return (struct tw_user_place){
-		&tw_images[(held >> TW_PLACE_IMAGE_SHIFT) % TW_USER_FILES_MAX],
-		held & (BIT_ULL(TW_PLACE_IMAGE_SHIFT) - 1)
-	};
+	return entry ? READ_ONCE(entry->place) : 0;
 }

@@ -6,10 +6,9 @@
 #include <linux/sched/mm.h>
 
 #include "compat/irq_work.h"
+#include "script/memory.h"
 #include "user/in_uprobe.h"
 #include "user/private.h"
-
-#define TW_COMPLETE_BITS 8
 
 /*
  * A probe on the way out of the work's interrupt would queue the work again for ever. So one lock
@@ -67,36 +66,47 @@ static unsigned long tw_offset_in(const struct vm_area_struct *area, unsigned lo
 	return address - area->vm_start + (area->vm_file ? area->vm_pgoff << PAGE_SHIFT : 0);
 }
 
-/* With the map locked: asks for all its code. Returns whether the tables are all here. */
-static bool tw_map_ask(struct mm_struct *mm, pid_t pid)
+/* With the map locked. */
+static struct tw_mapping tw_mapping_of(const struct vm_area_struct *area, pid_t pid)
 {
-	bool complete = true;
-
-	for (struct vm_area_struct *area = find_vma(mm, 0); area;
-	     area = find_vma(mm, area->vm_end)) {
-		struct tw_image *image = area->vm_flags & VM_EXEC ? tw_image_of(area, pid) : NULL;
-
-		complete &= !image || tw_image_is_ready(image);
-	}
-	return complete;
+	return (struct tw_mapping){ .start = area->vm_start,
+				    .end = area->vm_end,
+				    .offset = tw_offset_in(area, area->vm_start),
+				    .image = tw_image_of(area, pid) };
 }
 
-/* Process context: locks the map, after waiting for staprun if the process has mapped new code. */
-static void tw_map_lock_complete(struct mm_struct *mm, bool surely_changed)
+/* The kernel would read a device for a debugger, or wait for the process to supply a page. */
+static bool tw_read_other_process(struct task_struct *task, void *to, unsigned long address,
+				  size_t size)
 {
-	static u64 complete[1 << TW_COMPLETE_BITS];
-	u64 *known = &complete[hash_32(current->tgid, TW_COMPLETE_BITS)];
-	u64 stamp = (u64)current->tgid << 40 ^ current->self_exec_id << 28 ^ READ_ONCE(mm->exec_vm);
+	struct mm_struct *mm = get_task_mm(task);
+	const struct vm_area_struct *area;
+	bool is_plain = false;
 
-	mmap_read_lock(mm);
-	if (READ_ONCE(*known) == stamp && !surely_changed)
-		return;
-	if (!tw_map_ask(mm, current->tgid) && current->tgid != tw_environment.staprun_pid) {
+	if (mm && !mmap_read_lock_killable(mm)) {
+		area = tw_area_at(mm, address);
+		is_plain = area && size <= area->vm_end - address &&
+			   !(area->vm_flags & (VM_IO | VM_PFNMAP | TW_VM_USER_FAULTS));
 		mmap_read_unlock(mm);
-		tw_images_wait();
-		mmap_read_lock(mm);
 	}
-	WRITE_ONCE(*known, stamp);
+	if (mm)
+		mmput(mm);
+	return is_plain && access_process_vm(task, address, to, size, 0) == size;
+}
+
+static bool tw_subject_read(const struct tw_subject *subject, void *to, unsigned long address,
+			    size_t size)
+{
+	return subject->task == current ? tw_read_user_memory(to, address, size) :
+					  tw_read_other_process(subject->task, to, address, size);
+}
+
+/* 0 if it cannot be read. */
+static unsigned long tw_subject_word(const struct tw_subject *subject, unsigned long address)
+{
+	unsigned long word;
+
+	return tw_subject_read(subject, &word, address, sizeof(word)) ? word : 0;
 }
 
 bool tw_user_fire(const struct tw_probe *probes, const struct tw_event *event)
@@ -104,10 +114,7 @@ bool tw_user_fire(const struct tw_probe *probes, const struct tw_event *event)
 	struct mm_struct *mm = current->mm;
 	bool ran;
 
-	/* Teardown waits for this thread, so it must not start to wait for staprun. */
-	if (atomic_read(&tw_state.gate) & TW_GATE_CLOSED)
-		return false;
-	tw_map_lock_complete(mm, false);
+	mmap_read_lock(mm);
 	preempt_disable();
 	__this_cpu_write(tw_cpus->map_lock.lent, mm);
 	ran = tw_gate_fire(probes, *event);

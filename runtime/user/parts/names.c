@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Names for user addresses. Inside a handler. */
-#include <linux/ctype.h>
-
+/* Names for the places of frames. Any context. */
 #include "user/private.h"
 
 int __weak tw_user_wants_lines;
@@ -12,55 +10,24 @@ struct tw_user_names {
 	unsigned int size, line;
 };
 
-static struct tw_user_place tw_place_now(struct tw_context *c, unsigned long address)
-{
-	struct mm_struct *mm = tw_cpu_of(c)->may_sleep ? NULL : tw_map_lock();
-	const struct vm_area_struct *area = mm ? tw_area_at(mm, address) : NULL;
-
-	if (!area)
-		return (struct tw_user_place){};
-	return (struct tw_user_place){ tw_image_of(area, current->tgid),
-				       tw_offset_in(area, address) };
-}
-
-/* A uprobe is surely about its process. Any other may be printing what another probe kept. */
-static struct tw_user_place tw_place_of(struct tw_context *c, unsigned long address,
-					bool *after_call)
-{
-	struct tw_user_place kept = tw_history_get(address, after_call), now;
-
-	if (kept.image && (tw_cpu_of(c)->may_sleep || !__this_cpu_read(tw_cpus->map_lock.lent)))
-		return kept;
-	now = tw_place_now(c, address);
-	return now.image ? now : kept;
-}
-
-#define TW_STEPS_PER_NAME 3000
-
 static const char *tw_image_name(const struct tw_image *image, unsigned int at)
 {
 	return at < image->tables->names_size ? image->names + at : NULL;
 }
 
-static struct tw_user_names tw_names_of(struct tw_context *c, unsigned long address)
+static struct tw_user_names tw_names_at(u64 place)
 {
+	const struct tw_image *image = tw_image_at(place);
+	unsigned long inside = TW_PLACE_OFFSET(place) - !!(place & TW_PLACE_AFTER_CALL);
 	struct tw_user_names names = {};
 	const struct tw_user_symbol *symbol;
 	const struct tw_user_line *line;
-	bool after_call;
-	struct tw_user_place place = tw_place_of(c, address, &after_call);
-	const struct tw_image *image = place.image;
-	unsigned long inside = place.offset - after_call;
 
-	if (!tw_charge(c, TW_STEPS_PER_NAME))
-		return names;
-	if (image && !tw_image_is_ready(image) && tw_cpu_of(c)->may_sleep)
-		tw_images_wait();
 	if (!image || !tw_image_is_ready(image) || !image->tables)
 		return names;
 	names.module = image->names;
 	names.build_id = tw_image_name(image, strlen(image->names) + 1);
-	names.offset = place.offset;
+	names.offset = TW_PLACE_OFFSET(place);
 	symbol = tw_search(image->symbols, image->tables->symbol_count, sizeof(*symbol), inside);
 	if (symbol && inside - symbol->start < symbol->size) {
 		names.symbol = tw_image_name(image, symbol->name);
@@ -99,85 +66,43 @@ static int tw_describe_symbol(char *to, size_t size, unsigned long address,
 	return at + scnprintf(to + at, size - at, " [%s+0x%lx]", module, names->offset);
 }
 
-bool tw_user_name(struct tw_context *c, char *to, long address, enum tw_user_style style)
+static int tw_describe_address(char *to, size_t size, unsigned long address,
+			       const struct tw_user_names *names, enum tw_user_style style)
 {
-	struct tw_user_names names = tw_names_of(c, address);
-
-	if (style == TW_STYLE_DATA || style >= TW_STYLE_BRIEF)
-		tw_describe_symbol(to, MAXSTRINGLEN, address, &names, style);
-	else if (style == TW_STYLE_NAME && names.symbol)
-		tw_string_set(to, names.symbol);
-	else if (style == TW_STYLE_MODULE && names.module)
-		tw_string_set(to, names.module);
-	else if (style == TW_STYLE_BUILD_ID)
-		tw_string_set(to, names.build_id ?: "");
-	else if (style == TW_STYLE_FILE && names.source)
-		tw_string_set(to, names.source);
-	else if (style == TW_STYLE_LINE && names.source)
-		scnprintf(to, MAXSTRINGLEN, "%u", names.line);
-	else if (style == TW_STYLE_FILE_LINE && names.source)
-		scnprintf(to, MAXSTRINGLEN, "%s:%u", names.source, names.line);
-	else
-		scnprintf(to, MAXSTRINGLEN, "0x%lx", address);
-	return names.module;
+	if (style == TW_STYLE_DATA)
+		return tw_describe_symbol(to, size, address, names, style);
+	if (style == TW_STYLE_NAME && names->symbol)
+		return scnprintf(to, size, "%s", names->symbol);
+	if (style == TW_STYLE_MODULE && names->module)
+		return scnprintf(to, size, "%s", names->module);
+	if (style == TW_STYLE_BUILD_ID)
+		return scnprintf(to, size, "%s", names->build_id ?: "");
+	if (style == TW_STYLE_FILE && names->source)
+		return scnprintf(to, size, "%s", names->source);
+	if (style == TW_STYLE_LINE && names->source)
+		return scnprintf(to, size, "%u", names->line);
+	if (style == TW_STYLE_FILE_LINE && names->source)
+		return scnprintf(to, size, "%s:%u", names->source, names->line);
+	return scnprintf(to, size, "0x%lx", address);
 }
 
-static void tw_name_frame(struct tw_context *c, char *to, unsigned long address,
-			  enum tw_user_style style)
+static bool tw_style_has_lines(enum tw_user_style style)
 {
-	struct tw_user_names names = tw_names_of(c, address);
-	char *line = tw_cpu_of(c)->scratch;
-	int length = tw_describe_symbol(line, TW_FORMAT_MEMORY_MAX - 1, address, &names, style);
-
-	line[length++] = '\n';
-	line[length] = '\0';
-	if (to)
-		tw_string_append(to, line);
-	else
-		tw_output_bytes(c, TW_RECORD_TEXT, line, length);
+	return style >= TW_STYLE_BRIEF && style <= TW_STYLE_FULL_LINE;
 }
 
-void tw_user_name_stack(struct tw_context *c, char *to, const char *stack, enum tw_user_style style)
+/* Returns its length, with the newline of a style that has lines. @size is at least 2. */
+static int tw_describe_frame(char *to, size_t size, struct tw_stack_frame frame,
+			     enum tw_user_style style)
 {
-	if (to)
-		to[0] = '\0';
-	while (*stack) {
-		char *end;
-		unsigned long address = simple_strtoul(stack, &end, 16);
+	struct tw_user_names names = tw_names_at(style == TW_STYLE_ADDRESSES ? 0 : frame.place);
+	int length;
 
-		if (address)
-			tw_name_frame(c, to, address, style);
-		for (stack = end; *stack && !isspace(*stack);)
-			stack++;
-		stack = skip_spaces(stack);
-	}
-}
-
-void tw_user_name_backtrace(struct tw_context *c, char *to, enum tw_user_style style, long pc,
-			    long sp, long fp)
-{
-	struct tw_walk walk;
-
-	if (to)
-		to[0] = '\0';
-	for (bool more = tw_walk_start(&walk, c, tw_limits.max_backtrace, pc, sp, fp); more;
-	     more = tw_walk_step(&walk))
-		tw_name_frame(c, to, walk.pc, style);
-}
-
-void tw_user_fold_stack(struct tw_context *c, char *to, const char *stack)
-{
-	int length = 0;
-
-	to[0] = '\0';
-	for (const char *at = stack + strlen(stack); at-- > stack;) {
-		struct tw_user_names names;
-
-		if (isspace(*at) || (at > stack && !isspace(at[-1])))
-			continue;
-		names = tw_names_of(c, simple_strtoul(at, NULL, 16));
-		length += scnprintf(to + length, MAXSTRINGLEN - length,
-				    names.symbol ? "%s%s" : "%s[%s]", length ? ";" : "",
-				    names.symbol ?: kbasename(names.module ?: "unknown"));
-	}
+	if (style == TW_STYLE_FOLDED)
+		return scnprintf(to, size, names.symbol ? "%s" : "[%s]",
+				 names.symbol ?: kbasename(names.module ?: "unknown"));
+	if (!tw_style_has_lines(style))
+		return tw_describe_address(to, size, frame.address, &names, style);
+	length = tw_describe_symbol(to, size - 1, frame.address, &names, style);
+	return length + scnprintf(to + length, 2, "\n");
 }

@@ -2,25 +2,35 @@
 /* staprun's requests. Process context; tw_tables_mutex covers what is set up once. */
 #include <linux/cred.h>
 #include <linux/file.h>
+#include <linux/random.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
 #include <linux/vmalloc.h>
 
-#include "compat/uprobes.h"
 #include "core/user_requests.h"
 #include "user/private.h"
-#include "user/scope.h"
-
-#define TW_LOADERS_MAX 4
 
 static DEFINE_MUTEX(tw_tables_mutex);
-static struct tw_loader {
-	struct tw_uprobe uprobe;
-	struct tw_task_filter filter;
-	struct tw_open_file file;
-} tw_loaders[TW_LOADERS_MAX];
-static unsigned int tw_loader_count;
 static atomic_long_t tw_tables_size;
+
+/* The session has not started, so the reserve can still be told. */
+static int tw_stacks_allocate(void)
+{
+	struct tw_store *store;
+
+	if (tw_store)
+		return 0;
+	tw_history = tw_history ?: vzalloc(sizeof(*tw_history) << TW_USER_ADDRESS_BITS);
+	tw_late.room = tw_late.room ?: vzalloc(tw_stack_room_size());
+	store = tw_history && tw_late.room ? vzalloc(sizeof(*store)) : NULL;
+	if (!store)
+		return -ENOMEM;
+	store->token_prefix = TW_TOKEN_TAG << 12 | (get_random_u32() & 0xfff);
+	tw_reserve_expect(max(tw_stack_room_size(), sizeof(**store->pages) << TW_STORE_PAGE_BITS));
+	/* Pairs with tw_stack_request(). */
+	smp_store_release(&tw_store, store);
+	return 0;
+}
 
 static long tw_request_status(struct tw_user_status __user *argument)
 {
@@ -31,14 +41,23 @@ static long tw_request_status(struct tw_user_status __user *argument)
 		.forgotten_addresses = atomic_long_read(&tw_user_counts.forgotten_addresses),
 		.refused_files = atomic_long_read(&tw_user_counts.refused_files),
 	};
+	int error;
 
 	mutex_lock(&tw_tables_mutex);
-	tw_history = tw_history ?: vzalloc(sizeof(*tw_history) << TW_USER_ADDRESS_BITS);
+	error = tw_stacks_allocate();
 	WRITE_ONCE(tw_table_loader_runs, true);
 	mutex_unlock(&tw_tables_mutex);
-	if (!tw_history)
-		return -ENOMEM;
+	if (error)
+		return error;
 	return copy_to_user(argument, &status, sizeof(status)) ? -EFAULT : 0;
+}
+
+/* With the map locked. */
+static void tw_ask_for_all_code(struct mm_struct *mm, pid_t pid)
+{
+	for (struct vm_area_struct *area = find_vma(mm, 0); area; area = find_vma(mm, area->vm_end))
+		if (area->vm_flags & VM_EXEC)
+			tw_image_of(area, pid);
 }
 
 static long tw_request_scan(const struct tw_user_scan __user *argument)
@@ -59,7 +78,7 @@ static long tw_request_scan(const struct tw_user_scan __user *argument)
 		return -ESRCH;
 	if (!mmap_read_lock_killable(mm)) {
 		if (!scan.address)
-			tw_map_ask(mm, pid);
+			tw_ask_for_all_code(mm, pid);
 		else if (tw_area_at(mm, scan.address))
 			tw_image_of(tw_area_at(mm, scan.address), pid);
 		mmap_read_unlock(mm);
@@ -68,51 +87,12 @@ static long tw_request_scan(const struct tw_user_scan __user *argument)
 	return 0;
 }
 
-TW_UPROBE_FILTER(tw_loader_wants, self, mm)
-{
-	struct tw_loader *loader = container_of(self, struct tw_loader, uprobe.consumer);
-
-	return tw_task_filter_has_memory(&loader->filter, mm) &&
-	       tw_open_file_is_intact(&loader->file);
-}
-
-/* In a target, which waits here so that its first stack through a new library is whole. */
-static int tw_loader_hit(TW_UPROBE_HIT(self, regs))
-{
-	struct tw_loader *loader = container_of(self, struct tw_loader, uprobe.consumer);
-
-	if (!tw_task_filter_has_process(&loader->filter, current))
-		return 0;
-	tw_map_lock_complete(current->mm, true);
-	mmap_read_unlock(current->mm);
-	return 0;
-}
-
-static long tw_request_loader(const struct tw_user_loader __user *argument)
-{
-	struct tw_user_loader wanted;
-	struct file *file;
-	long error = -EINVAL;
-
-	if (copy_from_user(&wanted, argument, sizeof(wanted)))
-		return -EFAULT;
-	mutex_lock(&tw_tables_mutex);
-	if (tw_loader_count < TW_LOADERS_MAX && (file = fget(wanted.fd))) {
-		struct tw_loader *loader = &tw_loaders[tw_loader_count++];
-
-		tw_open_file_init(&loader->file, file);
-		tw_task_filter_init(&loader->filter, &(struct tw_user_scope){});
-		loader->uprobe.consumer = (struct uprobe_consumer){ .handler = tw_loader_hit,
-								    .filter = tw_loader_wants };
-		error = tw_uprobe_register(&loader->uprobe, file, (loff_t)wanted.offset, 0);
-	}
-	mutex_unlock(&tw_tables_mutex);
-	return error;
-}
-
-static struct tw_image *tw_image_take(void)
+/* Those that stacks wait for come first, and generated code, whose process may soon be gone. */
+static struct tw_image *tw_image_take(bool only_needed)
 {
 	for (struct tw_image *image = tw_images; image < tw_images + TW_USER_FILES_MAX; image++) {
+		if (only_needed && !READ_ONCE(image->is_needed) && !READ_ONCE(image->own_pid))
+			continue;
 		if (atomic_read(&image->state) == TW_IMAGE_WANTED &&
 		    atomic_cmpxchg(&image->state, TW_IMAGE_WANTED, TW_IMAGE_TAKEN) ==
 			    TW_IMAGE_WANTED) {
@@ -126,7 +106,7 @@ static struct tw_image *tw_image_take(void)
 static void tw_image_settle(struct tw_image *image)
 {
 	atomic_set_release(&image->state, TW_IMAGE_READY);
-	atomic_dec(&tw_images_unready);
+	tw_late_note_tables();
 	wake_up_all(&tw_image_queue);
 }
 
@@ -143,7 +123,7 @@ static int tw_descriptor_for(struct file *file)
 
 static long tw_request_next(struct tw_user_wanted __user *argument)
 {
-	struct tw_user_wanted wanted = { .fd = -1, .path = "[vdso]" };
+	struct tw_user_wanted wanted = { .fd = TW_WANTED_VDSO, .path = "[vdso]" };
 	struct file *file = NULL;
 	struct tw_image *image;
 
@@ -153,7 +133,7 @@ static long tw_request_next(struct tw_user_wanted __user *argument)
 	    wait_event_interruptible(tw_image_queue, atomic_read(&tw_images_wanted) > 0 ||
 							     !READ_ONCE(tw_table_loader_runs)))
 		return -EINTR;
-	image = tw_image_take();
+	image = tw_image_take(true) ?: tw_image_take(false);
 	if (!image)
 		return -ENOENT;
 	wanted.number = image - tw_images;
@@ -169,6 +149,9 @@ static long tw_request_next(struct tw_user_wanted __user *argument)
 				   current_cred());
 		fput(image->file);
 		image->file = NULL;
+	} else if (image->own_pid) {
+		wanted.fd = TW_WANTED_GENERATED;
+		snprintf(wanted.path, sizeof(wanted.path), "/tmp/perf-%d.map", image->own_pid);
 	} else if (image->bytes) {
 		file = tw_vdso32_file(image->bytes, image->size);
 	}
@@ -204,6 +187,7 @@ static long tw_image_load(struct tw_image *image, const struct tw_user_load *loa
 	}
 	atomic_long_add((long)load->size, &tw_tables_size);
 	image->tables = tables;
+	tw_interpreters_examine(image);
 	return 0;
 }
 
@@ -228,15 +212,6 @@ static long tw_request_finish(void)
 {
 	WRITE_ONCE(tw_table_loader_runs, false);
 	wake_up_all(&tw_image_queue);
-	mutex_lock(&tw_tables_mutex);
-	while (tw_loader_count) {
-		struct tw_loader *loader = &tw_loaders[--tw_loader_count];
-
-		tw_uprobe_unregister(&loader->uprobe);
-		tw_uprobes_wait();
-		fput(loader->file.file);
-	}
-	mutex_unlock(&tw_tables_mutex);
 	return 0;
 }
 
@@ -249,8 +224,6 @@ long tw_user_tables_request(unsigned int request, unsigned long number)
 		return tw_request_status(argument);
 	case TW_IOC_USER_SCAN:
 		return tw_request_scan(argument);
-	case TW_IOC_USER_LOADER:
-		return tw_request_loader(argument);
 	case TW_IOC_USER_NEXT:
 		return tw_request_next(argument);
 	case TW_IOC_USER_LOAD:
@@ -258,7 +231,7 @@ long tw_user_tables_request(unsigned int request, unsigned long number)
 	case TW_IOC_USER_FINISH:
 		return tw_request_finish();
 	default:
-		return -ENOTTY;
+		return tw_stack_request(request, number);
 	}
 }
 
@@ -267,6 +240,7 @@ void tw_user_tables_release(void)
 	unsigned int cpu;
 
 	tw_request_finish();
+	tw_late_stop();
 	irq_work_sync(&tw_images_wake_work);
 	for_each_possible_cpu(cpu) {
 		irq_work_sync(&per_cpu_ptr(tw_cpus, cpu)->map_lock.brief.work);
@@ -278,4 +252,6 @@ void tw_user_tables_release(void)
 		kvfree(image->tables);
 	}
 	vfree(tw_history);
+	vfree(tw_late.room);
+	vfree(tw_store);
 }

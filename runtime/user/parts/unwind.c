@@ -1,27 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Walking the current thread's user stack. Inside a handler. */
+/* Walking a user stack: the current thread's, inside a handler; or a snapshot's, in any context. */
 #include <linux/sched/task_stack.h>
 #include <linux/uprobes.h>
 
 #include "arch/contract.h"
 #include "user/private.h"
 
-struct tw_walk {
-	const struct pt_regs *regs; /* of the innermost frame, while the walk is there */
-	struct mm_struct *mm;
-	const struct vm_area_struct *area; /* the last that was used, and its file */
-	struct tw_image *image;
-	unsigned long pc, sp;
-	unsigned long value[TW_SAVED_COUNT];
-	unsigned long stored_at[TW_SAVED_COUNT]; /* a register is read only when it is needed */
-	const struct tw_user_rule *rule; /* NULL: the walk ends here */
-	bool after_call;
-	unsigned char word; /* 4 in a 32-bit process */
-	long frames_left;
-	unsigned long readable_page; /* its last byte */
-};
-
 #define TW_STEPS_PER_USER_FRAME 500
+#define TW_FRAME_SIZE_MAX (8UL << 20)
+#define TW_CALLERS_WAIT_MS 30
 
 static const unsigned char tw_saved_numbers[TW_SAVED_COUNT] = { TW_ARCH_DWARF_SAVED };
 
@@ -71,49 +58,77 @@ static const struct tw_user_rule *tw_signal_rule_at(const struct tw_image *image
 	return rule && (rule->flags & TW_RULE_SIGNAL) ? rule : NULL;
 }
 
-/* Finds the rule for walk->pc. Returns false if there is no code there. */
-static bool tw_walk_arrive(struct tw_walk *walk)
+/* Makes walk->mapping the code at @address. Returns false if there is none. */
+static noinline bool tw_walk_find_code(struct tw_user_walk *walk, unsigned long address)
 {
-	unsigned long inside = walk->pc - walk->after_call;
-	const struct vm_area_struct *area = walk->area;
-	const struct tw_user_rule *rule = NULL;
-	struct tw_user_place place;
+	const struct vm_area_struct *area = walk->mm ? tw_area_at(walk->mm, address) : NULL;
+	const struct tw_mapping *mapping;
+
+	if (area && (area->vm_flags & VM_EXEC)) {
+		walk->mapping = tw_mapping_of(area, current->tgid);
+		return true;
+	}
+	for (int i = 0; walk->snapshot && (mapping = tw_snapshot_mapping(walk->snapshot, i)); i++) {
+		if (address >= mapping->start && address < mapping->end) {
+			walk->mapping = *mapping;
+			return true;
+		}
+	}
+	return false;
+}
+
+static noinline u64 tw_generated_place(const struct tw_user_walk *walk)
+{
+	struct tw_process_name process =
+		walk->snapshot ? walk->snapshot->process : tw_process_name_of(current);
+	struct tw_image *image = tw_generated_image(&process);
+
+	return image ? TW_PLACE(TW_FRAME_GENERATED, image - tw_images,
+				(u64)atomic_read(&image->generation)) :
+		       0;
+}
+
+/* Finds the place and the rule for walk->pc. Returns false if there is no code there. */
+static bool tw_walk_arrive(struct tw_user_walk *walk)
+{
+	unsigned long inside = walk->pc - walk->after_call, offset;
+	const struct tw_user_rule *rule;
+	struct tw_image *image;
 
 	walk->rule = NULL;
-	if (!area || inside < area->vm_start || inside >= area->vm_end) {
-		area = tw_area_at(walk->mm, inside);
-		if (!area || !(area->vm_flags & VM_EXEC))
-			return false;
-		walk->area = area;
-		walk->image = tw_image_of(area, current->tgid);
+	walk->place = 0;
+	walk->is_waiting = !walk->mm && !walk->snapshot;
+	if ((inside < walk->mapping.start || inside >= walk->mapping.end) &&
+	    !tw_walk_find_code(walk, inside))
+		return false;
+	image = walk->mapping.image;
+	offset = walk->pc - walk->mapping.start + walk->mapping.offset;
+	walk->place = image ? tw_place_in(image, offset) : tw_generated_place(walk);
+	if (image && !tw_image_is_ready(image)) {
+		WRITE_ONCE(image->is_needed, true);
+		walk->place |= walk->after_call ? TW_PLACE_AFTER_CALL : 0;
+		walk->is_waiting = true;
+		return true;
 	}
-	place = (struct tw_user_place){ walk->image, tw_offset_in(area, walk->pc) };
-	if (place.image && !tw_image_is_ready(place.image)) {
-		atomic_long_add(walk->frames_left > 0, &tw_user_counts.early_stacks);
-	} else {
-		rule = tw_rule_at(place.image, place.offset - walk->after_call);
-		if (!rule && walk->after_call)
-			rule = tw_signal_rule_at(place.image, place.offset);
+	rule = tw_rule_at(image, offset - walk->after_call);
+	if (!rule && walk->after_call)
+		rule = tw_signal_rule_at(image, offset);
+	if (walk->after_call && !(rule && (rule->flags & TW_RULE_SIGNAL)))
+		walk->place |= TW_PLACE_AFTER_CALL;
+	if (TW_ARCH_KNOWS_32_BIT || walk->word == 8)
 		walk->rule = rule ?: &tw_frame_pointer_rules[walk->word == 4];
-	}
-	tw_history_add(walk->pc, place,
-		       walk->after_call && !(rule && (rule->flags & TW_RULE_SIGNAL)));
 	return true;
 }
 
-/*
- * Returns whether there is a first frame. @mm is the locked map, or NULL. A @pc other than 0 starts
- * from there, with @sp and @fp.
- */
-static bool tw_walk_begin(struct tw_walk *walk, struct pt_regs *regs, struct mm_struct *mm,
-			  long frames, long pc, long sp, long fp)
+/* @mm is the current process's locked map, or NULL. A @pc other than 0 starts from there, with @sp and @fp. */
+static void tw_walk_begin(struct tw_user_walk *walk, struct pt_regs *regs, struct mm_struct *mm,
+			  long pc, long sp, long fp)
 {
-	*walk = (struct tw_walk){ .regs = pc ? NULL : regs,
-				  .mm = mm,
-				  .pc = pc ?: instruction_pointer(regs),
-				  .sp = pc ? sp : user_stack_pointer(regs),
-				  .word = tw_arch_is_32_bit(regs) ? 4 : 8,
-				  .frames_left = frames - 1 };
+	*walk = (struct tw_user_walk){ .regs = pc ? NULL : regs,
+				       .mm = mm,
+				       .pc = pc ?: instruction_pointer(regs),
+				       .sp = pc ? sp : user_stack_pointer(regs),
+				       .word = tw_arch_is_32_bit(regs) ? 4 : 8 };
 	if (pc) {
 		walk->value[TW_SAVED_FRAME] = fp;
 	} else {
@@ -125,26 +140,31 @@ static bool tw_walk_begin(struct tw_walk *walk, struct pt_regs *regs, struct mm_
 			walk->value[TW_SAVED_RETURN] =
 				tw_dwarf_register(regs, tw_saved_numbers[TW_SAVED_RETURN]);
 	}
-	if (!mm)
-		atomic_long_inc(&tw_user_counts.locked_stacks);
-	else if (tw_walk_arrive(walk) && !TW_ARCH_KNOWS_32_BIT && walk->word == 4)
-		walk->rule = NULL;
-	return walk->pc;
+	tw_walk_arrive(walk);
 }
 
-static bool tw_walk_start(struct tw_walk *walk, struct tw_context *c, long frames, long pc, long sp,
+/* Returns whether there is a first frame. */
+static bool tw_walk_start(struct tw_user_walk *walk, struct tw_context *c, long pc, long sp,
 			  long fp)
 {
 	struct pt_regs *regs = tw_user_registers(c);
 
-	return regs && frames > 0 && tw_charge(c, frames * TW_STEPS_PER_USER_FRAME) &&
-	       tw_walk_begin(walk, regs, tw_map_lock(), frames, pc, sp, fp);
+	if (regs)
+		tw_walk_begin(walk, regs, tw_map_lock(), pc, sp, fp);
+	return regs && walk->pc;
 }
 
-static noinline unsigned long tw_walk_read_elsewhere(struct tw_walk *walk, unsigned long address)
+static noinline unsigned long tw_walk_read_elsewhere(struct tw_user_walk *walk,
+						     unsigned long address)
 {
 	unsigned long word = 0;
 
+	if (walk->snapshot) {
+		walk->is_beyond_snapshot |=
+			!tw_snapshot_read(walk->snapshot, &word, address, walk->word) &&
+			address - walk->sp < TW_FRAME_SIZE_MAX;
+		return word;
+	}
 	if (!tw_read_user_memory(&word, address, walk->word))
 		return 0;
 	if (walk->word == sizeof(word) && irqs_disabled())
@@ -153,7 +173,7 @@ static noinline unsigned long tw_walk_read_elsewhere(struct tw_walk *walk, unsig
 }
 
 /* Most frames are in a page that has just been checked and read. */
-static __always_inline unsigned long tw_walk_read(struct tw_walk *walk, unsigned long address)
+static __always_inline unsigned long tw_walk_read(struct tw_user_walk *walk, unsigned long address)
 {
 	unsigned long word = 0;
 
@@ -167,7 +187,7 @@ static __always_inline unsigned long tw_walk_read(struct tw_walk *walk, unsigned
 }
 
 /* 0 if it is not known. */
-static unsigned long tw_walk_register(struct tw_walk *walk, unsigned int number)
+static unsigned long tw_walk_register(struct tw_user_walk *walk, unsigned int number)
 {
 	if (number == TW_ARCH_DWARF_STACK)
 		return walk->sp;
@@ -182,7 +202,7 @@ static unsigned long tw_walk_register(struct tw_walk *walk, unsigned int number)
  * A return probe puts its trampoline in place of the return address. An NMI may find the list
  * half changed, so it is read with care.
  */
-static unsigned long tw_displaced_return(const struct tw_walk *walk)
+static unsigned long tw_displaced_return(const struct tw_user_walk *walk)
 {
 	struct return_instance call = { .next = current->utask ? current->utask->return_instances :
 								 NULL };
@@ -197,12 +217,12 @@ static unsigned long tw_displaced_return(const struct tw_walk *walk)
 }
 
 /* Moves to the caller, if there is one. */
-static bool tw_walk_step(struct tw_walk *walk)
+static bool tw_walk_step(struct tw_user_walk *walk)
 {
 	const struct tw_user_rule *rule = walk->rule;
 	unsigned long base, frame;
 
-	if (!rule || (rule->flags & TW_RULE_OUTERMOST) || walk->frames_left-- <= 0)
+	if (!rule || (rule->flags & TW_RULE_OUTERMOST))
 		return false;
 	base = tw_walk_register(walk, rule->base);
 	frame = base + rule->offset;
@@ -228,7 +248,7 @@ static bool tw_walk_step(struct tw_walk *walk)
 	if (!walk->pc)
 		return false;
 	/* The trampoline starts a mapping of no file. */
-	if (PAGE_ALIGNED(walk->pc) && walk->after_call) {
+	if (PAGE_ALIGNED(walk->pc) && walk->after_call && walk->mm) {
 		const struct vm_area_struct *area = tw_area_at(walk->mm, walk->pc);
 
 		if (area && !area->vm_file)
@@ -237,15 +257,33 @@ static bool tw_walk_step(struct tw_walk *walk)
 	return tw_walk_arrive(walk);
 }
 
+/* The answer is needed at once, so here a thread waits for a file: briefly, and once. */
+static bool tw_walk_wait_briefly(struct tw_user_walk *walk)
+{
+	struct tw_image *image = walk->mapping.image;
+
+	if (walk->is_waiting && !READ_ONCE(image->was_waited_for)) {
+		mmap_read_unlock(walk->mm);
+		wait_event_killable_timeout(tw_image_queue, tw_image_is_ready(image),
+					    msecs_to_jiffies(TW_CALLERS_WAIT_MS));
+		WRITE_ONCE(image->was_waited_for, true);
+		mmap_read_lock(walk->mm);
+		tw_walk_arrive(walk);
+	}
+	if (walk->is_waiting)
+		atomic_long_inc(&tw_state.missed);
+	return !walk->is_waiting;
+}
+
 bool tw_user_called_through(const long *callers, long count, unsigned long bias, long first)
 {
-	struct tw_walk walk;
-	bool same;
+	struct tw_user_walk walk;
+	bool same = true;
 
-	tw_map_lock_complete(current->mm, false);
-	same = tw_walk_begin(&walk, task_pt_regs(current), current->mm, first + count, 0, 0, 0);
+	mmap_read_lock(current->mm);
+	tw_walk_begin(&walk, task_pt_regs(current), current->mm, 0, 0, 0);
 	for (long i = -first; same && i < count; i++)
-		same = (i == -first || tw_walk_step(&walk)) &&
+		same = (i == -first || (tw_walk_wait_briefly(&walk) && tw_walk_step(&walk))) &&
 		       (i < 0 || walk.pc == bias + callers[i]);
 	mmap_read_unlock(current->mm);
 	return same;
@@ -253,37 +291,24 @@ bool tw_user_called_through(const long *callers, long count, unsigned long bias,
 
 long tw_user_frame(struct tw_context *c, long depth)
 {
-	struct tw_walk walk;
+	struct tw_user_walk walk;
 	bool found = depth >= 0 && depth < tw_limits.max_backtrace &&
-		     tw_walk_start(&walk, c, depth + 1, 0, 0, 0);
+		     tw_charge(c, depth * TW_STEPS_PER_USER_FRAME) &&
+		     tw_walk_start(&walk, c, 0, 0, 0);
 
-	while (found && depth--)
+	while (found && depth--) {
+		if (walk.is_waiting)
+			atomic_long_inc(walk.mm ? &tw_user_counts.early_stacks :
+						  &tw_user_counts.locked_stacks);
 		found = tw_walk_step(&walk);
-	return found ? (long)walk.pc : 0;
+	}
+	if (!found)
+		return 0;
+	tw_history_add(walk.pc, walk.place);
+	return (long)walk.pc;
 }
 
 long tw_user_pc(struct tw_context *c)
 {
 	return tw_user_frame(c, 0);
-}
-
-void tw_user_backtrace(struct tw_context *c, char *to, long count)
-{
-	char *at = to, *end = to + MAXSTRINGLEN - 1;
-	struct tw_walk walk;
-
-	for (bool more = tw_walk_start(&walk, c, min(count, tw_limits.max_backtrace), 0, 0, 0);
-	     more; more = tw_walk_step(&walk)) {
-		int digits = (fls64(walk.pc) + 3) / 4;
-
-		if (end - at < digits + 2 + (at > to))
-			break;
-		if (at > to)
-			*at++ = ' ';
-		*at++ = '0';
-		*at++ = 'x';
-		while (digits--)
-			*at++ = "0123456789abcdef"[walk.pc >> 4 * digits & 15];
-	}
-	*at = '\0';
 }

@@ -40,6 +40,11 @@ typedef unsigned long long u64;
 #define max3(a, b, c) MAX(MAX(a, b), c)
 #define min_t(type, a, b) MIN((type)(a), (type)(b))
 #define max_t(type, a, b) MAX((type)(a), (type)(b))
+#define clamp_t(type, value, low, high) MIN(MAX((type)(value), (type)(low)), (type)(high))
+#define round_down(value, unit) ((value) & ~((unit)-1))
+#define DIV_ROUND_UP(value, unit) (((value) + (unit)-1) / (unit))
+#define BUILD_BUG_ON(condition) _Static_assert(!(condition), #condition)
+#define get_random_u32() 0
 #define fls64(word) ((word) ? 64 - __builtin_clzl(word) : 0)
 #define rol64(word, bits) ((word) << (bits) | (word) >> (64 - (bits)))
 #define is_power_of_2(value) (__builtin_popcountl(value) == 1)
@@ -91,6 +96,7 @@ static inline int scnprintf(char *to, size_t size, const char *format, ...)
 #define NOTHING(...) ((void)0)
 
 #define barrier NOTHING
+#define cpu_relax NOTHING
 #define READ_ONCE(place) (place)
 #define WRITE_ONCE(place, value) ((place) = (value))
 #define smp_load_acquire(place) (*(place))
@@ -109,6 +115,7 @@ typedef long atomic_t, atomic_long_t;
 #define atomic_xchg xchg
 #define atomic_cmpxchg cmpxchg
 #define atomic_inc(place) (++*(place))
+#define atomic_inc_return atomic_inc
 #define atomic_dec(place) (--*(place))
 #define atomic_or(bits, place) (*(place) |= (bits))
 #define atomic_fetch_or atomic_or
@@ -117,6 +124,21 @@ typedef long atomic_t, atomic_long_t;
 #define atomic_long_inc atomic_inc
 #define atomic_long_inc_return atomic_inc
 #define atomic_long_add(value, place) (*(place) += (value))
+
+struct llist_node {
+	struct llist_node *next;
+};
+
+struct llist_head {
+	struct llist_node *first;
+};
+
+/* The node is first in what it links. */
+#define llist_add(node, head) ((node)->next = (head)->first, (head)->first = (node))
+#define llist_del_all(head) xchg(&(head)->first, NULL)
+#define llist_for_each_entry_safe(item, after, list, member)                                   \
+	for ((item) = (void *)(list); (item) && ((after) = (void *)(item)->member.next, true); \
+	     (item) = (after))
 
 struct mutex {
 	int holders;
@@ -182,13 +204,14 @@ struct irq_work {
 #define irq_work_queue(work) (work)->func(work)
 #define irq_work_sync NOTHING
 
-/* No CPU comes or goes. */
+/* Work is done when it is flushed. No CPU comes or goes. */
 struct work_struct {
 	void (*func)(struct work_struct *work);
 };
 
 #define DECLARE_WORK(name, function) struct work_struct name = { function }
 #define queue_work NOTHING
+#define flush_work(work) (work)->func(work)
 #define cancel_work_sync NOTHING
 #define cpumask_test_and_set_cpu(cpu, mask) true
 #define cpumask_test_and_clear_cpu(cpu, mask) false

@@ -37,6 +37,7 @@ static inline void kfree(void *memory)
 
 #define si_mem_available() 256
 #define kmalloc(size, flags) shim_allocate(size)
+#define kzalloc kmalloc
 #define __vmalloc kmalloc
 #define vzalloc shim_allocate
 #define kmalloc_node(size, flags, node) shim_allocate(size)

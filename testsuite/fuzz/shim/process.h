@@ -26,7 +26,7 @@ struct file {
 	long references;
 };
 
-enum { VM_EXEC = 1, VM_SHARED = 2 };
+enum { VM_EXEC = 1, VM_SHARED = 2, VM_WRITE = 4, VM_IO = 8, VM_PFNMAP = 16 };
 
 struct vm_area_struct {
 	unsigned long vm_start, vm_end, vm_pgoff, vm_flags;
@@ -54,6 +54,15 @@ struct return_instance {
 
 enum { PF_IDLE = 1, PF_EXITING = 2, PF_KTHREAD = 4, PF_IO_WORKER = 8 };
 
+enum { PIDTYPE_TGID };
+
+struct pid {
+	int level;
+	struct {
+		int nr;
+	} numbers[1];
+};
+
 struct task_struct {
 	int pid, tgid;
 	char comm[16];
@@ -61,6 +70,7 @@ struct task_struct {
 	unsigned flags;
 	void *stack;
 	u64 self_exec_id;
+	struct pid *thread_pid;
 	struct uprobe_task {
 		struct return_instance *return_instances;
 	} * utask;
@@ -70,6 +80,7 @@ struct task_struct {
 				unsigned long sig[1];
 			} signal;
 		} shared_pending;
+		struct pid *pids[1];
 	} signal[1];
 };
 
@@ -101,7 +112,12 @@ static u64 shim_clock;
 #define pid_task(pid, type) ((pid) == SHIM_PID ? current : NULL)
 #define get_task_mm(task) ((task)->mm)
 #define mmgrab NOTHING
+#define mmdrop NOTHING
+#define mmget_not_zero(mm) true
 #define mmput NOTHING
+#define access_process_vm(task, address, to, size, flags) 0
+#define KSYM_SYMBOL_LEN 1024
+#define sprint_symbol_no_offset NOTHING
 
 #define mmap_read_lock(mm) ((mm)->mmap_lock++)
 #define mmap_read_lock_killable(mm) (mmap_read_lock(mm), 0)
@@ -126,7 +142,6 @@ static inline struct vm_area_struct *find_vma(struct mm_struct *mm, unsigned lon
 #define file_inode(file) (&(file)->inode)
 #define get_file(file) ((file)->references++, (file))
 #define fput(file) ((file)->references--)
-#define fget(fd) ((unsigned)(fd) == SHIM_DESCRIPTOR ? get_file(&shim_file) : NULL)
 #define dentry_open(path, flags, credentials) get_file(&shim_file)
 #define get_unused_fd_flags(flags) SHIM_DESCRIPTOR
 #define fd_install(fd, file) ((void)(fd), fput(file))
@@ -151,29 +166,16 @@ static inline struct vm_area_struct *find_vma(struct mm_struct *mm, unsigned lon
 #define tw_pin_to_cpu NOTHING
 #define tw_unpin NOTHING
 #define tw_area_at vma_lookup
+#define TW_VM_USER_FAULTS 0
 #define TW_COMPAT_IRQ_WORK_H
 #define tw_irq_work_init(work, run, is_lazy) ((work)->func = (run))
 #define tw_cgroup_get(descriptor) ((struct cgroup *)ERR_PTR(-EOPNOTSUPP))
 #define tw_cgroup_put NOTHING
 #define TW_COMPAT_FILES_H
-#define TW_COMPAT_UPROBES_H
 #define TW_COMPAT_VDSO_H
 #define tw_vdso32(mm, size) NULL
 #define tw_vdso32_file(bytes, size) NULL
 #define tw_inode_change_time(inode) ((inode)->i_ctime)
-#define tw_uprobe_register(probe, file, offset, semaphore) ((offset) < 0 ? -EINVAL : 0)
-#define tw_uprobe_unregister NOTHING
-#define tw_uprobes_wait NOTHING
-
-struct tw_uprobe {
-	struct uprobe_consumer {
-		void *handler, *filter;
-	} consumer;
-};
-
-#define TW_UPROBE_HIT(self, regs) struct uprobe_consumer *self, struct pt_regs *regs
-#define TW_UPROBE_FILTER(name, self, mm) \
-	static bool name(struct uprobe_consumer *self, struct mm_struct *mm)
 
 struct cpumask {
 	char digit;

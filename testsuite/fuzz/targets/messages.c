@@ -23,11 +23,19 @@
 #include "runtime/transport/output.c"
 #include "runtime/transport/ring.c"
 #include "runtime/user/private.h"
+#include "runtime/user/parts/store.c"
 #include "runtime/user/parts/images.c"
 #include "runtime/user/parts/maps.c"
 #include "runtime/user/parts/history.c"
+#include "runtime/user/parts/python.c"
+#include "runtime/user/parts/interpreters.c"
+#include "runtime/user/parts/snapshots.c"
 #include "runtime/user/parts/unwind.c"
+#include "runtime/user/parts/gather.c"
+#include "runtime/user/parts/late.c"
 #include "runtime/user/parts/names.c"
+#include "runtime/user/parts/texts.c"
+#include "runtime/user/parts/stack_requests.c"
 #include "runtime/user/parts/table_requests.c"
 // clang-format on
 
@@ -96,8 +104,19 @@ LEFT_OUT(tw_attempts_report(void))
 LEFT_OUT(tw_map_tables_stop(void))
 LEFT_OUT(tw_reserve_expect(size_t piece_size))
 LEFT_OUT(tw_reserve_review(void))
-LEFT_OUT(tw_reserve_stop(void))
 LEFT_OUT(tw_tracepoint_hook_detach(struct tw_tracepoint_hook *hook))
+
+static struct arena reserve;
+
+void *tw_reserve_take(struct tw_cpu *cpu, size_t size, enum tw_sharing sharing)
+{
+	return arena_alloc(&reserve, size);
+}
+
+void tw_reserve_stop(void)
+{
+	arena_deinit(&reserve);
+}
 
 int tw_reserve_start(void)
 {
@@ -141,26 +160,6 @@ bool tw_copy_kernel(void *to, long address, unsigned long size)
 	return false;
 }
 
-bool tw_task_filter_init(struct tw_task_filter *filter, const struct tw_user_scope *scope)
-{
-	return true;
-}
-
-void tw_open_file_init(struct tw_open_file *known, struct file *file)
-{
-	known->file = file;
-}
-
-bool tw_open_file_is_intact(const struct tw_open_file *known)
-{
-	return true;
-}
-
-bool tw_task_filter_has_memory(const struct tw_task_filter *filter, struct mm_struct *mm)
-{
-	return true;
-}
-
 int tw_target_attach(void)
 {
 	return 0;
@@ -180,11 +179,13 @@ void tw_attempt_fetch(struct tw_attempt *attempt)
 static void request(struct input *input)
 {
 	static const unsigned requests[] = {
-		TW_IOC_SETUP,	    TW_IOC_ASSIGN,	  TW_IOC_SCOPE,	    TW_IOC_START,
-		TW_IOC_STOP,	    TW_IOC_STATUS,	  TW_IOC_WAIT,	    TW_IOC_WAKE,
-		TW_IOC_DETACH,	    TW_IOC_READ_HANDOVER, TW_IOC_ATTACH,    TW_IOC_USER_STATUS,
-		TW_IOC_USER_SCAN,   TW_IOC_USER_LOADER,	  TW_IOC_USER_NEXT, TW_IOC_USER_LOAD,
-		TW_IOC_USER_FINISH,
+		TW_IOC_SETUP,	      TW_IOC_ASSIGN,	   TW_IOC_SCOPE,
+		TW_IOC_START,	      TW_IOC_STOP,	   TW_IOC_STATUS,
+		TW_IOC_WAIT,	      TW_IOC_WAKE,	   TW_IOC_DETACH,
+		TW_IOC_READ_HANDOVER, TW_IOC_ATTACH,	   TW_IOC_USER_STATUS,
+		TW_IOC_USER_SCAN,     TW_IOC_USER_NEXT,	   TW_IOC_USER_LOAD,
+		TW_IOC_USER_FINISH,   TW_IOC_STACK_STATUS, TW_IOC_STACK_TEXT,
+		TW_IOC_STACK_FRAMES,  TW_IOC_FRAME_NAME,   TW_IOC_GENERATED_RENEW,
 	};
 	unsigned code = input_number(input, 1), size = input_number(input, 2);
 
@@ -254,7 +255,11 @@ static void clear_statics(const struct tw_state *state)
 	CLEAR(tw_scope_cpus);
 	CLEAR(tw_images);
 	CLEAR(tw_images_wanted);
-	CLEAR(tw_images_unready);
+	CLEAR(tw_store);
+	CLEAR(tw_late);
+	CLEAR(tw_sheets);
+	CLEAR(tw_table_loader_runs);
+	CLEAR(tw_user_counts);
 	CLEAR(tw_tables_size);
 	CLEAR(tw_history);
 	CLEAR(string_global);
@@ -269,8 +274,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct tw_state fresh = tw_state;
 
 	REQUIRE(!tw_module_init() && !tw_control_open(NULL, NULL));
-	while (input.size)
+	while (input.size) {
 		act(&input);
+		flush_work(&tw_late_work);
+	}
 	tw_control_release(NULL, NULL);
 	tw_module_exit();
 	REQUIRE(!shim_allocations && !shim_file.references && !shim_mm.mmap_lock);

@@ -24,8 +24,7 @@ static struct hook *uprobe_hook(struct probe_context *context)
 			context->arena, struct hook, .header = "sources/user/uprobe.h",
 			.source = "tw_uprobe_source", .site_type = "struct tw_uprobe_site",
 			.kind = { .type = "uprobe", .in_process = true, .in_user_code = true },
-			.return_type = "uretprobe", .waits_for_tables = true,
-			.waits_for_pages = true);
+			.return_type = "uretprobe", .waits_for_pages = true);
 		table_put(context->arena, &context->shared, "uprobe hook", hook);
 	}
 	return hook;
@@ -150,6 +149,7 @@ struct site *program_site_add(struct probe_context *context, const struct probed
 	site = site_add(context, sites, uprobe_hook(context),
 			arena_printf(context->arena, "%s.%s", probed->prefix, point));
 	site_set_string(context, site, "file.path", probed->pid ? file->host_path : file->run_path);
+	probe_add_metadata(context, "user_file", probed->pid ? file->host_path : file->run_path);
 	site_set_number(context, site, "file.id_offset", (int64_t)file->id_offset);
 	site_set_number(context, site, "file.id_size", (int64_t)file->id_size);
 	site_set_number(context, site, "file.id_sum", (int64_t)file->id_sum);

@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The profile example, on a program that runs for a known time and then sleeps for twice as long."""
+import pathlib
+import re
+
+from harness import expect, options, quote
+
+DATA = pathlib.Path(__file__).parent / "data"
+WORK = "sleep 1; ./stacks work 200"  # by then staprun has read its files, and leaves it the CPU
+
+
+def profiler(t, *arguments):
+    t.compile(DATA / "stacks.c")
+    return t.module("--example", "profile", *arguments)
+
+
+def weight(text, frames):
+    return sum(int(line.split()[-1]) for line in text.splitlines() if re.search(f";{frames}[; ]", line))
+
+
+@options(guest=["-i"], slow=True)
+def test_the_file_is_what_its_name_asks_for(t):
+    module = profiler(t)
+    expect((yield " && ".join(quote("staprun", module, "-o", name, "-c", WORK)
+                              for name in ("out.txt", "out.svg", "out.html", "out.pb.gz"))), "")
+    assert 45 <= weight((t.folder / "out.txt").read_text(), "main;spin") <= 51
+    for name, start in ("out.svg", "<?xml"), ("out.html", "<!doctype html"):
+        text = (t.folder / name).read_text()
+        assert text.lower().startswith(start) and "spin" in text, text[:200]
+    top = expect(t.run("go", "tool", "pprof", "-top", "-cum", "out.pb.gz"))
+    assert 45 <= int(re.search(r"(\d+) +[\d.]+% +spin$", top.stdout, re.M)[1]) <= 51, top
+
+
+@options(guest=["-i"], slow=True, in_matrix=True)
+def test_wall_clock_time(t):
+    text = expect((yield quote("staprun", profiler(t, "wall"), "-c", WORK))).stdout
+    assert 180000 <= weight(text, "main;spin(?!.*schedule)") <= 210000, text
+    stacks, weights = zip(*(line.rsplit(" ", 1) for line in text.splitlines()))
+    assert len(set(stacks)) == len(stacks) and list(weights) == sorted(weights, key=int, reverse=True), text
+    assert 399000 <= weight(text, r"main;nap;.*;do_nanosleep") <= 440000, text
+
+
+@options(guest=["-i"], slow=True, in_matrix=True)
+def test_threads_that_sleep_throughout(t):
+    text = expect((yield f"""
+        mkfifo /tmp/ready; ./stacks hang >/tmp/ready & hung=$!
+        read -r _ </tmp/ready; sleep 0.1
+        staprun -v -x $hung {profiler(t, "off")} 2>/tmp/ready & staprun=$!
+        exec 3</tmp/ready; read -r _ <&3
+        sleep 2; kill -INT $staprun; wait $staprun; kill $hung; rm /tmp/ready""")).stdout
+    for frames in r"hang;\w*pause;.*schedule", r"main;\w*pthread_\w*join\w*;.*futex\w*":
+        assert 2000000 <= weight(text, frames) <= 2500000, text
+    assert len(text.splitlines()) == 2, text
+
+
+@options(guest=["-i"], slow=True, in_matrix=True)
+def test_a_counter_event_in_a_cgroup(t):
+    result = expect((yield f"""
+        mkdir /sys/fs/cgroup/profiled; cp stacks outside
+        staprun {profiler(t, "cpu-clock", "1000000")} --cgroup /sys/fs/cgroup/profiled -c \
+            './outside work 100; sleep 1; sh -c "echo \\$\\$ >/sys/fs/cgroup/profiled/cgroup.procs; exec ./stacks work 100"'
+        rmdir /sys/fs/cgroup/profiled"""))
+    assert 90 <= weight(result.stdout, "main;spin") <= 102 and "outside" not in result.stdout, result

@@ -72,6 +72,7 @@ struct tw_stack_status {
 	unsigned long long cut_stacks; /* whole ones that were deeper than the limit */
 	unsigned long long depth_limit;
 	unsigned long long unstored_stacks; /* for lack of memory */
+	unsigned long long native_stacks; /* that lack their interpreter's frames */
 };
 
 /* ENOENT: no such token. EAGAIN: not known yet. E2BIG: the size says how much room it needs. */

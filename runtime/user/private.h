@@ -14,9 +14,9 @@
 enum tw_image_state { TW_IMAGE_NEW, TW_IMAGE_WANTED, TW_IMAGE_TAKEN, TW_IMAGE_READY };
 
 /*
- * A file that has been seen mapped, or a process's generated code. Whoever sets the key fills in the pid, and the file or
- * the bytes. The tables are written before the state becomes TW_IMAGE_READY, and stay until the
- * module is unloaded.
+ * A file that has been seen mapped, or a process's generated code. Whoever sets the key fills in the
+ * pid, and the file or the bytes. The tables are written before the state becomes TW_IMAGE_READY, and
+ * stay until the module is unloaded.
  */
 struct tw_image {
 	u64 key;
@@ -41,7 +41,7 @@ struct tw_image {
 
 struct tw_user_counts {
 	atomic_long_t early_stacks, locked_stacks, forgotten_addresses, refused_files;
-	atomic_long_t late_stacks, cut_stacks, unstored_stacks;
+	atomic_long_t late_stacks, cut_stacks, unstored_stacks, native_stacks;
 };
 
 /* Code in a process. */

@@ -106,12 +106,23 @@ static const char *runner_of(struct arena *arena, const char *program)
 	return NULL;
 }
 
+static void add_program(struct reading *reading, const char *name)
+{
+	const char *program = name ? find_program(reading->arena, name) : NULL;
+	struct stat status;
+
+	if (!program || stat(program, &status) || !S_ISREG(status.st_mode) || access(program, X_OK))
+		return;
+	program = runner_of(reading->arena, program);
+	if (program)
+		add_file(reading, path_resolve(reading->arena, program) ?: program);
+}
+
 void read_ahead_for_target(struct module *module, pid_t target, const char *command)
 {
 	struct arena arena CLEANUP(arena_deinit) = {};
 	struct strings files = metadata_get_all(&arena, &module->metadata, "user_file");
-	const char *name = command_program(&arena, command);
-	const char *program = name ? find_program(&arena, name) : NULL;
+	struct strings words = strings_split(&arena, command ?: "", " \t\n;&|()'\"");
 	struct reading reading = { .module = module,
 				   .arena = &arena,
 				   .root = target ? process_root(&arena, target) : "" };
@@ -122,9 +133,10 @@ void read_ahead_for_target(struct module *module, pid_t target, const char *comm
 	scan(module, getpid(), getauxval(AT_SYSINFO_EHDR));
 	/* The C library, where the command waits. */
 	scan(module, getpid(), (uintptr_t)execvp);
-	program = program ? runner_of(&arena, program) : NULL;
-	if (program)
-		add_file(&reading, path_resolve(&arena, program) ?: program);
+	add_program(&reading, command_program(&arena, command));
+	/* Such as what timeout or a shell is told to run. A wrong guess only takes time. */
+	vec_for_each(word, &words)
+		add_program(&reading, word);
 	if (target && !command)
 		scan(module, target, 0);
 	vec_for_each(path, &files)

@@ -191,6 +191,8 @@ void table_loader_finish(struct table_loader *loader)
 			stacks.cut_stacks, stacks.depth_limit);
 	report(stacks.unstored_stacks,
 	       "stack(s) were cut or left out for lack of memory to store them");
+	report(stacks.native_stacks,
+	       "stack(s) lack their interpreter's own frames, as its file had yet to be read");
 	report(status.early_stacks,
 	       "user stack(s) were cut short at a file that had not been read yet");
 	report(status.locked_stacks,

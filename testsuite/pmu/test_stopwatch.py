@@ -78,13 +78,16 @@ def test_misuse_and_ratios(t):
 
 
 @options(two_cpus=True)
-def test_a_counter_that_is_taken_away(t):
+def test_a_counter_goes_on_when_its_cpu_comes_back(t):
+    """Each run takes 100 faults on CPU 1 before its mark."""
     module = t.module("-e", 'probe pmc.watch("w").events("page-faults").percpu {}' +
-                      marked('println(pmc_read("w", "page-faults"))', ""))
+                      marked('printdln(" ", cpu(), pmc_read("w", "page-faults"))', ""))
     program = t.compile(DATA / "faults.c")
     online = "/sys/devices/system/cpu/cpu1/online"
-    (t.folder / "unplug").write_text(f"echo 0 >{online}; echo 1 >{online}; exec {program} 1")
-    expect((yield quote("staprun", "-c", "sh unplug", module)), "", 1, "'page-faults' on CPU 1 was taken away")
+    (t.folder / "unplug").write_text(f"{program} 1; echo 0 >{online}; echo 1 >{online}; sleep 0.2; {program} 1")
+    result = expect((yield quote("staprun", "-c", "sh unplug", module)))
+    first_cpu, before, second_cpu, after = map(int, result.stdout.split())
+    assert first_cpu == second_cpu == 1 and before >= 100 and after >= before + 100, result
 
 
 def test_an_event_that_the_cpu_lacks(t):

@@ -105,18 +105,16 @@ def test_flags_are_named_as_strace_names_them(t):
 
 
 @options(slow=True, timeout=280)
-def test_too_many_calls_in_progress(t):
-    """A call that finds no room for its @entry values is counted, and never gets another's."""
-    module = t.module("-DMAXSKIPPED=10000", "-e", """
+def test_many_calls_in_progress(t):
+    """Each has its own @entry values."""
+    module = t.module("-e", """
         global right, wrong
         probe syscall.read.return {
             if (pid() == target() && $count == 77) if (@entry(tid()) == tid()) right++ else wrong++
         }
         probe end { print(right, " ", wrong) }""")
-    result = expect((yield quote("staprun", module, "-c", f"{t.compile(DATA / 'sleepers.c')} 9000")))
-    right, wrong = map(int, result.stdout.split())
-    assert 7000 < right <= 8224 and wrong == 0, result
-    assert int(re.search(r"(\d+) probe hit\(s\) were skipped", result.stderr)[1]) >= 9000 - right, result
+    result = expect((yield quote("staprun", module, "-c", f"{t.compile(DATA / 'sleepers.c')} 9000")), "9000 0")
+    assert not result.stderr, result
 
 
 @options(x86_only=True)

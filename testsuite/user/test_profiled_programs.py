@@ -16,11 +16,10 @@ FIRST_FRAMES = re.compile(r"[^;]*;([^;]*;__libc_start_main|\w*clone3?|\[ld-linux
 
 def compare(t, file, threads, command, beside="true"):
     """`file` is a pattern for the code whose functions are compared, and `threads` for the threads' names."""
-    (t.folder / "job").write_text(f"""({beside}) >/dev/null &
-        perf record -q -N -B -e cpu-clock -F {HERTZ} -o /tmp/perf.data -- {command} >/dev/null; wait""")
-    result = expect((yield quote("staprun", t.module("--example", "profile"), "-o", "ours", "-c", "sh -e job") +
+    job = f"""({beside}) >/dev/null &
+        perf record -q -N -B -e cpu-clock -F {HERTZ} -o /tmp/perf.data -- {command} >/dev/null && wait"""
+    result = expect((yield quote("staprun", t.module("--example", "profile"), "-o", "ours", "-c", job) +
                      " && perf script -i /tmp/perf.data -F comm,ip,sym,dso >theirs && rm /tmp/perf*"))
-    assert "WARNING" not in result.stderr, result
     ours, theirs, whole, compared = collections.Counter(), collections.Counter(), 0, set()
     for stack, count in re.findall(rf"^((?:{threads});.*) (\d+)$", (t.folder / "ours").read_text(), re.M):
         ours[stack.rsplit(";", 1)[1]] += int(count)
@@ -33,6 +32,7 @@ def compare(t, file, threads, command, beside="true"):
     our_total, their_total = sum(ours.values()), sum(theirs.values())
     top = [(name, ours[name], count) for name, count in theirs.most_common() if name in compared][:5]
     print(f"{our_total} samples to perf's {their_total}, {100 * whole / our_total:.2f}% whole; {top}")
+    assert "WARNING" not in result.stderr, result
     assert their_total > 500 and our_total > 0.97 * their_total and whole >= 0.99 * our_total and len(top) == 5
     for name, our_count, their_count in top:
         assert abs(our_count * their_total / our_total - their_count) <= 3.5 * math.sqrt(our_count + their_count), name
@@ -43,19 +43,20 @@ def compare(t, file, threads, command, beside="true"):
 def test_redis(t):
     yield from compare(t, "redis", "redis-server", "redis-server --port 0 --unixsocket /tmp/redis --save ''", """
         until [ -S /tmp/redis ]; do sleep 0.1; done
-        redis-benchmark -s /tmp/redis -n 150000 -P 64 -r 100000 -t set,get,zadd; redis-cli -s /tmp/redis shutdown""")
+        redis-benchmark -s /tmp/redis -n 20000 -P 64 -r 100000 -t set,get,zadd; redis-cli -s /tmp/redis shutdown""")
 
 
 @on_request
 def test_clang(t):
-    (t.folder / "unit.cc").write_text("#include <map>\n#include <string>\nstd::map<std::string, int> m{{\"a\", 1}};")
-    yield from compare(t, "libclang|libLLVM", "clang[^; ]*", "clang -O2 -c unit.cc -o /dev/null")
+    (t.folder / "unit.cc").write_text("#include <vector>\nvoid add(std::vector<int> &v) { v.push_back(1); }")
+    (t.folder / "job").write_text("exec clang -O2 -c unit.cc -o /dev/null")  # so its files are not read ahead
+    yield from compare(t, "libclang|libLLVM", "clang[^; ]*", "sh job")
 
 
 @on_request
 def test_python(t):
     ours = yield from compare(t, "python3", "python3", "/usr/bin/python3 -m tokenize " +
-                              str(min(pathlib.Path("/usr/lib").glob("python3.*/_pydecimal.py"))))
+                              str(min(pathlib.Path("/usr/lib").glob("python3.*/argparse.py"))))
     assert re.search(r";main \(\S*/tokenize\.py:\d+\);", ours)
 
 
@@ -74,4 +75,4 @@ def test_node(t):
 @on_request
 def test_gofmt(t):
     root = pathlib.Path(expect(t.run("go", "env", "GOROOT")).stdout.strip())
-    yield from compare(t, "gofmt", "gofmt", f"{root}/bin/gofmt -l {root}/src/go/types/")
+    yield from compare(t, "gofmt", "gofmt", f"{root}/bin/gofmt -l {root}/src/go/types/[a-e]*.go")

@@ -125,6 +125,15 @@ def test_python_frames_are_between_the_native_ones(t):
     assert re.search(r";Thread\.run \(\S*threading\.py:\d+\);", thread), result
 
 
+@options(x86_only=True, slow=True, in_matrix=True)
+def test_python_frames_while_the_memory_map_is_locked(t):
+    (t.folder / "work.py").write_text("import mmap, os\nos.getppid()\nmmap.mmap(-1, 77 << 12)\n")
+    module = t.module("-e", """probe syscall.getppid { println(whole_ustack()) }
+        probe kernel.function("mmap_region") { if ($len == 77 << 12) println(whole_ustack()) }""")
+    result = expect((yield quote("staprun", module, "-c", f"{SYSTEM_PYTHON} -S work.py")))
+    assert re.findall(r"^_start;.*;<module> \(\S*work\.py:(\d)\);", result.stdout, re.M) == ["2", "3"], result
+
+
 GO = """package main
 import "syscall"
 type ledger struct{ total int }
@@ -182,7 +191,8 @@ def test_a_debugger_still_sees_new_libraries(t):
 @options(slow=True, x86_only=True, guest=["-i"], timeout=900)
 def test_cost_follows_the_distinct_stacks(t):
     t.compile(DATA / "stacks.c")
-    module = t.module("-e", MARKS % "profile_add(whole_ustack(), 1)" + "probe end { profile_print_samples() }")
+    module = t.module("-DSTP_NO_OVERLOAD", "-e",
+                      MARKS % "profile_add(whole_ustack(), 1)" + "probe end { profile_print_samples() }")
     result = expect((yield quote("bash", "-c", f"""
         available() {{ awk '/^MemFree/ {{ print $2 }}' /proc/meminfo; }}
         staprun {module} -o /dev/null -c './stacks vary 1'

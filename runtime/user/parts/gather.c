@@ -83,9 +83,11 @@ static void tw_gathering_list_scripts(struct tw_gathering *gathering,
 				      const struct tw_image *image, unsigned long state)
 {
 	gathering->has_looked_for_scripts = true;
-	if (state)
-		image->interpreter->list_frames(subject, image->interpreter_version, state,
-						&gathering->scripts);
+	if (!state)
+		return;
+	tw_interpreter_remember(subject->task, image, state);
+	image->interpreter->list_frames(subject, image->interpreter_version, state,
+					&gathering->scripts);
 }
 
 static noinline void tw_gathering_meet_interpreter(struct tw_gathering *gathering,

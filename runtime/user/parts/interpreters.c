@@ -3,6 +3,7 @@
 #include "user/private.h"
 
 #define TW_AREAS_AFTER_CODE 8
+#define TW_INTERPRETER_NOTE_BITS 10
 
 static const struct tw_interpreter *const tw_interpreters[] = { &tw_python_interpreter };
 
@@ -34,4 +35,41 @@ static unsigned long tw_interpreter_state(struct mm_struct *mm, const struct tw_
 			return area->vm_start + distance;
 	}
 	return 0;
+}
+
+/*
+ * Where processes were last seen to have their interpreters, for when their maps cannot be locked. No lock
+ * guards it: a note that is torn or stale only leads to reads that find no thread.
+ */
+static struct tw_interpreter_note {
+	const struct mm_struct *mm;
+	const struct tw_image *image;
+	unsigned long state;
+} tw_interpreter_notes[1 << TW_INTERPRETER_NOTE_BITS];
+
+static struct tw_interpreter_note *tw_interpreter_note_of(const struct task_struct *task)
+{
+	return &tw_interpreter_notes[hash_32(task->tgid, TW_INTERPRETER_NOTE_BITS)];
+}
+
+static void tw_interpreter_remember(const struct task_struct *task, const struct tw_image *image,
+				    unsigned long state)
+{
+	struct tw_interpreter_note *note = tw_interpreter_note_of(task);
+
+	if (READ_ONCE(note->mm) == task->mm && READ_ONCE(note->state) == state)
+		return;
+	WRITE_ONCE(note->image, image);
+	WRITE_ONCE(note->state, state);
+	WRITE_ONCE(note->mm, task->mm);
+}
+
+/* NULL if none is known. */
+static const struct tw_image *tw_interpreter_recall(const struct task_struct *task,
+						    unsigned long *state)
+{
+	const struct tw_interpreter_note *note = tw_interpreter_note_of(task);
+
+	*state = READ_ONCE(note->state);
+	return READ_ONCE(note->mm) == task->mm ? READ_ONCE(note->image) : NULL;
 }

@@ -91,6 +91,7 @@ static void tw_snapshot_finish(const struct tw_subject *subject, struct tw_snaps
 	tw_snapshot_copy_stack(subject, snapshot, survey.stack_end);
 	snapshot->limit = gathering->limit;
 	snapshot->is_whole = gathering->is_whole;
+	snapshot->has_looked_for_scripts = gathering->has_looked_for_scripts;
 	if (stack)
 		memcpy(stack->words, gathering->frames, size);
 	if (stack && tw_store_give_number(subject->context, stack))
@@ -114,6 +115,9 @@ static noinline void tw_leave_for_later(struct tw_gathering *gathering, struct t
 	} else if (snapshot) {
 		snapshot->mm = current->mm;
 		mmgrab(snapshot->mm);
+		if (walk->word == 8)
+			survey.interpreter =
+				tw_interpreter_recall(current, &survey.interpreter_state);
 	}
 	if (snapshot)
 		tw_snapshot_finish(&subject, snapshot, gathering, survey);
@@ -156,6 +160,17 @@ static bool tw_late_list_code(struct tw_snapshot *snapshot)
 	return is_there;
 }
 
+static bool tw_passes_interpreter(const struct tw_gathering *gathering)
+{
+	for (unsigned int i = 0; i < gathering->count; i++) {
+		const struct tw_image *image = tw_image_at(gathering->frames[i].place);
+
+		if (image && image->interpreter)
+			return true;
+	}
+	return false;
+}
+
 /* Returns false if it must wait for another file. It starts again then, since few meet many. */
 static bool tw_late_try(struct tw_snapshot *snapshot)
 {
@@ -174,9 +189,12 @@ static bool tw_late_try(struct tw_snapshot *snapshot)
 	tw_walk_arrive(&walk);
 	tw_gather(&gathering, NULL, &walk);
 	if (walk.is_waiting) {
-		snapshot->awaited = walk.mapping.image;
+		tw_snapshot_await(snapshot, walk.mapping.image);
 		return false;
 	}
+	if (gathering.is_whole && !snapshot->has_looked_for_scripts &&
+	    tw_passes_interpreter(&gathering))
+		atomic_long_inc(&tw_user_counts.native_stacks);
 	if (is_lost)
 		tw_gathering_cut(&gathering, &tw_user_counts.locked_stacks);
 	for (unsigned int i = 0; i < gathering.count && !gathering.is_whole; i++)

@@ -7,7 +7,7 @@
 #include "user/private.h"
 
 #define TW_SHEET_SIZE 4096UL
-#define TW_SHEETS_MAX 65536 /* 256 MiB */
+#define TW_SHARED_SHEETS 4096
 #define TW_SNAPSHOT_STACK_SHEETS 64
 #define TW_SNAPSHOT_MAP_SHEETS 16
 #define TW_SNAPSHOT_SCRIPT_SHEETS \
@@ -27,7 +27,7 @@ struct tw_snapshot {
 	const struct tw_image *awaited; /* or NULL */
 	unsigned long stack_start;
 	unsigned int limit, mapping_count, script_count;
-	bool is_whole;
+	bool is_whole, has_looked_for_scripts;
 	void *stack_sheets[TW_SNAPSHOT_STACK_SHEETS];
 	void *map_sheets[TW_SNAPSHOT_MAP_SHEETS];
 	void *script_sheets[TW_SNAPSHOT_SCRIPT_SHEETS];
@@ -37,6 +37,11 @@ static struct {
 	atomic_t is_locked; /* with interrupts off; an NMI does not wait for it */
 	void **free;
 	atomic_t made;
+	long limit; /* set with the store */
+	struct tw_shared_sheet {
+		void *sheet;
+		long users;
+	} shared[TW_SHARED_SHEETS]; /* by their contents; only the worker uses it */
 } tw_sheets;
 
 static void *tw_sheet_take(struct tw_context *c)
@@ -51,7 +56,7 @@ static void *tw_sheet_take(struct tw_context *c)
 		atomic_set_release(&tw_sheets.is_locked, 0);
 	}
 	local_irq_restore(flags);
-	if (sheet || atomic_read(&tw_sheets.made) >= TW_SHEETS_MAX)
+	if (sheet || atomic_read(&tw_sheets.made) >= tw_sheets.limit)
 		return sheet;
 	sheet = tw_store_take(c, TW_SHEET_SIZE);
 	if (sheet)
@@ -77,8 +82,53 @@ static void tw_sheets_give_back(void **sheets, size_t count)
 	local_irq_restore(flags);
 }
 
+static struct tw_shared_sheet *tw_shared_sheet_like(const void *sheet)
+{
+	return &tw_sheets.shared[tw_store_hash(sheet, TW_SHEET_SIZE) % TW_SHARED_SHEETS];
+}
+
+/* In the worker. The outer part of a stack and the list of code seldom change, so one copy will do. */
+static void tw_sheets_share(void **sheets, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct tw_shared_sheet *shared = sheets[i] ? tw_shared_sheet_like(sheets[i]) : NULL;
+
+		if (shared && shared->users && !memcmp(shared->sheet, sheets[i], TW_SHEET_SIZE)) {
+			tw_sheets_give_back(&sheets[i], 1);
+			sheets[i] = shared->sheet;
+			shared->users++;
+		} else if (shared && shared->users < 2) {
+			*shared = (struct tw_shared_sheet){ .sheet = sheets[i], .users = 1 };
+		}
+	}
+}
+
+/* Leaves only those that no other snapshot has. */
+static void tw_sheets_unshare(void **sheets, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct tw_shared_sheet *shared = sheets[i] ? tw_shared_sheet_like(sheets[i]) : NULL;
+
+		if (shared && shared->users && shared->sheet == sheets[i] && --shared->users)
+			sheets[i] = NULL;
+	}
+}
+
+static void tw_snapshot_await(struct tw_snapshot *snapshot, const struct tw_image *image)
+{
+	if (!snapshot->awaited) {
+		tw_sheets_share(snapshot->stack_sheets, ARRAY_SIZE(snapshot->stack_sheets));
+		tw_sheets_share(snapshot->map_sheets, ARRAY_SIZE(snapshot->map_sheets));
+	}
+	snapshot->awaited = image;
+}
+
 static void tw_snapshot_free(struct tw_snapshot *snapshot)
 {
+	if (snapshot->awaited) {
+		tw_sheets_unshare(snapshot->stack_sheets, ARRAY_SIZE(snapshot->stack_sheets));
+		tw_sheets_unshare(snapshot->map_sheets, ARRAY_SIZE(snapshot->map_sheets));
+	}
 	if (snapshot->mm)
 		mmdrop(snapshot->mm);
 	tw_sheets_give_back(snapshot->stack_sheets, ARRAY_SIZE(snapshot->stack_sheets));
@@ -93,8 +143,8 @@ static void tw_snapshot_free(struct tw_snapshot *snapshot)
 /* Returns whether there is a sheet for item @number. */
 static bool tw_sheets_extend(struct tw_context *c, void **sheets, size_t count, size_t number)
 {
-	if (number < count && !sheets[number])
-		sheets[number] = tw_sheet_take(c);
+	if (number < count && !sheets[number] && (sheets[number] = tw_sheet_take(c)))
+		memset(sheets[number], 0, TW_SHEET_SIZE);
 	return number < count && sheets[number];
 }
 

@@ -15,6 +15,7 @@ static long tw_request_stack_status(struct tw_stack_status __user *argument)
 		.cut_stacks = atomic_long_read(&tw_user_counts.cut_stacks),
 		.depth_limit = tw_stack_depth(tw_limits.max_whole_stack),
 		.unstored_stacks = atomic_long_read(&tw_user_counts.unstored_stacks),
+		.native_stacks = atomic_long_read(&tw_user_counts.native_stacks),
 	};
 
 	return copy_to_user(argument, &status, sizeof(status)) ? -EFAULT : 0;

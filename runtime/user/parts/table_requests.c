@@ -8,6 +8,7 @@
 #include <linux/vmalloc.h>
 
 #include "core/user_requests.h"
+#include "state/alloc.h"
 #include "user/private.h"
 
 static DEFINE_MUTEX(tw_tables_mutex);
@@ -25,6 +26,7 @@ static int tw_stacks_allocate(void)
 	store = tw_history && tw_late.room ? vzalloc(sizeof(*store)) : NULL;
 	if (!store)
 		return -ENOMEM;
+	tw_sheets.limit = tw_alloc_room() / 2 / TW_SHEET_SIZE;
 	store->token_prefix = TW_TOKEN_TAG << 12 | (get_random_u32() & 0xfff);
 	tw_reserve_expect(max(tw_stack_room_size(), sizeof(**store->pages) << TW_STORE_PAGE_BITS));
 	/* Pairs with tw_stack_request(). */

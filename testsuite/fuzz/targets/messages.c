@@ -257,6 +257,7 @@ static void clear_statics(const struct tw_state *state)
 	CLEAR(tw_images_wanted);
 	CLEAR(tw_store);
 	CLEAR(tw_late);
+	CLEAR(tw_interpreter_notes);
 	CLEAR(tw_sheets);
 	CLEAR(tw_table_loader_runs);
 	CLEAR(tw_user_counts);

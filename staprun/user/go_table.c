@@ -120,11 +120,14 @@ bool go_table_function(const struct go_table *table, uint64_t number, struct go_
 				      .end = start_of(table, number + 1),
 				      .stack_changes = changes ? table->changes_at + changes : 0,
 				      .changes_stack = flags & FLAG_WRITES_STACK_POINTER };
-	/* The goroutine that called one of the last two may be running elsewhere by now. */
-	function->is_outermost = (flags & FLAG_TOP_FRAME) ||
-				 streq(function->name, "runtime.goexit") ||
-				 streq(function->name, "runtime.mcall") ||
-				 streq(function->name, "runtime.morestack");
+	function->ends_signal = streq(function->name, "runtime.sigreturn") ||
+				streq(function->name, "runtime.sigreturn__sigaction");
+	/* A new thread has its parent's frame pointer; a caller of the last two may be running elsewhere. */
+	function->is_outermost =
+		((flags & FLAG_TOP_FRAME) && !streq(function->name, "runtime.sigtramp")) ||
+		streq(function->name, "runtime.goexit") || streq(function->name, "runtime.clone") ||
+		streq(function->name, "runtime.mcall") ||
+		streq(function->name, "runtime.morestack");
 	return function->start < function->end;
 }
 

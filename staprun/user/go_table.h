@@ -18,7 +18,7 @@ struct go_function {
 	const char *name;
 	uint64_t start, end;
 	uint64_t stack_changes; /* where they are in the table; or 0 */
-	bool is_outermost;
+	bool is_outermost, ends_signal;
 	bool changes_stack;
 };
 

@@ -164,6 +164,15 @@ static struct tw_user_rule rule_at(const struct frame_source sources[2], uint64_
 	return (struct tw_user_rule){};
 }
 
+/* Where x86-64's struct ucontext has the registers; it is at the stack pointer. */
+static const struct tw_user_rule go_signal_rule = {
+	.base = TW_X86_64_DWARF(rsp),
+	.offset = 160,
+	.saved = { [TW_SAVED_RETURN] = 168, [TW_SAVED_FRAME] = 120 },
+	.flags = TW_RULE_KNOWN | TW_RULE_SIGNAL | TW_RULE_INDIRECT |
+		 TW_RULE_FROM_BASE << TW_SAVED_RETURN | TW_RULE_FROM_BASE << TW_SAVED_FRAME,
+};
+
 /* Moves *address as rule_at() does. */
 static struct tw_user_rule go_rule_at(const struct go_table *table,
 				      const struct go_function *function, unsigned machine,
@@ -175,7 +184,9 @@ static struct tw_user_rule go_rule_at(const struct go_table *table,
 				     .offset = size + (is_arm64 ? 0 : word),
 				     .flags = TW_RULE_KNOWN };
 
-	if (function->is_outermost || (function->changes_stack && word == 4)) {
+	if (function->ends_signal && machine == EM_X86_64) {
+		rule = go_signal_rule;
+	} else if (function->is_outermost || (function->changes_stack && word == 4)) {
 		rule.flags |= TW_RULE_OUTERMOST;
 	} else if (function->changes_stack) {
 		/* The frame pointer leads back to the goroutine's stack, which may be anywhere. */
@@ -212,7 +223,7 @@ unsigned unwind_rules_add(struct user_elf *file, const struct go_table *go, stru
 {
 	struct frame_source sources[2] = {};
 	struct tw_user_rule last = {};
-	unsigned count = 0;
+	unsigned count = 0, last_start = 0;
 
 	find_sources(file, go->count, sources);
 	vec_for_each(segment, &file->segments) {
@@ -224,7 +235,7 @@ unsigned unwind_rules_add(struct user_elf *file, const struct go_table *go, stru
 			continue;
 		while (address - segment.p_vaddr < segment.p_filesz) {
 			unsigned start = address - segment.p_vaddr + segment.p_offset;
-			struct go_function function;
+			struct go_function function = {};
 			struct tw_user_rule rule =
 				go_table_function_at(go, address, &function) ?
 					go_rule_at(go, &function, file->header.e_machine,
@@ -233,6 +244,9 @@ unsigned unwind_rules_add(struct user_elf *file, const struct go_table *go, stru
 
 			if (memcmp(&rule, &last, sizeof(rule)) == 0)
 				continue;
+			/* A walk looks at the byte before a return address. */
+			start -= function.ends_signal && start > last_start + 1;
+			last_start = start;
 			last = rule;
 			rule.start = start;
 			strbuf_add(out, &rule, sizeof(rule));

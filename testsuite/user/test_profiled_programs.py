@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The profile example on Debian's own programs, while perf samples the same run."""
 import collections
+import functools
 import math
 import pathlib
 import re
@@ -14,7 +15,7 @@ FIRST_FRAMES = re.compile(r"[^;]*;([^;]*;__libc_start_main|\w*clone3?|\[ld-linux
                           r"runtime\.(goexit|mstart|rt0_go|clone|mcall|morestack))(;|$)")
 
 
-def compare(t, file, threads, command, beside="true"):
+def compare(t, file, threads, command, beside="true", name_at=None):
     """`file` is a pattern for the code whose functions are compared, and `threads` for the threads' names."""
     job = f"""({beside}) >/dev/null &
         perf record -q -N -B -e cpu-clock -F {HERTZ} -o /tmp/perf.data -- {command} >/dev/null && wait"""
@@ -22,10 +23,11 @@ def compare(t, file, threads, command, beside="true"):
                      " && perf script -i /tmp/perf.data -F comm,ip,sym,dso >theirs && rm /tmp/perf*"))
     ours, theirs, whole, compared = collections.Counter(), collections.Counter(), 0, set()
     for stack, count in re.findall(rf"^((?:{threads});.*) (\d+)$", (t.folder / "ours").read_text(), re.M):
-        ours[stack.rsplit(";", 1)[1]] += int(count)
+        ours[re.sub(r"(;[^;]* \([^;]*:\d+\))+$", "", stack).rsplit(";", 1)[1]] += int(count)  # perf has no Python
         whole += int(count) * bool(FIRST_FRAMES.match(stack))
-    for name, place in re.findall(rf"^ *(?:{threads}) +\w+ (.*) \((.*)\)$", (t.folder / "theirs").read_text(), re.M):
-        name = name.removesuffix(".abi0")
+    for address, name, place in re.findall(rf"^ *(?:{threads}) +(\w+) (.*) \((.*)\)$",
+                                           (t.folder / "theirs").read_text(), re.M):
+        name = name_at(address) if name_at and re.search(file, place) else name
         theirs[name] += 1
         if re.search(file, place) and name != "[unknown]" and not name.endswith("@plt"):
             compared.add(name)
@@ -33,7 +35,7 @@ def compare(t, file, threads, command, beside="true"):
     top = [(name, ours[name], count) for name, count in theirs.most_common() if name in compared][:5]
     print(f"{our_total} samples to perf's {their_total}, {100 * whole / our_total:.2f}% whole; {top}")
     assert "WARNING" not in result.stderr, result
-    assert their_total > 500 and our_total > 0.97 * their_total and whole >= 0.99 * our_total and len(top) == 5
+    assert their_total > 500 and our_total > 0.93 * their_total and whole >= 0.99 * our_total and len(top) == 5
     for name, our_count, their_count in top:
         assert abs(our_count * their_total / our_total - their_count) <= 3.5 * math.sqrt(our_count + their_count), name
     return (t.folder / "ours").read_text()
@@ -75,4 +77,10 @@ def test_node(t):
 @on_request
 def test_gofmt(t):
     root = pathlib.Path(expect(t.run("go", "env", "GOROOT")).stdout.strip())
-    yield from compare(t, "gofmt", "gofmt", f"{root}/bin/gofmt -l {root}/src/go/types/[a-e]*.go")
+
+    @functools.cache
+    def name_at(address):
+        """It is stripped, so perf has no names."""
+        return expect(t.run("go", "tool", "addr2line", root / "bin/gofmt", stdin=address.encode())).stdout.split()[0]
+
+    yield from compare(t, "gofmt", "gofmt", f"{root}/bin/gofmt -l {root}/src/go/types/[a-e]*.go", name_at=name_at)

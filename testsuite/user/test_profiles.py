@@ -55,9 +55,8 @@ def test_threads_that_sleep_throughout(t):
 
 @options(guest=["-i"], slow=True, in_matrix=True)
 def test_a_counter_event_in_a_cgroup(t):
-    result = expect((yield f"""
-        mkdir /sys/fs/cgroup/profiled; cp stacks outside
-        staprun {profiler(t, "cpu-clock", "1000000")} --cgroup /sys/fs/cgroup/profiled -c \
-            './outside work 100; sleep 1; sh -c "echo \\$\\$ >/sys/fs/cgroup/profiled/cgroup.procs; exec ./stacks work 100"'
-        rmdir /sys/fs/cgroup/profiled"""))
+    group = "/sys/fs/cgroup/profiled"
+    (t.folder / "steps").write_text(f"./outside work 100; sleep 1; echo $$ >{group}/cgroup.procs; ./stacks work 100")
+    result = expect((yield f"""mkdir {group}; cp stacks outside
+        staprun {profiler(t, "cpu-clock", "1000000")} --cgroup {group} -c 'sh steps'; rmdir {group}"""))
     assert 90 <= weight(result.stdout, "main;spin") <= 102 and "outside" not in result.stdout, result

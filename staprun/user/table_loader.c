@@ -194,7 +194,7 @@ void table_loader_finish(struct table_loader *loader)
 	report(stacks.native_stacks,
 	       "stack(s) lack their interpreter's own frames, as its file had yet to be read");
 	report(status.early_stacks,
-	       "user stack(s) were cut short at a file that had not been read yet");
+	       "user stack(s) were cut short, as they could not be walked at once");
 	report(status.locked_stacks,
 	       "user stack(s) were cut short because the process was changing its memory map");
 	report(status.forgotten_addresses,

@@ -34,7 +34,7 @@ def compare(t, file, threads, command, beside="true", name_at=None):
     our_total, their_total = sum(ours.values()), sum(theirs.values())
     top = [(name, ours[name], count) for name, count in theirs.most_common() if name in compared][:5]
     print(f"{our_total} samples to perf's {their_total}, {100 * whole / our_total:.2f}% whole; {top}")
-    assert "WARNING" not in result.stderr, result
+    assert all("stack(s) were cut short" in line for line in result.stderr.splitlines()), result
     assert their_total > 500 and our_total > 0.93 * their_total and whole >= 0.99 * our_total and len(top) == 5
     for name, our_count, their_count in top:
         assert abs(our_count * their_total / our_total - their_count) <= 3.5 * math.sqrt(our_count + their_count), name

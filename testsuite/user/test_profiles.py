@@ -42,14 +42,18 @@ def test_wall_clock_time(t):
 
 @options(guest=["-i"], slow=True, in_matrix=True)
 def test_threads_that_sleep_throughout(t):
-    text = expect((yield f"""
+    """The guest's clock runs on while it waits for the host's files, so it is read around the sleep."""
+    result = expect((yield f"""
         mkfifo /tmp/ready; ./stacks hang >/tmp/ready & hung=$!
         read -r _ </tmp/ready; sleep 0.1
         staprun -v -x $hung {profiler(t, "off")} 2>/tmp/ready & staprun=$!
         exec 3</tmp/ready; read -r _ <&3
-        sleep 2; kill -INT $staprun; wait $staprun; kill $hung; rm /tmp/ready""")).stdout
+        read -r before _ </proc/uptime; sleep 2; read -r after _ </proc/uptime
+        kill -INT $staprun; wait $staprun; kill $hung; rm /tmp/ready; echo $before $after >&2"""))
+    before, after = map(float, result.stderr.split()[:2])
+    text = result.stdout
     for frames in r"hang;\w*pause;.*schedule", r"main;\w*pthread_\w*join\w*;.*futex\w*":
-        assert 2000000 <= weight(text, frames) <= 2500000, text
+        assert -0.02 <= weight(text, frames) / 1e6 - (after - before) <= 0.3, result
     assert len(text.splitlines()) == 2, text
 
 

@@ -51,11 +51,11 @@ def test_addresses(t):
 
 @options(slow=True, in_matrix=True)
 def test_searches_of_a_large_memory_map_spend_the_budget(t):
-    """Each passes 20,000 areas on its way to the C library, and so counts as 19 statements."""
+    """Each passes 20,000 areas on its way to the C library, at 256 of the run's 36 million steps each."""
     t.compile(DATA / "excess.c")
     module = t.module("-DSTP_NO_OVERLOAD", "-e", """global rounds
         probe syscall.getppid { if (pid() == target()) while (umodaddr(uaddr())) rounds++ }
-        probe error { println(rounds > 30 && rounds <= 1000 / 19 + 1) }""")
+        probe error { println(rounds >= 6 && rounds <= 36000000 / (20000 * 256) + 1) }""")
     expect((yield quote("staprun", module, "-c", "./excess areas")), "1\n", 1, "MAXACTION exceeded")
 
 

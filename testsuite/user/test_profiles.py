@@ -52,7 +52,7 @@ def test_threads_that_sleep_throughout(t):
         kill -INT $staprun; wait $staprun; kill $hung; rm /tmp/ready; echo $before $after >&2"""))
     before, after = map(float, result.stderr.split()[:2])
     text = result.stdout
-    for frames in r"hang;\w*pause;.*schedule", r"main;\w*pthread_\w*join\w*;.*futex\w*":
+    for frames in r"hang;\w*pause;.*schedule", "main;.*;futex_wait":
         assert -0.02 <= weight(text, frames) / 1e6 - (after - before) <= 0.3, result
     assert len(text.splitlines()) == 2, text
 

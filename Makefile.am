@@ -48,6 +48,7 @@ check-programs: all
 	"$(srcdir)/testsuite/run" --build . user/test_programs user/test_profiled_programs
 
 check-release: all
+	bash -c '. "$$0" && install_packages release' "$(srcdir)/scripts/debian.sh"
 	"$(srcdir)/testsuite/releases/run" .
 
 bench: all

@@ -64,3 +64,30 @@ def test_a_counter_event_in_a_cgroup(t):
     result = expect((yield f"""mkdir {group}; cp stacks outside
         staprun {profiler(t, "cpu-clock", "1000000")} --cgroup {group} -c 'sh steps'; rmdir {group}"""))
     assert 90 <= weight(result.stdout, "main;spin") <= 102 and "outside" not in result.stdout, result
+
+
+def test_a_script_s_own_profile_of_sleeping_threads(t):
+    t.compile(DATA / "stacks.c")
+    module = t.module("-e", """
+        probe profile.follow_threads { }
+        probe profile.off_cpu { profile_add(whole_ustack(), away) }
+        probe timer.ms(300) { try { println(next_thread(0)) } catch (why) { println(why) } exit() }
+        probe end {
+          for (tid = next_thread(target() - 1); tid; tid = next_thread(tid)) {
+            if (!profile_wants(task_pid(pid2task(tid)))) continue
+            user = thread_whole_ustack(tid)
+            printdln("|", user, thread_whole_stack(tid), settled_stack(user) == settled_stack(thread_whole_ustack(tid)))
+          }
+          profile_add_sleepers(0)
+          profile_print_time()
+        }""")
+    result = expect((yield f"""
+        mkfifo /tmp/ready; ./stacks hang >/tmp/ready & hung=$!
+        read -r _ </tmp/ready; sleep 0.3
+        staprun -x $hung {module}; kill $hung; rm /tmp/ready"""))
+    refusal, *lines = result.stdout.splitlines()
+    assert "works only in begin, end and error probes" in refusal and len(lines) == 4, result
+    for line, frames in zip(lines, [";main;", ";hang;"]):
+        user, both, is_same = line.split("|")
+        assert frames in user and re.match(re.escape(user) + ";.*;schedule;", both) and is_same == "1", result
+        assert any(re.fullmatch(rf"stacks;{re.escape(user)} [1-9]\d{{5,}}", total) for total in lines[2:]), result

@@ -43,6 +43,7 @@
 #include "state/alloc.c"
 #include "state/error.c"
 #include "state/reserve.c"
+#include "state/stand_ins.c"
 #include "state/state.c"
 #include "state/supplier.c"
 #include "transport/flight.c"

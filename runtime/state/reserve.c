@@ -5,6 +5,7 @@
 #include <linux/nodemask.h>
 
 #include "alloc.h"
+#include "stand_ins.h"
 #include "supplier.h"
 
 #define TW_BLOCK_MIN (64UL << 10)
@@ -24,7 +25,7 @@ struct tw_node_reserve {
 	struct tw_block *top;
 	atomic_long_t count;
 	long low_water;
-	long made; /* only the thread uses it */
+	atomic_long_t made;
 } ____cacheline_aligned;
 
 static struct {
@@ -51,7 +52,7 @@ static long tw_reserve_wanted(int node)
 	if (!cpus)
 		return 0;
 	return min(tw_reserve.least_blocks + cpus * TW_BLOCKS_PER_CPU +
-			   min_t(long, tw_reserve.nodes[node].made / 8,
+			   min_t(long, atomic_long_read(&tw_reserve.nodes[node].made) / 8,
 				 TW_RESERVE_MAX / tw_reserve.block_size),
 		   tw_reserve.most_blocks);
 }
@@ -63,7 +64,7 @@ static bool tw_reserve_add_block(int node)
 
 	if (!block)
 		return false;
-	reserve->made++;
+	atomic_long_inc(&reserve->made);
 	do
 		block->next = top = READ_ONCE(reserve->top);
 	while (cmpxchg(&reserve->top, top, block) != top);
@@ -71,7 +72,7 @@ static bool tw_reserve_add_block(int node)
 	return true;
 }
 
-/* In the thread. The nodes take turns, so that a busy one leaves no other empty. */
+/* In the supplier and its stand-ins, at once. The nodes take turns, so that a busy one leaves no other empty. */
 static void tw_reserve_fill(void)
 {
 	bool has_added = true, has_failed = false;
@@ -112,7 +113,8 @@ int tw_reserve_start(void)
 		return -ENOMEM;
 	/* Pairs with tw_reserve_pop(). */
 	smp_store_release(&tw_reserve.nodes, nodes);
-	error = tw_supplier_start(&tw_reserve.supplier, tw_reserve_fill, "memory");
+	error = tw_stand_ins_start(tw_reserve_fill) ?:
+			tw_supplier_start(&tw_reserve.supplier, tw_reserve_fill, "memory");
 	if (!error)
 		tw_supplier_wait(&tw_reserve.supplier);
 	return error;
@@ -127,6 +129,7 @@ void tw_reserve_review(void)
 void tw_reserve_stop(void)
 {
 	tw_supplier_stop(&tw_reserve.supplier);
+	tw_stand_ins_stop();
 }
 
 static struct tw_block *tw_reserve_pop_from(struct tw_node_reserve *reserve)
@@ -157,6 +160,15 @@ static struct tw_block *tw_reserve_pop(int node)
 	return block;
 }
 
+/* Below half of the mark at which it was called, the supplier is not keeping up. */
+static bool tw_reserve_is_falling(int node)
+{
+	struct tw_node_reserve *nodes = smp_load_acquire(&tw_reserve.nodes);
+
+	return nodes && !tw_reserve_is_at_limit() &&
+	       atomic_long_read(&nodes[node].count) <= READ_ONCE(nodes[node].low_water) / 2;
+}
+
 void *tw_reserve_take(struct tw_cpu *cpu, size_t size, enum tw_sharing sharing)
 {
 	struct tw_room *room = &cpu->rooms[sharing];
@@ -165,6 +177,8 @@ void *tw_reserve_take(struct tw_cpu *cpu, size_t size, enum tw_sharing sharing)
 	if (likely((size_t)(room->end - room->at) >= size))
 		return tw_room_take(room, size);
 	block = (char *)tw_reserve_pop(cpu->node);
+	if (!tw_may_wait(cpu) && tw_reserve_is_falling(cpu->node))
+		tw_stand_in_call();
 	if (!block && tw_may_wait(cpu) && tw_reserve.supplier.thread) {
 		tw_supplier_wait(&tw_reserve.supplier);
 		block = (char *)tw_reserve_pop(cpu->node);

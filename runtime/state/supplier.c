@@ -40,7 +40,7 @@ int tw_supplier_start(struct tw_supplier *supplier, void (*supply)(void), const 
 	struct task_struct *thread;
 
 	supplier->supply = supply;
-	tw_irq_work_init(&supplier->call, tw_supplier_wake, false);
+	tw_irq_work_init_hard(&supplier->call, tw_supplier_wake);
 	init_waitqueue_head(&supplier->done);
 	thread = kthread_create(tw_supplier_run, supplier, "stap/%s", name);
 	if (IS_ERR(thread))

@@ -26,7 +26,7 @@ EVERY_SOURCE = """
     probe end { if (rows[1999] == "grown") print("end") }"""
 GIVES_NULL = r"(__)?(k|v|kv)[mz]alloc(_\w+)?|_*alloc_pages\w*|vmap|kmemdup\w*|proc_create\w*|proc_mkdir"
 GIVES_ERROR = r"(nf_|uprobe_|tracepoint_probe_)?register\w*|ftrace_set_filter\w*|perf_event_create\w*|" \
-              r"kthread_create\w*|kern_path|\w+_open|vm_insert_pages"
+              r"kthread_create\w*|smpboot_register\w*|kern_path|\w+_open|vm_insert_pages"
 TEARS_DOWN = r"\w*unregister\w*|module_put|hrtimer_cancel|proc_remove|synchronize_rcu_expedited"
 NOT_CALLS = {"kmalloc_caches", "vmalloc_base"}
 

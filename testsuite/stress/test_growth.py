@@ -37,6 +37,13 @@ def test_a_long_burst_at_real_time_priority(t):
     yield from burst(t, 300000, "chrt", "-f", "10")
 
 
+def test_a_burst_while_the_supplier_is_held_up(t):
+    """As when a hypervisor has taken its CPU away. Here it shares the burst's, at the lowest priority."""
+    (t.folder / "hold-up").write_text("""supplier=$(grep -lx stap/memory /proc/[0-9]*/comm | cut -d/ -f3)
+        chrt -i -p 0 $supplier && taskset -p 1 $supplier >/dev/null && exec taskset 1 chrt -f 10 "$@" """)
+    yield from burst(t, 30000, "sh", "hold-up")
+
+
 def test_an_idle_array_costs_little(t):
     names = [f"a{i}" for i in range(100)]
     module = t.module("-e", f"global {', '.join(names)} probe syscall.acct {{" +

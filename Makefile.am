@@ -43,6 +43,10 @@ check-local: $(check_PROGRAMS)
 check-all: all $(check_PROGRAMS)
 	"$(srcdir)/testsuite/run" --build . --slow $(TESTS_WANTED)
 
+samples: all
+	TAPWRIGHT_SAMPLES=1 "$(srcdir)/testsuite/run" --build . --slow -k 6.12 examples/test_tool
+	TAPWRIGHT_SAMPLES=1 "$(srcdir)/testsuite/run" --build . examples/test_samples
+
 check-programs: all
 	bash -c '. "$$0" && install_packages programs' "$(srcdir)/scripts/debian.sh"
 	"$(srcdir)/testsuite/run" --build . user/test_programs user/test_profiled_programs
@@ -82,7 +86,7 @@ reference:
 check-examples: all
 	"$(srcdir)/scripts/check-peer-examples" --build . $(EXAMPLES_FLAGS)
 
-.PHONY: check-programs check-systems check-kernels check-release check-debug-kernel reference check-examples fuzz stress test-programs check-all bench lint
+.PHONY: samples check-programs check-systems check-kernels check-release check-debug-kernel reference check-examples fuzz stress test-programs check-all bench lint
 
 install-data-local:
 	"$(srcdir)/scripts/make-reference" "$(DESTDIR)$(pkgdatadir)/reference"

@@ -105,3 +105,14 @@ void arena_deinit(struct arena *arena)
 	}
 	*arena = (struct arena){};
 }
+
+void arena_clear(struct arena *arena)
+{
+	if (!arena->next || arena->blocks->next) {
+		arena_deinit(arena);
+		*arena = (struct arena){};
+		return;
+	}
+	arena->next = memset(arena->blocks->data, 0, BLOCK_SIZE - arena->room);
+	arena->room = BLOCK_SIZE;
+}

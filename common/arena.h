@@ -21,6 +21,9 @@ char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 
 char *arena_vprintf(struct arena *arena, const char *format, va_list args) PRINTF_LIKE(2, 0);
 void arena_deinit(struct arena *arena);
 
+/* Frees all that was allocated, and is quick if that was little. */
+void arena_clear(struct arena *arena);
+
 /* arena_new(arena, struct point, .x = 1) */
 #define arena_new(arena, type, ...) \
 	((type *)arena_copy(arena, &(type){ __VA_ARGS__ }, sizeof(type)))

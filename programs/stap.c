@@ -5,6 +5,7 @@
 
 #include "deploy/deploy.h"
 #include "driver/compilation.h"
+#include "driver/tools.h"
 #include "probes/pmu/events.h"
 
 /* Trees are walked by recursion, and both their depth and that of calls are limited to fit this. */
@@ -29,11 +30,16 @@ int main(int argc UNUSED, char **argv)
 	allow_deep_recursion();
 	if (!options_parse(&options, &arena, argv))
 		return 1;
-	if (options.show_help)
+	if (options.show_help && options.is_example && options.arguments.count)
+		status = !tool_print_help(&arena, options.arguments.items[0]);
+	else if (options.show_help)
 		options_print_help();
 	else if (options.show_version)
 		printf("Tapwright stap %s (SystemTap language version %s)\n", PACKAGE_VERSION,
 		       LANGUAGE_VERSION);
+	else if (options.is_example && !options.script_path && !options.script_text &&
+		 !options.deploy.bundle)
+		tools_list(&arena);
 	else if (options.list_events)
 		status = !events_list(&arena, options.list_events, options.kernel.arch,
 				      options.pmu_model);

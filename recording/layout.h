@@ -22,6 +22,7 @@ enum chunk_kind {
 			 Where code is inlined, NAME has several, outermost first, between semicolons. */
 	CHUNK_END, /* keys and values */
 	CHUNK_STACK, /* "TOKEN\0TEXT\0", and then the names of all its stack, folded, unless TEXT is that */
+	CHUNK_PLACE, /* "ADDRESS\0NAME+0xOFFSET/0xSIZE [MODULE]\0", for a field of a kernel event */
 };
 
 struct chunk {

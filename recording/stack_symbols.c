@@ -14,6 +14,8 @@
 struct symbol {
 	uint64_t address;
 	const char *name;
+	const char *module; /* "[NAME]", or NULL */
+	bool is_code;
 };
 
 struct stack_symbols {
@@ -50,6 +52,9 @@ static int compare_symbols(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
 
+	/* Of several names for one place, the kernel takes the first that it lists. */
+	if (a->address == b->address)
+		return (a->name < b->name) - (a->name > b->name);
 	return (a->address > b->address) - (a->address < b->address);
 }
 
@@ -62,10 +67,15 @@ struct stack_symbols *stack_symbols_open(void)
 		complain("cannot read /proc/kallsyms, so kernel stacks will have no names");
 	for (rest = symbols->kallsyms.data; (line = strsep(&rest, "\n"));) {
 		uint64_t address = strtoull(line, &end, 16);
+		struct symbol symbol = { .address = address };
 
-		if (address && strlen(end) > 3 && strchr("tTwW", end[1]))
-			vec_push(&symbols->arena, &symbols->kernel,
-				 (struct symbol){ address, strsep(&(char *){ end + 3 }, "\t") });
+		if (!address || strlen(end) <= 3)
+			continue;
+		symbol.is_code = strchr("tTwW", end[1]);
+		end += 3;
+		symbol.name = strsep(&end, "\t");
+		symbol.module = end;
+		vec_push(&symbols->arena, &symbols->kernel, symbol);
 	}
 	if (symbols->kernel.count)
 		qsort(symbols->kernel.items, symbols->kernel.count, sizeof(struct symbol),
@@ -73,7 +83,7 @@ struct stack_symbols *stack_symbols_open(void)
 	return symbols;
 }
 
-static const char *find_in_kernel(const struct stack_symbols *symbols, uint64_t address)
+static const struct symbol *find_in_kernel(const struct stack_symbols *symbols, uint64_t address)
 {
 	const struct symbol *items = symbols->kernel.items;
 	unsigned low = 0, high = symbols->kernel.count;
@@ -86,8 +96,19 @@ static const char *find_in_kernel(const struct stack_symbols *symbols, uint64_t 
 		else
 			high = middle;
 	}
-	return low && address - items[low - 1].address < FUNCTION_SIZE_MAX ? items[low - 1].name :
-									     NULL;
+	return low && address - items[low - 1].address < FUNCTION_SIZE_MAX ? &items[low - 1] : NULL;
+}
+
+const char *stack_symbols_place(const struct stack_symbols *symbols, struct arena *arena,
+				uint64_t address)
+{
+	const struct symbol *symbol = find_in_kernel(symbols, address);
+
+	if (!symbol || symbol == &vec_last(&symbols->kernel))
+		return NULL;
+	return arena_printf(arena, "%s+0x%" PRIx64 "/0x%" PRIx64 "%s%s", symbol->name,
+			    address - symbol->address, symbol[1].address - symbol->address,
+			    symbol->module ? " " : "", symbol->module ?: "");
 }
 
 /* The files' own symbol tables are enough, and the relay must not wait for a server. */
@@ -125,8 +146,10 @@ static const char *find_in_process(struct process_symbols *process, unsigned id,
 
 const char *stack_symbols_find(struct stack_symbols *symbols, unsigned process, uint64_t address)
 {
+	const struct symbol *symbol = process ? NULL : find_in_kernel(symbols, address);
+
 	if (!process)
-		return find_in_kernel(symbols, address);
+		return symbol && symbol->is_code ? symbol->name : NULL;
 	return find_in_process(&symbols->processes[process % PROCESSES_KEPT], process, address);
 }
 

@@ -6,6 +6,7 @@
 #include "common/table.h"
 
 #define STACK_KEY_SIZE 32
+#define PLACE_OWNER (~0U) /* in the key of a name that has its offset */
 
 /* Reads the next word of @text that is a 0x number. */
 bool stack_next_address(const char **text, uint64_t *address);
@@ -22,6 +23,10 @@ struct stack_symbols *stack_symbols_open(void);
 
 /* The function's name until the next call, or NULL. A process must still be running. */
 const char *stack_symbols_find(struct stack_symbols *symbols, unsigned process, uint64_t address);
+
+/* As the kernel's %pS; or NULL. */
+const char *stack_symbols_place(const struct stack_symbols *symbols, struct arena *arena,
+				uint64_t address);
 void stack_symbols_close(struct stack_symbols *symbols);
 
 #endif

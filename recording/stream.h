@@ -3,6 +3,7 @@
 #ifndef TW_RECORDING_STREAM_H
 #define TW_RECORDING_STREAM_H
 
+#include "common/event_expression.h"
 #include "common/module_file.h"
 #include "runtime/shared/abi.h"
 #include "runtime/shared/format.h"
@@ -19,6 +20,16 @@ enum field_kind {
 struct field {
 	const char *name;
 	enum field_kind kind;
+	const struct event_expression
+		*shown; /* gives its text, such as its flags' names; or NULL */
+	bool is_place; /* in the kernel's code, and shown by name */
+};
+
+/* What a kernel event prints in place of its fields. */
+struct event_line {
+	const char *format;
+	char types[TW_FORMAT_ARGS_MAX];
+	struct expression_list arguments;
 };
 
 /* An event: a printf, or a record() with the format of its line. */
@@ -27,7 +38,8 @@ struct record_format {
 	const char *types; /* a letter for each argument, from tw_format_signature() */
 	const char *name;
 	struct VEC_OF(struct field) fields;
-	bool is_named, has_stack;
+	const struct event_line *line; /* or NULL */
+	bool is_named, has_stack, has_place;
 	bool is_plain; /* its only conversions are %d and %s */
 };
 

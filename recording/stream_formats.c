@@ -33,17 +33,25 @@ static void name_arguments(struct arena *arena, struct record_format *format)
 	}
 }
 
+/* The one whose number @parts start with; or NULL. */
+static struct record_format *format_of(const struct record_formats *formats,
+				       const struct strings *parts)
+{
+	int64_t number;
+
+	if (parts->count < 2 || !parse_number(parts->items[0], &number) ||
+	    (uint64_t)number >= formats->count)
+		return NULL;
+	return &formats->items[number];
+}
+
 static bool name_event(struct record_formats *formats, struct arena *arena, const char *description)
 {
 	struct strings parts = strings_split(arena, description, "\t");
-	struct record_format *format;
-	int64_t number;
+	struct record_format *format = format_of(formats, &parts);
 
-	if (parts.count < 2 || !parse_number(parts.items[0], &number) ||
-	    (uint64_t)number >= formats->count ||
-	    parts.count - 2 != formats->items[number].fields.count)
+	if (!format || parts.count - 2 != format->fields.count)
 		return false;
-	format = &formats->items[number];
 	format->name = parts.items[1];
 	format->is_named = true;
 	for (unsigned i = 0; i < format->fields.count; i++) {
@@ -57,11 +65,67 @@ static bool name_event(struct record_formats *formats, struct arena *arena, cons
 	return true;
 }
 
+static void mark_places(struct record_format *format, const struct event_expression *expression,
+			bool is_place)
+{
+	if (expression->op == EXPR_FIELD && is_place && format->types[expression->number] != 's')
+		format->has_place = format->fields.items[expression->number].is_place = true;
+	if (expression->op == EXPR_NOTATION)
+		is_place = !strcasecmp(expression->operands.items[1]->text ?: "", "s");
+	vec_for_each(operand, &expression->operands)
+		mark_places(format, operand, is_place);
+}
+
+static struct event_expression *read_expression(struct arena *arena, struct record_format *format,
+						const char *text)
+{
+	struct event_expression *expression = expression_read(arena, text, format->fields.count);
+
+	if (expression)
+		mark_places(format, expression, false);
+	return expression;
+}
+
+/* What cannot be read, perhaps from a later release, leaves the event with its plain line. */
+static void add_line(struct record_formats *formats, struct arena *arena, const char *description)
+{
+	struct strings parts = strings_split(arena, description, "\t");
+	struct record_format *format = format_of(formats, &parts);
+	struct event_line *line = arena_alloc(arena, sizeof(*line));
+	const struct event_expression *text =
+		format ? expression_read(arena, parts.items[1], 0) : NULL;
+
+	if (!text || !text->text ||
+	    tw_format_signature(text->text, line->types) != (int)parts.count - 2)
+		return;
+	line->format = text->text;
+	for (unsigned i = 2; i < parts.count; i++) {
+		vec_push(arena, &line->arguments, read_expression(arena, format, parts.items[i]));
+		if (!vec_last(&line->arguments))
+			return;
+	}
+	format->line = line;
+	format->is_plain = false;
+}
+
+static void add_shown(struct record_formats *formats, struct arena *arena, const char *description)
+{
+	struct strings parts = strings_split(arena, description, "\t");
+	struct record_format *format = format_of(formats, &parts);
+	int64_t field;
+
+	if (format && parts.count == 3 && parse_number(parts.items[1], &field) &&
+	    (uint64_t)field < format->fields.count)
+		format->fields.items[field].shown = read_expression(arena, format, parts.items[2]);
+}
+
 bool record_formats_init(struct record_formats *formats, struct arena *arena,
 			 const struct metadata *metadata)
 {
 	struct strings texts = metadata_get_all(arena, metadata, "format");
 	struct strings events = metadata_get_all(arena, metadata, "event");
+	struct strings lines = metadata_get_all(arena, metadata, "line");
+	struct strings shown = metadata_get_all(arena, metadata, "shown");
 
 	*formats = (struct record_formats){};
 	vec_for_each(text, &texts) {
@@ -80,5 +144,9 @@ bool record_formats_init(struct record_formats *formats, struct arena *arena,
 	vec_for_each(event, &events)
 		if (!name_event(formats, arena, event))
 			return false;
+	vec_for_each(line, &lines)
+		add_line(formats, arena, line);
+	vec_for_each(field, &shown)
+		add_shown(formats, arena, field);
 	return true;
 }

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
@@ -24,6 +25,23 @@
 
 #define ECHO_WAIT_US 20000
 
+/* A tool's user may be given by name, which only the traced host can look up. */
+static bool read_number(const struct module *module, const char *global, const char *text,
+			int64_t *number)
+{
+	const struct passwd *user;
+
+	if (parse_number(text, number))
+		return true;
+	if (!streq(global, "user") || !metadata_get(&module->metadata, "tool"))
+		return complain("the global '%s' takes a number, not '%s'", global, text);
+	user = getpwnam(text);
+	if (!user)
+		return complain("this host has no user '%s'", text);
+	*number = user->pw_uid;
+	return true;
+}
+
 static bool assign_global(struct module *module, const char *text)
 {
 	struct strings globals = metadata_get_all(module->arena, &module->metadata, "global");
@@ -38,9 +56,8 @@ static bool assign_global(struct module *module, const char *text)
 
 		if (!streq(strchrnul(global, ' '), arena_printf(module->arena, " %s", name)))
 			continue;
-		if (starts_with(global, "long ") && !parse_number(equals + 1, &number))
-			return complain("the global '%s' takes a number, not '%s'", name,
-					equals + 1);
+		if (starts_with(global, "long ") && !read_number(module, name, equals + 1, &number))
+			return false;
 		assignment.number = number;
 		return module_request(module, TW_IOC_ASSIGN, &assignment, "cannot set a global");
 	}

@@ -38,7 +38,7 @@ bool event_text(const struct event *event, struct strbuf *text)
 				    .end = to.buffer + sizeof(to.buffer),
 				    .drain = drain };
 	to.text = text;
-	tw_format(&to.sink, record->format->text, record->arguments);
+	record_write_line(&to.sink, record, &event->text_maker);
 	drain(&to.sink);
 	return true;
 }

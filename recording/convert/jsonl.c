@@ -22,7 +22,7 @@ bool convert_to_jsonl(struct conversion *conversion)
 		write_json_text(out, rows->type->name);
 		fputs_unlocked(",\"fields\":", out);
 		write_json_fields(out, rows, false);
-		if (!rows->type->is_named && event_text(event, &text)) {
+		if ((!rows->type->is_named || rows->type->line) && event_text(event, &text)) {
 			fputs_unlocked(",\"text\":", out);
 			write_json_string(out, strbuf_text(&text), text.length);
 		}

@@ -263,9 +263,11 @@ static void survey(struct recording *recording, struct recording_part *part)
 		} else if (chunk.kind == CHUNK_DATA && !seen[chunk.source]) {
 			seen[chunk.source] = true;
 			add_cursor(recording, part, offset, &chunk);
-		} else if (chunk.kind == CHUNK_SYMBOL &&
+		} else if ((chunk.kind == CHUNK_SYMBOL || chunk.kind == CHUNK_PLACE) &&
 			   (text = read_text(recording->arena, part, offset, &chunk))) {
-			stack_symbol_key(key, chunk.source, strtoull(text, NULL, 16));
+			stack_symbol_key(key,
+					 chunk.kind == CHUNK_PLACE ? PLACE_OWNER : chunk.source,
+					 strtoull(text, NULL, 16));
 			table_put(recording->arena, &part->run->symbols,
 				  arena_strdup(recording->arena, key), text + strlen(text) + 1);
 		} else if (chunk.kind == CHUNK_STACK &&
@@ -505,8 +507,7 @@ static void expand_record(struct recording *recording, const struct table *stack
 	const char **names, *unused;
 	size_t length = record->size;
 
-	arena_deinit(arena);
-	*arena = (struct arena){};
+	arena_clear(arena);
 	if (record->code >= TW_RECORD_TEXT && record->code <= TW_RECORD_COMMAND) {
 		record->bytes = expand(arena, stacks, record->bytes, &length, &unused);
 		record->size = length;
@@ -522,6 +523,13 @@ static void expand_record(struct recording *recording, const struct table *stack
 		length = strlen(value->string);
 		value->string = expand(arena, stacks, value->string, &length, &names[i]);
 	}
+}
+
+static const char *name_place(const struct text_maker *maker, uint64_t address)
+{
+	char key[STACK_KEY_SIZE];
+
+	return table_get(maker->symbols, stack_symbol_key(key, PLACE_OWNER, address));
 }
 
 bool recording_next(struct recording *recording, struct event *event)
@@ -550,7 +558,10 @@ bool recording_next(struct recording *recording, struct event *event)
 				 .process = stream->process,
 				 .cpu = cursor->ring == recording->cpus ? -1 : (int)cursor->ring,
 				 .thread_name = stream_thread_name(stream),
-				 .record = &cursor->window->record };
+				 .record = &cursor->window->record,
+				 .text_maker = { .scratch = &recording->text_arena,
+						 .name_place = name_place,
+						 .symbols = recording->symbols } };
 	if (cursor->part->run->stacks.count)
 		expand_record(recording, &cursor->part->run->stacks, &cursor->window->record,
 			      event);
@@ -584,5 +595,6 @@ bool recording_close(struct recording *recording)
 	vec_for_each(file, &recording->files)
 		close_fd(&file.fd);
 	arena_deinit(&recording->event_arena);
+	arena_deinit(&recording->text_arena);
 	return !recording->read_failed;
 }

@@ -4,12 +4,12 @@
 #define TW_RECORDING_CONVERT_READER_H
 
 #include "common/table.h"
-#include "recording/stream.h"
+#include "recording/event_text.h"
 
 /* Runs of one script on one host. Each is one file, or several from -b or -S. */
 struct recording {
 	struct arena *arena;
-	struct arena event_arena; /* for the last event's texts */
+	struct arena event_arena, text_arena; /* for the last event's texts */
 	struct metadata metadata;
 	struct record_formats formats;
 	const struct table *symbols; /* of the last event's run, by stack_symbol_key() */
@@ -30,6 +30,7 @@ struct event {
 	int cpu; /* -1 in a begin, end or error probe */
 	const char *thread_name;
 	const struct record *record;
+	struct text_maker text_maker;
 	const char *const *stack_names; /* NULL; or for each argument, NULL or its stack, folded */
 };
 

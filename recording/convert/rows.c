@@ -38,6 +38,7 @@ static struct record_format type_of(struct arena *arena, const struct record_for
 	struct record_format type = { .text = format->text,
 				      .types = format->types,
 				      .name = as_utf8(arena, format->name),
+				      .line = format->line,
 				      .is_named = format->is_named,
 				      .has_stack = format->has_stack };
 	struct table taken = {};
@@ -48,9 +49,10 @@ static struct record_format type_of(struct arena *arena, const struct record_for
 		unique_name(arena, &taken, field.name);
 	}
 	vec_for_each(field, &format->fields) {
-		if (field.kind != FIELD_STACK)
+		if (field.kind != FIELD_STACK && !field.shown)
 			continue;
-		field.name = arena_printf(arena, "%s_symbols", type.fields.items[field_at].name);
+		field.name = arena_printf(arena, "%s_%s", type.fields.items[field_at].name,
+					  field.kind == FIELD_STACK ? "symbols" : "text");
 		vec_push(arena, &type.fields,
 			 (struct field){ unique_name(arena, &taken, field.name), FIELD_STRING });
 	}
@@ -99,6 +101,13 @@ static void set_symbols(struct rows *rows, unsigned field, unsigned argument)
 	set_text(rows, field, strbuf_text(&joined), joined.length);
 }
 
+static void set_shown(struct rows *rows, unsigned field, const struct field *source)
+{
+	const char *text = record_field_text(rows->event.record, source, &rows->event.text_maker);
+
+	set_text(rows, field, text, strlen(text));
+}
+
 bool rows_next(struct rows *rows)
 {
 	const struct record *record;
@@ -126,7 +135,10 @@ bool rows_next(struct rows *rows)
 		if (field_is_text(field))
 			set_text(rows, field_at, value.string, strlen(value.string));
 		if (field.kind == FIELD_STACK && !rows->skips_symbols)
-			set_symbols(rows, extra++, field_at);
+			set_symbols(rows, extra, field_at);
+		else if (field.kind != FIELD_STACK && field.shown)
+			set_shown(rows, extra, &field);
+		extra += field.kind == FIELD_STACK || field.shown;
 	}
 	return true;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Every record as a named row of typed values, for the formats that have fields. Text, messages and
- * losses are rows too, and each stack is followed by a field with its functions' names.
+ * losses are rows too, and a stack or a kernel event's flags bring another field, with their names.
  */
 #ifndef TW_RECORDING_CONVERT_ROWS_H
 #define TW_RECORDING_CONVERT_ROWS_H

@@ -105,6 +105,16 @@ static inline unsigned long tw_ftrace_site(unsigned long function)
 	return function;
 }
 
+/* In a callback, the program counter is past the site's call. */
+static inline unsigned long tw_ftrace_site_of_registers(struct pt_regs *regs)
+{
+#ifdef CONFIG_FUNCTION_TRACER
+	return instruction_pointer(regs) - MCOUNT_INSN_SIZE;
+#else
+	return instruction_pointer(regs);
+#endif
+}
+
 /* Process context, one caller at a time. Such a kprobe writes no breakpoint. */
 static inline bool tw_kprobe_would_use_ftrace(unsigned long address)
 {

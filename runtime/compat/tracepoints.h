@@ -29,4 +29,11 @@
 		check_trace_callback_type_##tracepoint(callback);   \
 	}
 
+/* Where arguments on the stack begin. sparse does not know the built-in. */
+#ifdef __CHECKER__
+#define tw_caller_stack_pointer() 0UL
+#else
+#define tw_caller_stack_pointer() ((unsigned long)__builtin_dwarf_cfa())
+#endif
+
 #endif

@@ -12,6 +12,7 @@
 /* NULL: no limit. Neither changes while the gate is open. */
 static struct cpumask *tw_scope_cpus;
 static struct cgroup *tw_scope_cgroup;
+static bool tw_script_applies_cgroup;
 
 static int tw_scope_set_cpus(const struct tw_scope *scope)
 {
@@ -69,5 +70,15 @@ bool tw_gate_scope_includes_task(struct task_struct *task)
 bool tw_gate_scope_includes_current(void)
 {
 	return (!tw_scope_cpus || cpumask_test_cpu(raw_smp_processor_id(), tw_scope_cpus)) &&
-	       tw_gate_scope_includes_task(current);
+	       (tw_script_applies_cgroup || tw_gate_scope_includes_task(current));
+}
+
+const void *tw_gate_scope_cgroup(void)
+{
+	return tw_scope_cgroup;
+}
+
+void tw_gate_scope_hand_over_cgroup(void)
+{
+	tw_script_applies_cgroup = true;
 }

@@ -19,4 +19,10 @@ _Bool tw_gate_scope_includes_current(void);
 /* Under RCU. Only --cgroup says anything about a task that is not running. */
 _Bool tw_gate_scope_includes_task(struct task_struct *task);
 
+/* Its address, or NULL. */
+const void *tw_gate_scope_cgroup(void);
+
+/* In a begin probe: the script will ask about each event's owner. */
+void tw_gate_scope_hand_over_cgroup(void);
+
 #endif

@@ -15,7 +15,11 @@
 
 static int tw_stats_allocate(struct tw_stats *stats, const char *purpose)
 {
-	stats->part_size = sizeof(struct tw_stat) + stats->bucket_count * sizeof(long);
+	stats->part_size = sizeof(struct tw_stat) + tw_stat_own_buckets(stats) * sizeof(long);
+	if (stats->has_fine_counts) {
+		stats->part_size += sizeof(struct tw_fine_counts);
+		tw_reserve_expect(TW_FINE_GROUP * sizeof(long));
+	}
 	stats->shares = tw_alloc(nr_cpu_ids + 1, sizeof(*stats->shares), purpose);
 	return stats->shares ? 0 : -ENOMEM;
 }

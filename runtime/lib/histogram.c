@@ -24,6 +24,8 @@ static long tw_row_count(const struct tw_drawing *drawing, long row)
 
 static int tw_row_label(const struct tw_stats *stats, long row, char *label, size_t size)
 {
+	if (stats->is_log_linear)
+		return snprintf(label, size, "%ld", tw_scale_start(row, stats->row_bits));
 	if (!stats->step && row == TW_LOG_ZERO)
 		return snprintf(label, size, "0");
 	if (!stats->step)
@@ -55,8 +57,8 @@ static void tw_choose_rows(struct tw_drawing *drawing)
 	if (stats->step) {
 		lowest = first == 0 ? 0 : 1;
 		highest -= last != highest;
-	} else if (first >= TW_LOG_ZERO) {
-		lowest = TW_LOG_ZERO;
+	} else if (first >= stats->bucket_count / 2) {
+		lowest = stats->bucket_count / 2;
 	}
 	drawing->first = max(first - TW_MARGIN_ROWS, lowest);
 	drawing->last = min(last + TW_MARGIN_ROWS, highest);

@@ -87,6 +87,25 @@ long tw_stat_extract(struct tw_context *c, const struct tw_stats *stats,
 	return extractor == TW_AVG ? total.sum / total.count : tw_stat_variance(&total);
 }
 
+long tw_stat_fine_total(const struct tw_stats *stats, const struct tw_stat *parts, long first,
+			long last)
+{
+	long total = 0;
+
+	for (; parts; parts = parts->next) {
+		for (long row = first; row <= last; row++) {
+			const long *group =
+				tw_fine_counts(stats, parts)->groups[row / TW_FINE_GROUP];
+
+			if (group)
+				total += group[row % TW_FINE_GROUP];
+			else
+				row |= TW_FINE_GROUP - 1;
+		}
+	}
+	return total;
+}
+
 long tw_stat_bucket(struct tw_context *c, const struct tw_stats *stats, const struct tw_stat *parts,
 		    long bucket)
 {
@@ -96,10 +115,34 @@ long tw_stat_bucket(struct tw_context *c, const struct tw_stats *stats, const st
 		tw_error(c, "aggregate element not found");
 	else if (bucket < 0 || bucket >= stats->bucket_count)
 		tw_error(c, "histogram index out of range");
+	else if (stats->is_log_linear)
+		total = tw_stat_fine_total(
+			stats, parts,
+			tw_scale_row(tw_scale_lowest(bucket, stats->row_bits), TW_FINE_BITS),
+			tw_scale_row(tw_scale_highest(bucket, stats->row_bits), TW_FINE_BITS));
 	else
 		for (; parts; parts = parts->next)
 			total += parts->buckets[bucket];
 	return total;
+}
+
+static unsigned long tw_clear_words(long *word, const long *end)
+{
+	unsigned long steps = 4 * (end - word);
+
+	while (word < end)
+		*word++ = 0;
+	return steps;
+}
+
+static unsigned long tw_clear_fine_counts(struct tw_fine_counts *fine)
+{
+	unsigned long steps = 4 * TW_FINE_GROUPS;
+
+	for (int i = 0; i < TW_FINE_GROUPS; i++)
+		if (fine->groups[i])
+			steps += tw_clear_words(fine->groups[i], fine->groups[i] + TW_FINE_GROUP);
+	return steps;
 }
 
 unsigned long tw_stat_clear(const struct tw_stats *stats, struct tw_stat *parts)
@@ -107,11 +150,12 @@ unsigned long tw_stat_clear(const struct tw_stats *stats, struct tw_stat *parts)
 	unsigned long steps = 0;
 
 	for (struct tw_stat *part = parts; part; part = part->next) {
-		long *end = (long *)((char *)part + stats->part_size);
-
-		steps += TW_STEPS_PER_PART + (part->count ? stats->part_size / 2 : 0);
-		for (long *word = part->count ? &part->count : end; word < end; word++)
-			*word = 0;
+		steps += TW_STEPS_PER_PART;
+		if (!part->count)
+			continue;
+		steps += tw_clear_words(&part->count, part->buckets + tw_stat_own_buckets(stats));
+		if (stats->has_fine_counts)
+			steps += tw_clear_fine_counts(tw_fine_counts(stats, part));
 	}
 	return steps;
 }

@@ -14,6 +14,7 @@ enum {
 	TW_PROBE_REHEARSES =
 		32, /* it may act before such a read, so a run that only reads comes first */
 	TW_PROBE_ARGUMENTS = 64, /* it uses arguments by their numbers */
+	TW_PROBE_FIELDS = 128, /* it uses its tracepoint's fields */
 };
 
 /* A weight of this much has every run timed for the overload guard; 1, a sample of them. */
@@ -25,6 +26,7 @@ struct tw_probe_kind {
 	const char *module; /* probemod(); NULL: only the address tells */
 	const char *label; /* pnlabel(), or NULL */
 	const char *system, *event; /* of a tracepoint */
+	const struct tw_record_step *record; /* what a bare record() stores there; or NULL */
 	_Bool in_kernel_code; /* a function or a statement */
 	_Bool in_process;
 	_Bool is_syscall; /* c->args has the call's arguments and its result */

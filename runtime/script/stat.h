@@ -8,6 +8,7 @@
 #define TW_SCRIPT_STAT_H
 
 #include "lock.h"
+#include "scale.h"
 
 /* What `<<<` keeps besides the count: only what the script reads. */
 enum {
@@ -34,6 +35,18 @@ struct tw_stat {
 	long buckets[];
 };
 
+/* The middle of a fine row is within 1/64 of all that is in it. */
+#define TW_FINE_BITS 5
+#define TW_FINE_GROUP (1 << TW_FINE_BITS)
+#define TW_FINE_GROUPS (2 * TW_SCALE_ZERO(TW_FINE_BITS) / TW_FINE_GROUP)
+
+/* It follows a part, for percentiles. A group of rows is made when a value first falls in it, and is kept. */
+struct tw_fine_counts {
+	long *groups[TW_FINE_GROUPS];
+	long first_group[TW_FINE_GROUP]; /* so that a first value needs no memory */
+	_Bool has_group;
+};
+
 struct tw_stat_share {
 	struct tw_lock lock;
 	struct tw_stat *part; /* of a scalar */
@@ -46,7 +59,21 @@ struct tw_stats {
 	unsigned long part_size;
 	long bucket_count;
 	long low, high, step; /* of a linear histogram; step is 0 for a logarithmic one */
+	_Bool has_fine_counts;
+	_Bool is_log_linear; /* its buckets are sums of fine counts */
+	int row_bits; /* then, of its scale */
 };
+
+tw_inline long tw_stat_own_buckets(const struct tw_stats *stats)
+{
+	return stats->is_log_linear ? 0 : stats->bucket_count;
+}
+
+tw_inline struct tw_fine_counts *tw_fine_counts(const struct tw_stats *stats,
+						const struct tw_stat *part)
+{
+	return (struct tw_fine_counts *)(part->buckets + tw_stat_own_buckets(stats));
+}
 
 tw_inline struct tw_stat *tw_stat_own_part(struct tw_context *c, const struct tw_stats *stats)
 {
@@ -121,6 +148,10 @@ long tw_stat_extract(struct tw_context *c, const struct tw_stats *stats,
 		     const struct tw_stat *parts, enum tw_extractor extractor);
 long tw_stat_bucket(struct tw_context *c, const struct tw_stats *stats, const struct tw_stat *parts,
 		    long bucket);
+
+/* How many values are in the fine rows from @first to @last. */
+long tw_stat_fine_total(const struct tw_stats *stats, const struct tw_stat *parts, long first,
+			long last);
 
 /* Returns the steps that it took. */
 unsigned long tw_stat_clear(const struct tw_stats *stats, struct tw_stat *parts);

@@ -14,6 +14,8 @@
  *   version, release, arch, build_id, guru, script   once each
  *   format   each printf format, in the order of their numbers
  *   event    "FORMAT-NUMBER\tNAME", then "\tKIND FIELD" for each field, for each record()
+ *   line     "FORMAT-NUMBER\tFORMAT", then "\tARGUMENT" for each, where a kernel event has a text
+ *   shown    "FORMAT-NUMBER\tFIELD-NUMBER\tEXPRESSION", where a field has; see doc/recording.md
  *   bulk     present if each CPU's output goes to its own file
  *   global   "long NAME" or "string NAME", for each scalar, in the order of their numbers
  *   probe    each probe point
@@ -22,6 +24,7 @@
  *   kprobes  present if a probe is delivered by kprobes or ftrace
  *   user_file  each file that is probed, whose tables are read ahead
  *   profile  what the numbers count, if the output is folded stacks
+ *   tool     present if tapsets/tool.stp says how its events are shown
  *   needs    each kernel module that must be loaded first
  */
 #define TW_METADATA_SECTION ".tapwright"

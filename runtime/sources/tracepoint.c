@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracepoint.h"
 
+#include "compat/tracepoints.h"
 #include "core/source.h"
-#include "core/tracepoint_hook.h"
-#include "tracepoint_callback.h"
+#include "script/memory.h"
+#include "tracepoint_private.h"
 
-/* One for each site. Those in modules change under the notifier's mutex. */
-static struct tw_tracepoint_hook *tw_tracepoint_hooks;
-static const struct tw_tracepoint_site *tw_tracepoint_sites;
+#define TW_REGISTER_WORDS 5 /* at least, after a callback's data */
+
+static struct tw_tracepoint *tw_tracepoints;
 static size_t tw_tracepoint_count;
 static bool tw_tracepoint_follows_modules;
 
 /*
  * Any context, with preemption off. A callback may declare more arguments than its tracepoint
- * passes: the extra ones are junk from registers or the caller's frame, and no handler reads them.
+ * passes: the extra ones are junk from registers, and no handler reads them.
  */
 static __no_stack_protector void tw_tracepoint_hit2(void *probes, ulong a, ulong b)
 {
@@ -30,28 +31,67 @@ static __no_stack_protector void tw_tracepoint_hit5(void *probes, ulong a, ulong
 	tw_gate_fire(probes, (struct tw_event){ .args = args });
 }
 
-void tw_tracepoint_fire(void *probes, const unsigned long *args)
+void tw_tracepoint_fire(struct tw_tracepoint_hit *hit)
 {
-	tw_fire(probes, NULL, args, NULL);
+	tw_fire(hit->tracepoint->site->site.probes, NULL, hit->args, NULL);
 }
 
-static void tw_tracepoint_hit17(void *probes, ulong a, ulong b, ulong c, ulong d, ulong e, ulong f,
-				ulong g, ulong h, ulong i, ulong j, ulong k, ulong l, ulong m,
-				ulong n, ulong o, ulong p, ulong q)
+/* Arguments that may not exist must not be looked for past the stack's top, which ends a page. */
+static long tw_tracepoint_readable_words(unsigned long stack_arguments)
 {
-	const ulong args[TW_TRACEPOINT_ARGS_MAX] = { a, b, c, d, e, f, g, h, i,
-						     j, k, l, m, n, o, p, q };
+	long on_page = (PAGE_ALIGN(stack_arguments) - stack_arguments) / sizeof(long);
+	char byte;
 
-	tw_tracepoint_fire(probes, args);
+	if (TW_REGISTER_WORDS + on_page >= TW_TRACEPOINT_ARGS_MAX ||
+	    tw_copy_kernel(&byte, PAGE_ALIGN(stack_arguments), 1))
+		return TW_TRACEPOINT_ARGS_MAX;
+	return TW_REGISTER_WORDS + on_page;
 }
 
-static void *tw_tracepoint_callback(const struct tw_tracepoint_site *site)
+/* Words are passed to a variadic function as they are to any other. */
+static __no_sanitize_address void tw_tracepoint_hit_any(struct tw_tracepoint *tracepoint, ...)
 {
-	if (site->callback)
-		return site->callback;
-	if (site->arg_count <= 2)
-		return tw_tracepoint_hit2;
-	return site->arg_count <= 5 ? (void *)tw_tracepoint_hit5 : (void *)tw_tracepoint_hit17;
+	struct tw_tracepoint_hit hit = { .tracepoint = tracepoint };
+	long count = tracepoint->site->arg_count;
+	va_list args;
+
+	if (count == TW_TRACEPOINT_ARGS_MAX)
+		count = tw_tracepoint_readable_words(tw_caller_stack_pointer());
+	va_start(args, tracepoint);
+	for (long i = 0; i < count; i++)
+		hit.args[i] = va_arg(args, unsigned long);
+	va_end(args);
+	tw_tracepoint_fire(&hit);
+}
+
+static struct tw_tracepoint_hook tw_tracepoint_choose_hook(struct tw_tracepoint *tracepoint)
+{
+	const struct tw_tracepoint_site *site = tracepoint->site;
+	struct tw_tracepoint_hook hook = { .name = site->name,
+					   .callback =
+						   site->callback ?: (void *)tw_tracepoint_hit_any,
+					   .data = tracepoint };
+
+	if (site->callback || tracepoint->file || site->arg_count > TW_REGISTER_WORDS)
+		return hook;
+	hook.callback =
+		site->arg_count <= 2 ? (void *)tw_tracepoint_hit2 : (void *)tw_tracepoint_hit5;
+	hook.data = (void *)site->site.probes;
+	return hook;
+}
+
+int __weak tw_fields_prepare(struct tw_tracepoint *tracepoint)
+{
+	return 0;
+}
+
+int __weak tw_fields_bind(struct tw_tracepoint *tracepoint, const struct module *module)
+{
+	return 0;
+}
+
+void __weak tw_fields_release(void)
+{
 }
 
 /* Process context. It is also called for each loaded module when it is registered and unregistered. */
@@ -61,15 +101,19 @@ static int tw_tracepoint_module_changes(struct notifier_block *block, unsigned l
 	const struct module *module = ((struct tp_module *)data)->mod;
 
 	for (size_t i = 0; module->num_tracepoints && i < tw_tracepoint_count; i++) {
-		const struct tw_tracepoint_site *site = &tw_tracepoint_sites[i];
-		int error = 0;
+		struct tw_tracepoint *tracepoint = &tw_tracepoints[i];
+		const struct tw_tracepoint_site *site = tracepoint->site;
+		int error;
 
 		if (!site->module || strcmp(site->module, module->name) != 0)
 			continue;
-		if (state == MODULE_STATE_COMING)
-			error = tw_tracepoint_hook_attach(&tw_tracepoint_hooks[i], module);
-		else
-			tw_tracepoint_hook_detach(&tw_tracepoint_hooks[i]);
+		if (state != MODULE_STATE_COMING) {
+			tw_tracepoint_hook_detach(&tracepoint->hook);
+			continue;
+		}
+		error = tw_fields_bind(tracepoint, module);
+		if (!error)
+			error = tw_tracepoint_hook_attach(&tracepoint->hook, module);
 		if (error)
 			tw_fail("the kernel refused tracepoint %s of module %s (error %d)",
 				site->name, site->module, error);
@@ -93,27 +137,26 @@ static int tw_tracepoint_follow_modules(void)
 
 static int tw_tracepoint_attach(const struct tw_binding *binding)
 {
+	const struct tw_tracepoint_site *sites = binding->sites;
 	bool has_modules = false;
-	int error = 0;
 
-	tw_tracepoint_hooks =
-		tw_alloc(binding->count, sizeof(*tw_tracepoint_hooks), "tracepoint probes");
-	if (!tw_tracepoint_hooks)
+	tw_tracepoints = tw_alloc(binding->count, sizeof(*tw_tracepoints), "tracepoint probes");
+	if (!tw_tracepoints)
 		return -ENOMEM;
-	tw_tracepoint_sites = binding->sites;
 	tw_tracepoint_count = binding->count;
 	for (size_t i = 0; i < tw_tracepoint_count; i++) {
-		const struct tw_tracepoint_site *site = &tw_tracepoint_sites[i];
+		struct tw_tracepoint *tracepoint = &tw_tracepoints[i];
+		int error;
 
-		tw_tracepoint_hooks[i] = (struct tw_tracepoint_hook){
-			.name = site->name,
-			.callback = tw_tracepoint_callback(site),
-			.data = (void *)site->site.probes,
-		};
-		if (site->module)
+		tracepoint->site = &sites[i];
+		error = tw_fields_prepare(tracepoint);
+		if (error)
+			return error;
+		tracepoint->hook = tw_tracepoint_choose_hook(tracepoint);
+		if (sites[i].module)
 			has_modules = true;
 		else
-			error = tw_tracepoint_hook_require(&tw_tracepoint_hooks[i]);
+			error = tw_tracepoint_hook_require(&tracepoint->hook);
 		if (error)
 			return error;
 		cond_resched();
@@ -125,10 +168,10 @@ static int tw_tracepoint_attach(const struct tw_binding *binding)
 static void tw_tracepoint_rearm(const struct tw_binding *binding)
 {
 	for (size_t i = 0; i < tw_tracepoint_count; i++) {
-		const struct tw_site *site = &tw_tracepoint_sites[i].site;
-		struct tw_tracepoint_hook *hook = &tw_tracepoint_hooks[i];
+		const struct tw_site *site = &tw_tracepoints[i].site->site;
+		struct tw_tracepoint_hook *hook = &tw_tracepoints[i].hook;
 
-		if (tw_tracepoint_sites[i].module)
+		if (tw_tracepoints[i].site->module)
 			continue;
 		if (!tw_site_is_armed(site))
 			tw_tracepoint_hook_detach(hook);
@@ -142,8 +185,9 @@ static void tw_tracepoint_detach(void)
 	if (tw_tracepoint_follows_modules)
 		unregister_tracepoint_module_notifier(&tw_tracepoint_notifier);
 	for (size_t i = 0; i < tw_tracepoint_count; i++)
-		tw_tracepoint_hook_detach(&tw_tracepoint_hooks[i]);
+		tw_tracepoint_hook_detach(&tw_tracepoints[i].hook);
 	tracepoint_synchronize_unregister();
+	tw_fields_release();
 }
 
 const struct tw_source tw_tracepoint_source = {

@@ -6,14 +6,13 @@
 #include "script/descriptor.h"
 #include "script/text.h"
 
-#define TW_TRACEPOINT_ARGS_MAX 17
-
 struct tw_tracepoint_site {
 	struct tw_site site;
 	const char *name;
-	long arg_count;
+	long arg_count; /* the most that there can be, if it is not known */
 	const char *module; /* NULL: the kernel itself */
 	void *callback; /* of the tracepoint's own type, where the kernel checks that; or NULL */
+	void *caller; /* then, what calls another callback with a hit's arguments */
 };
 
 extern const struct tw_source tw_tracepoint_source;

@@ -30,15 +30,21 @@ struct tw_node_reserve {
 
 static struct {
 	struct tw_node_reserve *nodes; /* NULL until it has been started */
-	size_t largest_piece, block_size;
+	size_t largest_piece, largest_row, block_size;
 	long least_blocks, most_blocks; /* of a node */
 	bool is_at_limit;
 	struct tw_supplier supplier;
 } tw_reserve;
 
-void tw_reserve_expect(size_t piece_size)
+void tw_reserve_expect_few(size_t piece_size)
 {
 	tw_reserve.largest_piece = max(tw_reserve.largest_piece, piece_size);
+}
+
+void tw_reserve_expect(size_t piece_size)
+{
+	tw_reserve.largest_row = max(tw_reserve.largest_row, piece_size);
+	tw_reserve_expect_few(piece_size);
 }
 
 /* It grows with what has been used, so that the busiest scripts have the most in hand. */
@@ -98,7 +104,8 @@ int tw_reserve_start(void)
 {
 	size_t piece = tw_reserve.largest_piece;
 	size_t usual = min(piece * TW_RESERVE_PIECES, TW_RESERVE_USUAL_MAX);
-	size_t of_two_runs = min(size_mul(piece, tw_limits.max_actions), TW_RESERVE_MAX);
+	size_t of_two_runs =
+		min(size_mul(tw_reserve.largest_row, tw_limits.max_actions), TW_RESERVE_MAX);
 	struct tw_node_reserve *nodes;
 	int error;
 

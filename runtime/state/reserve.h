@@ -8,8 +8,9 @@
 
 #include "state.h"
 
-/* These four are for process context, under the session's mutex. The first comes before the start. */
-void tw_reserve_expect(size_t piece_size);
+/* These are for process context, under the session's mutex. The first two come before the start. */
+void tw_reserve_expect(size_t piece_size); /* each statement of a run may take one */
+void tw_reserve_expect_few(size_t piece_size);
 int tw_reserve_start(void);
 void tw_reserve_review(void); /* a CPU has been added */
 void tw_reserve_stop(void);

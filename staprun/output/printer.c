@@ -2,14 +2,30 @@
 #include "staprun/output/printer.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "common/child.h"
 #include "common/strbuf.h"
+#include "recording/event_text.h"
+#include "recording/stack_symbols.h"
 
 #define WARNINGS_REMEMBERED 1000
 #define PIECE_SIZE 4096
 #define HELD_MAX (256U << 20)
+
+static void write_lines(struct printer *printer, const char *text, size_t length)
+{
+	STRBUF(wrapped);
+
+	if (!printer->tables.is_json) {
+		output_file_write_lines(printer->file, text, length);
+		return;
+	}
+	tables_wrap_text(text, length, printer->is_profile, &wrapped);
+	output_file_write_lines(printer->file, strbuf_text(&wrapped), wrapped.length);
+}
 
 /* A piece at a time, since stacks make it far longer. Past a late one it waits, so that the rings need not. */
 static void write_held(struct printer *printer, bool wait)
@@ -27,7 +43,7 @@ static void write_held(struct printer *printer, bool wait)
 
 		size = newline ? (size_t)(newline + 1 - text) : size;
 		taken = stack_names_expand(printer->stacks, text, size, wait, &expanded);
-		output_file_write_lines(printer->file, strbuf_text(&expanded), expanded.length);
+		write_lines(printer, strbuf_text(&expanded), expanded.length);
 		printer->held_at += taken;
 		if (taken < size)
 			return;
@@ -42,7 +58,7 @@ static void write_out(struct printer *printer, const char *end)
 	if (printer->stacks)
 		strbuf_add(&printer->held, printer->buffer, end - printer->buffer);
 	else
-		output_file_write_lines(printer->file, printer->buffer, end - printer->buffer);
+		write_lines(printer, printer->buffer, end - printer->buffer);
 	memmove(printer->buffer, end, left);
 	printer->sink.at = printer->buffer + left;
 	/* A full buffer with no newline may end inside a token. */
@@ -75,14 +91,26 @@ static void reap_commands(struct printer *printer, int flags)
 		printer->running_commands--;
 }
 
+void printer_show_tables(struct printer *printer)
+{
+	/* A guest's output is a pipe, whatever it leads to. */
+	bool is_terminal = isatty(printer->file->fd) ||
+			   (printer->file->fd == STDOUT_FILENO && getenv("TAPWRIGHT_TERMINAL"));
+
+	tables_init(&printer->tables, &printer->sink, is_terminal);
+}
+
 void printer_flush(struct printer *printer)
 {
+	tables_flush(&printer->tables);
 	write_out(printer, printer->sink.at);
 	reap_commands(printer, WNOHANG);
 }
 
 void printer_finish(struct printer *printer)
 {
+	tables_flush(&printer->tables);
+	arena_deinit(&printer->tables.arena);
 	profile_sums_print(&printer->sums, &printer->sink);
 	write_out(printer, printer->sink.at);
 	write_held(printer, true);
@@ -94,6 +122,9 @@ void printer_finish(struct printer *printer)
 	printer->repeated_warnings = 0;
 	printer->warnings = (struct table){};
 	arena_deinit(&printer->arena);
+	arena_deinit(&printer->scratch);
+	stack_symbols_close(printer->symbols);
+	printer->symbols = NULL;
 }
 
 static void run_command(struct printer *printer, const struct record *record)
@@ -171,8 +202,15 @@ static void take_message(struct printer *printer, const struct record *record)
 						   .size = text.length });
 }
 
-void printer_take(struct printer *printer, const struct record *record)
+static const char *name_place(const struct text_maker *maker, uint64_t address)
 {
+	return maker->symbols ? stack_symbols_place(maker->symbols, maker->scratch, address) : NULL;
+}
+
+void printer_take(struct printer *printer, const struct record *record, uint64_t time)
+{
+	if (printer->tables.sink && tables_take(&printer->tables, record, time))
+		return;
 	if (printer->is_profile) {
 		if (profile_sums_take(&printer->sums, printer->stacks, record))
 			return;
@@ -183,7 +221,12 @@ void printer_take(struct printer *printer, const struct record *record)
 		return;
 	}
 	if (record->code >= TW_RECORD_FORMAT) {
-		tw_format(&printer->sink, record->format->text, record->arguments);
+		if (record->format->has_place && !printer->symbols)
+			printer->symbols = stack_symbols_open();
+		record_write_line(&printer->sink, record,
+				  &(struct text_maker){ .scratch = &printer->scratch,
+							.name_place = name_place,
+							.symbols = printer->symbols });
 		return;
 	}
 	if (record->code == TW_RECORD_TEXT) {

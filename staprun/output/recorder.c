@@ -151,7 +151,7 @@ struct recorder *recorder_open(struct module *module, const struct record_format
 	recorder->file_of_ring = arena_alloc(arena, setup->ring_count * sizeof(unsigned));
 	describe(&recorder->header, module, setup);
 	vec_for_each(format, formats)
-		if (format.has_stack && !recorder->symbols)
+		if ((format.has_stack || format.has_place) && !recorder->symbols)
 			recorder->symbols = stack_symbols_open();
 	recorder->decodes = recorder->symbols || options->size_limit;
 	while (recorder->track_count < count && !recorder_error(recorder)) {
@@ -260,6 +260,22 @@ static void write_symbols(struct recorder *recorder, struct track *track, uint64
 	}
 }
 
+static void write_place(struct recorder *recorder, struct track *track, uint64_t address)
+{
+	char key[STACK_KEY_SIZE];
+	const char *name;
+	STRBUF(place);
+
+	if (table_get(&track->symbols, stack_symbol_key(key, PLACE_OWNER, address)))
+		return;
+	table_put(&track->arena, &track->symbols, arena_strdup(&track->arena, key), track);
+	name = stack_symbols_place(recorder->symbols, &track->arena, address);
+	if (!name)
+		return;
+	metadata_put(&place, strchr(key, ' ') + 1, name);
+	write_chunk(track, CHUNK_PLACE, 0, place.data, place.length);
+}
+
 static const char *find_token(const struct record *record, unsigned text, const char *from,
 			      uint64_t *token)
 {
@@ -312,10 +328,13 @@ static void write_unit_symbols(struct recorder *recorder, struct track *track,
 		write_tokens(recorder, track, &record);
 		if (record.code < TW_RECORD_FORMAT)
 			continue;
-		vec_for_each(field, &record.format->fields)
+		vec_for_each(field, &record.format->fields) {
 			if (field.kind == FIELD_STACK)
 				write_symbols(recorder, track, stream->process,
 					      record.arguments[field_at].string);
+			else if (field.is_place)
+				write_place(recorder, track, record.arguments[field_at].number);
+		}
 	}
 }
 
@@ -335,12 +354,12 @@ void recorder_take(struct recorder *recorder, unsigned ring, struct stream *stre
 
 	for (struct place unit = from; recorder->decodes && stream_next_unit(stream);
 	     unit = place_of(stream)) {
-		bool has_stack = false;
+		bool has_symbols = false;
 
 		while (stream_next_record(stream, &record))
-			has_stack |=
-				(record.code >= TW_RECORD_FORMAT && record.format->has_stack) ||
-				write_tokens(recorder, NULL, &record);
+			has_symbols |= (record.code >= TW_RECORD_FORMAT &&
+					(record.format->has_stack || record.format->has_place)) ||
+				       write_tokens(recorder, NULL, &record);
 		if (track->file.limit &&
 		    track->file.written + (stream->at - from.at) + FILE_SLACK > track->file.limit &&
 		    track->file.written + (unit.at - from.at) > track->empty_size + FILE_SLACK) {
@@ -348,7 +367,7 @@ void recorder_take(struct recorder *recorder, unsigned ring, struct stream *stre
 			switch_file(recorder, track);
 			from = unit;
 		}
-		if (has_stack)
+		if (has_symbols)
 			write_unit_symbols(recorder, track, stream, &unit);
 	}
 	stream->at = stream->end;

@@ -89,7 +89,7 @@ static void merge(struct relay *relay, uint64_t now)
 		struct ring *ring = relay->waiting[0];
 
 		while (stream_next_record(&ring->stream, &record))
-			printer_take(&relay->printer, &record);
+			printer_take(&relay->printer, &record, ring->stream.time);
 		if (position(ring) - ring->released >= relay->ring_size / 8)
 			release(ring);
 		ring->has_unit = stream_next_unit(&ring->stream);
@@ -115,7 +115,7 @@ static void pass_on_messages(struct relay *relay, const struct ring *ring)
 	while (stream_next_unit(&stream))
 		while (stream_next_record(&stream, &record))
 			if (record.code >= TW_RECORD_WARNING && record.code <= TW_RECORD_COMMAND)
-				printer_take(&relay->printer, &record);
+				printer_take(&relay->printer, &record, stream.time);
 }
 
 static void copy_rings(struct relay *relay)
@@ -282,7 +282,11 @@ bool relay_open(struct relay *relay, struct module *module, const struct tw_setu
 	relay->printer.repeats_warnings = options->repeats_warnings;
 	if (!record_formats_init(&relay->formats, module->arena, &module->metadata))
 		return complain("cannot run %s: its metadata is damaged", module->path);
-	return map_rings(relay) && open_output(relay, options, setup);
+	if (!map_rings(relay) || !open_output(relay, options, setup))
+		return false;
+	if (metadata_get(&module->metadata, "tool"))
+		printer_show_tables(&relay->printer);
+	return true;
 }
 
 /* Goes on from where a detached ring's oldest output now is. */
@@ -302,7 +306,7 @@ static uint64_t resume(struct relay *relay, struct ring *ring)
 
 void relay_name_stacks(struct relay *relay, struct stack_names *names)
 {
-	relay->printer.stacks = names;
+	relay->printer.stacks = relay->printer.tables.stacks = names;
 	relay->printer.is_profile = names && metadata_get(&relay->module->metadata, "profile");
 	if (relay->recorder)
 		recorder_name_stacks(relay->recorder, names);

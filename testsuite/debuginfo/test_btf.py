@@ -79,3 +79,51 @@ def test_types_from_headers(t):
     expect(t.stap("-p2", "-e", 'probe begin { println(@cast(0, "x", "<no/such.h>")->y) }'), status=1,
            stderr="<no/such.h> does not compile")
     expect((yield quote("staprun", module)), "8\n16\n")
+
+
+@options(each_kernel=True)
+def test_a_write_that_could_miss_a_copy_is_refused(t):
+    def translate(point, code):
+        return t.stap("-g", "-p2", BTF, "-e", f"probe {point} {{ {code} }}")
+
+    for code in "$count = 0", "$file->f_flags |= 1", "file = $file; file->f_flags = 0", "set_ulong_arg(3, 0)":
+        expect(translate('kernel.function("vfs_read")', code), status=1,
+               stderr=r"miss any inlined copy of vfs_read; add \.call")
+        expect(translate('kernel.function("vfs_read").call', code))
+    assert not expect(translate('kernel.function("vfs_read")', "println($count)")).stderr
+    entry = translate('kernel.function("__*_sys_getpgid")', "$%s->%s = 0" % ("regs", "regs[0]" if t.on_arm64 else "di"))
+    expect(entry, status=int(t.has_option("LTO_CLANG")))
+    unasked = t.stap("-g", "-p2", "-e", 'probe kernel.function("vfs_read") { $count = 0 }',
+                     env={"DEBUGINFOD_URLS": "", "SYSTEMTAP_DEBUGINFO_PATH": str(t.folder)})
+    assert not unasked.status or re.search(r"linux-image-\S+-dbg", unasked.stderr), unasked
+
+
+@options(sample=True, x86_only=True, stock_only=True)
+def test_the_address_of_a_global(t):
+    module = t.module(BTF, "-e", """probe begin {
+        printdln(" ", kernel_int(&@var("sysctl_nr_open")),
+                 kernel_string(@cast(&@var("init_task"), "task_struct")->comm),
+                 kernel_int(&@var("numdummies", "dummy")))
+        exit() }""")
+    expect(t.stap(BTF, "-p2", "-e", 'probe begin { println(@var("sysctl_nr_open")) }'), status=1, stderr="&@var")
+    expect(t.stap(BTF, "-p2", "-e", 'probe begin { println(&@var("no_such_global")) }'), status=1,
+           stderr="no_such_global")
+    result = yield f"modprobe dummy numdummies=3 && staprun {quote(module)} && cat /proc/sys/fs/nr_open && rmmod dummy"
+    assert re.fullmatch(r"(\d+) swapper/0 3\n\1\n", expect(result).stdout), result
+
+
+@options(sample=True)
+def test_names_of_enumerators(t):
+    module = t.module(BTF, "-e", """
+        probe kernel.function("hrtimer_nanosleep") { if (pid() == target()) println(@enumname($mode)) }
+        probe kernel.function("hrtimer_nanosleep").return {
+            if (pid() == target()) printdln(" ", @enumname($mode), @enumname(@entry($mode)))
+        }
+        probe end { printdln(" ", @enumname(1, "enum pid_type", "kernel"),
+                             @enumname(77, "pid_type"), @enumname(-5, "pid_type")) }""")
+    expect((yield quote("staprun", module, "-c", "sleep 0.01")),
+           "HRTIMER_MODE_REL\nHRTIMER_MODE_REL HRTIMER_MODE_REL\nPIDTYPE_TGID 77 -5\n")
+    for value, message in ("pid()", "has no C type"), ("$count", "size_t is not an enumeration"), \
+            ('1, "file"', "struct file is not"):
+        expect(t.stap(BTF, "-p2", "-e", f'probe kernel.function("vfs_read") {{ println(@enumname({value})) }}'),
+               status=1, stderr=message)

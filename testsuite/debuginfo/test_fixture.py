@@ -45,6 +45,7 @@ def refused(t, script, *patterns, flags=(), env=None):
 def test_variables(t):
     expect((yield traced(t, r'''
         probe M.function("take_record") {
+            if (@enumname($record->mood) != "GLOOMY" || @enumname(40, "enum mood") != "MERRY") println("misnamed")
             printdln(" ", $record->tiny, $record->level, $record->mood, $record->low, $record->middle, $record->wide)
             printdln(" ", $record->as_signed, $record->as_unsigned, $record->pair->second, $record->next->tiny)
             row = 1

@@ -5,6 +5,7 @@ import re
 
 from harness import expect, options, quote
 from harness.alias_tables import workload
+from harness.toolbox import keep_sample
 from harness.tools import SOURCE
 
 DATA = pathlib.Path(__file__).parent / "data"
@@ -13,7 +14,9 @@ DATA = pathlib.Path(__file__).parent / "data"
 def run(t, tool, *arguments, settings=(), command=None, before=""):
     module = t.module(SOURCE / "examples" / f"{tool}.stp", *arguments)
     command = command or t.compile(DATA / "known.c", "-static")
-    return expect((yield before + quote("staprun", module, "-c", command, *settings))).stdout
+    text = expect((yield before + quote("staprun", module, "-c", command, *settings))).stdout
+    keep_sample(tool, text)
+    return text
 
 
 def found(pattern, text):

@@ -34,7 +34,8 @@ def test_calls_in_progress(t):
 @options(slow=True, timeout=600)
 def test_files(t):
     t.compile(DATA / "excess.c")
-    module = t.module("-e", 'probe process("./excess").function("marked") { println(usymname(uaddr())) }')
+    module = t.module("-e", """probe process("./excess").function("marked") { println(usymname(uaddr())) }
+        probe syscall.msync { if (pid() == target()) print(usymname(start) == "" ? "?" : "") }""")
     expect((yield quote("staprun", module, "-c", "./excess files")), "marked\nmarked\n",
            stderr="too many files were seen")
 

@@ -6,7 +6,7 @@ import re
 from harness import expect, options, quote
 
 DATA = pathlib.Path(__file__).parent / "data"
-WORK = "sleep 1; ./stacks work 200"  # by then staprun has read its files, and leaves it the CPU
+WORK = "sleep 1; chrt -f 1 ./stacks work 200"  # staprun, if it still reads files, takes no time between ticks
 
 
 def profiler(t, *arguments):

@@ -70,8 +70,9 @@ def test_programs_run_on_while_staprun_is_stopped(t):
         exec 3</tmp/ready; read -r _ <&3
         cp stacks {libraries(t, 'first')} /tmp; /tmp/stacks none
         kill -STOP $staprun
+        chrt -i 0 sh -c 'while :; do :; done' & awake=$!  # an idle guest's clock leaps while the host opens a file
         before=$EPOCHREALTIME; /tmp/stacks descend 100; /tmp/stacks load /tmp/first.so; after=$EPOCHREALTIME
-        rm /tmp/stacks /tmp/first.so
+        kill $awake; rm /tmp/stacks /tmp/first.so
         echo took $(((${{after/./}} - ${{before/./}}) / 1000)) >&2
         kill -CONT $staprun; kill -INT $staprun; wait; rm /tmp/ready""")))
     assert after_main(result) == ["descend;" * 100 + "mark", "load;enter;first"], result

@@ -67,6 +67,7 @@ struct instruction_set {
 		unsigned distance, descriptor, module;
 	} thread_relocations;
 
+	unsigned pointer_relocation; /* in a kernel module */
 	unsigned ifunc_relocation; /* it has the loader call a resolver */
 
 	bool thread_variables_lack_locations; /* in DWARF */

@@ -226,6 +226,7 @@ static const struct instruction_set native = {
 	.word_size = 8,
 	.instruction_refusal = refusal,
 	.decode = decode,
+	.pointer_relocation = R_AARCH64_ABS64,
 	.ifunc_relocation = R_AARCH64_IRELATIVE,
 	.read_plt = read_plt,
 	.thread_block_offset = thread_block_offset,

@@ -304,6 +304,7 @@ static const struct instruction_set native = {
 	.float_register_count = XMM_COUNT,
 	.instruction_refusal = refusal_64,
 	.decode = decode_64,
+	.pointer_relocation = R_X86_64_64,
 	.ifunc_relocation = R_X86_64_IRELATIVE,
 	.read_plt = read_plt,
 	.thread_block_offset = thread_block_offset,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "debuginfo/btf.h"
 
+#include "common/table.h"
 #include "debuginfo/btf_table.h"
 
 #define ENUMS (1U << BTF_ENUM | 1U << BTF_ENUM64)
@@ -11,6 +12,7 @@ struct btf_reader {
 	struct btf_reader *base;
 	struct btf_reader *whole; /* of a distilled base: the kernel's, which defines its types */
 	struct ctype **types; /* by id, as they are met */
+	struct table enumerators; /* from a name to its value, once one is looked for */
 };
 
 static const char *name_of(const struct btf_reader *reader, uint32_t offset)
@@ -104,6 +106,29 @@ static bool enum_is_signed(const struct btf_type *raw)
 	return false;
 }
 
+static struct enumerator enumerator_at(const struct btf_reader *reader, const struct btf_type *raw,
+				       uint32_t index, bool is_signed)
+{
+	const struct btf_enumerator *stored = enumerator_of(raw, index);
+	struct enumerator found = { .name = name_of(reader, stored->name), .value = stored->low };
+
+	if (raw->kind == BTF_ENUM64)
+		found.value = (int64_t)((uint64_t)stored->high << 32 | stored->low);
+	else if (is_signed)
+		found.value = (int32_t)stored->low;
+	return found;
+}
+
+static void complete_enum(struct ctype *type)
+{
+	struct btf_reader *reader = type->reader;
+	const struct btf_type *raw = btf_raw(&reader->table, type->id);
+
+	for (uint32_t i = 0; i < raw->count; i++)
+		vec_push(reader->arena, &type->enumerators,
+			 enumerator_at(reader, raw, i, enum_is_signed(raw)));
+}
+
 static struct ctype describe_forward(struct btf_reader *reader, const struct btf_type *raw)
 {
 	const char *name = name_of(reader, raw->name);
@@ -148,7 +173,11 @@ static struct ctype describe(struct btf_reader *reader, uint32_t id)
 		return (struct ctype){ .kind = CTYPE_INTEGER,
 				       .name = tagged(reader, "enum", name),
 				       .size = raw->size,
-				       .is_signed = enum_is_signed(raw) };
+				       .is_signed = enum_is_signed(raw),
+				       .is_enum = true,
+				       .complete = complete_enum,
+				       .reader = reader,
+				       .id = id };
 	case BTF_FORWARD:
 		return describe_forward(reader, raw);
 	case BTF_TYPEDEF:
@@ -251,23 +280,29 @@ struct ctype *btf_find_function(struct btf_reader *reader, const char *name)
 	return type_of(reader, btf_raw(&reader->table, id)->type);
 }
 
-bool btf_find_enumerator(struct btf_reader *reader, const char *name, int64_t *value)
+static void index_enumerators(struct btf_reader *reader)
 {
 	vec_for_each(raw, &reader->table.types) {
-		for (uint32_t i = 0; ENUMS >> raw->kind & 1 && i < raw->count; i++) {
-			const struct btf_enumerator *enumerator = enumerator_of(raw, i);
+		bool is_signed = ENUMS >> raw->kind & 1 && enum_is_signed(raw);
 
-			if (!streq(name_of(reader, enumerator->name), name))
-				continue;
-			if (raw->kind == BTF_ENUM64)
-				*value = (int64_t)((uint64_t)enumerator->high << 32 |
-						   enumerator->low);
-			else if (enum_is_signed(raw))
-				*value = (int32_t)enumerator->low;
-			else
-				*value = enumerator->low;
-			return true;
+		for (uint32_t i = 0; ENUMS >> raw->kind & 1 && i < raw->count; i++) {
+			struct enumerator found = enumerator_at(reader, raw, i, is_signed);
+
+			if (!table_get(&reader->enumerators, found.name))
+				table_put(reader->arena, &reader->enumerators, found.name,
+					  arena_new(reader->arena, int64_t, found.value));
 		}
 	}
-	return false;
+}
+
+bool btf_find_enumerator(struct btf_reader *reader, const char *name, int64_t *value)
+{
+	const int64_t *found;
+
+	if (!reader->enumerators.count)
+		index_enumerators(reader);
+	found = table_get(&reader->enumerators, name);
+	if (found)
+		*value = *found;
+	return found;
 }

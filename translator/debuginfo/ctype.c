@@ -22,6 +22,12 @@ const struct cmember_list *ctype_members(struct ctype *type)
 	return &type->members;
 }
 
+const struct enumerators *ctype_enumerators(struct ctype *type)
+{
+	complete(type);
+	return &type->enumerators;
+}
+
 bool ctype_find_member(struct ctype *type, const char *name, struct cmember *found)
 {
 	vec_for_each(member, ctype_members(type)) {

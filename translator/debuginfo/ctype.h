@@ -13,7 +13,8 @@ enum ctype_kind {
 	CTYPE_ARRAY,
 	CTYPE_STRUCT,
 	CTYPE_UNION,
-	CTYPE_FUNCTION
+	CTYPE_FUNCTION,
+	CTYPE_STRING, /* a script's, as a tracepoint's field can be */
 };
 
 /* A member of a structure, or a function's parameter. */
@@ -29,27 +30,36 @@ struct cmember {
 
 struct cmember_list VEC_OF(struct cmember);
 
+struct enumerator {
+	const char *name;
+	int64_t value;
+};
+
+struct enumerators VEC_OF(struct enumerator);
+
 struct ctype {
 	enum ctype_kind kind;
 	const char *name; /* as a declaration spells it: "size_t", "struct file*" */
 	uint64_t size;
 	bool is_signed;
-	bool is_char;
+	bool is_char, is_enum;
 	bool in_user_space; /* it belongs to a program, so its pointers are user addresses */
 	uint64_t count; /* of an array's elements */
 
-	/* Its reader fills in target and members when they are first wanted. */
+	/* Its reader fills in target, members and enumerators when they are first wanted. */
 	void (*complete)(struct ctype *type);
 	void *reader;
 	uint64_t id;
 	struct ctype *target;
 	struct cmember_list members, virtual_bases;
+	struct enumerators enumerators;
 	bool has_own_rules; /* for being passed and returned, which are not those of its members */
 };
 
 /* What a pointer points to, an array holds, or a function returns. */
 struct ctype *ctype_target(struct ctype *type);
 const struct cmember_list *ctype_members(struct ctype *type);
+const struct enumerators *ctype_enumerators(struct ctype *type);
 
 /* Looks inside unnamed members too. The offset is from the start of @type. */
 bool ctype_find_member(struct ctype *type, const char *name, struct cmember *found);

@@ -201,6 +201,26 @@ static struct ctype record_type(struct dwarf_file *file, Dwarf_Die *die, int tag
 			 die_number(die, DW_AT_byte_size, 0));
 }
 
+/* A negative value may be stored in fewer bytes than it has. */
+static void complete_enum(struct ctype *type)
+{
+	struct type_origin *origin = type->reader;
+	unsigned unused_bits = type->size && type->size < 8 ? 64 - 8 * type->size : 0;
+
+	die_for_each_child(die, &origin->die)
+	{
+		uint64_t top = die_number(&die, DW_AT_const_value, 0) << unused_bits;
+
+		if (dwarf_tag(&die) == DW_TAG_enumerator && dwarf_diename(&die))
+			vec_push(origin->file->arena, &type->enumerators,
+				 (struct enumerator){
+					 .name = dwarf_diename(&die),
+					 .value = type->is_signed ?
+							  (int64_t)top >> unused_bits :
+							  (int64_t)(top >> unused_bits) });
+	}
+}
+
 static struct ctype number_type(struct dwarf_file *file, Dwarf_Die *die, int tag)
 {
 	uint64_t encoding = die_number(die, DW_AT_encoding, 0);
@@ -218,6 +238,9 @@ static struct ctype number_type(struct dwarf_file *file, Dwarf_Die *die, int tag
 		type.name = arena_printf(file->arena, "enum %s", type.name);
 		type.is_signed |= dwarf_type_of(file, die)->is_signed;
 		type.is_char = false;
+		type.is_enum = true;
+		type.complete = complete_enum;
+		type.reader = arena_new(file->arena, struct type_origin, file, *die);
 	}
 	return type;
 }

@@ -6,6 +6,7 @@
 
 #include "common/file.h"
 #include "common/word_file.h"
+#include "deploy/toolbox.h"
 #include "driver/compilation.h"
 #include "launch/remote.h"
 
@@ -71,6 +72,9 @@ int deploy(struct options *options)
 		return 1;
 	if (options->deploy.bundle_to_update)
 		return !update_bundle(options);
+	if (options->deploy.bundle && options->is_example && !options->script_path &&
+	    !options->script_text)
+		return !bundle_toolbox(options);
 	if (options->deploy.bundle)
 		return !(keep_piped_script(options) && build_bundle(options));
 	if (options->deploy.remotes.count)

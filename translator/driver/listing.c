@@ -15,8 +15,12 @@ static void add_variables(struct compilation *compilation, const struct handler 
 		if (local->writes && !starts_with(local->name, "__"))
 			strbuf_printf(line, " %s:%s", local->name, type_name(local->type));
 	site_list_variables(&compilation->probe_context, site, &variables);
+	/* An alias has variables of its own. */
+	if (handler->chain.count == 1)
+		site_add_fields(&compilation->probe_context, site, &variables);
 	vec_for_each(variable, &variables)
-		strbuf_printf(line, " $%s:%s", variable.name, variable.type->name);
+		strbuf_printf(line, variable.is_hidden ? " @field(\"%s\"):%s" : " $%s:%s",
+			      variable.name, variable.type->name);
 }
 
 bool list_probe_points(struct compilation *compilation)

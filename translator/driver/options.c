@@ -8,6 +8,7 @@
 #include "common/install.h"
 #include "common/module_file.h"
 #include "driver/option_values.h"
+#include "driver/tools.h"
 #include "driver/output_modes.h"
 
 #define NOT_NEEDED "not needed: stacks and symbols are found as the script runs"
@@ -18,7 +19,8 @@ static const struct flag flags[] = {
 	{ 'e', NULL, "SCRIPT", FLAG_TEXT, FIELD(script_text), "run this text instead of a file",
 	  take_script_text },
 	{ 'E', NULL, "SCRIPT", FLAG_LIST, FIELD(extra_scripts), "run this text as well" },
-	{ 0, "example", NULL, FLAG_SWITCH, FIELD(is_example), "look for FILE among the examples" },
+	{ 0, "example", NULL, FLAG_SWITCH, FIELD(is_example),
+	  "run the tool that FILE names; alone, list the tools" },
 	{ 'i', "interactive", NULL, FLAG_SWITCH, FIELD(interactive),
 	  "build a script up from typed commands" },
 	{ 0, "interactive-run", "SCRIPT", FLAG_TEXT, FIELD(interactive_script),
@@ -186,6 +188,22 @@ void options_print_help(void)
 	flags_print_help(stdout, flags);
 }
 
+/* The limits that it asks for come first, so that the user's win. */
+static bool choose_tool(struct options *options)
+{
+	struct strings defines;
+
+	options->script_path = tool_path(options->arena, options->script_path);
+	if (!options->script_path)
+		return false;
+	defines =
+		strings_split(options->arena,
+			      tool_line(options->arena, options->script_path, "Limits") ?: "", " ");
+	vec_extend(options->arena, &defines, &options->emit.defines);
+	options->emit.defines = defines;
+	return true;
+}
+
 static bool choose_script(struct options *options)
 {
 	const char *point = options->list_variables_point ?: options->list_point;
@@ -211,15 +229,14 @@ static bool choose_script(struct options *options)
 	if (options->deploy.bundle_to_update)
 		return !words->count || complain("--update-bundle takes one bundle, and no script");
 	if (options->script_text || options->list_events ||
-	    (!words->count && (options->interactive || options->clean_cache)))
+	    (!words->count &&
+	     (options->interactive || options->clean_cache || options->is_example)))
 		return true;
 	if (!words->count)
 		return complain("give a script, as a file or with -e; --help lists the options");
 	options->script_path = words->items[0];
-	if (options->is_example)
-		options->script_path = arena_printf(
-			options->arena, "%s/examples/%s%s", install_data_directory(options->arena),
-			words->items[0], ends_with(words->items[0], ".stp") ? "" : ".stp");
+	if (options->is_example && !choose_tool(options))
+		return false;
 	*words = (struct strings){ words->items + 1, words->count - 1 };
 	return true;
 }

@@ -75,17 +75,36 @@ const char *emit_call(struct coder *coder, struct node *call)
 	return result;
 }
 
+static const char *name_table(struct emitter *emitter, const char *rows)
+{
+	if (!table_get(&emitter->name_tables, rows))
+		table_put(emitter->arena, &emitter->name_tables, rows,
+			  arena_printf(emitter->arena, "tw_names%zu", emitter->name_tables.count));
+	return table_get(&emitter->name_tables, rows);
+}
+
+void emit_name_tables(const struct emitter *emitter, struct strbuf *out)
+{
+	struct strings tables = table_keys(emitter->arena, &emitter->name_tables);
+
+	vec_for_each(rows, &tables)
+		strbuf_printf(out, "static const struct tw_name %s[] = {\n%s\t{},\n};\n",
+			      (const char *)table_get(&emitter->name_tables, rows), rows);
+}
+
 const char *emit_intrinsic(struct coder *coder, struct node *node)
 {
 	struct strings values = emit_operands(coder, &node->list, false), arguments = {};
 	const char *result = node->type == TYPE_STRING ? new_string(coder) : NULL, *call;
 
+	if (node->flags & INTRINSIC_IS_NAMES)
+		return new_number(coder, "(long)%s", name_table(coder->emitter, node->text));
 	strings_add(coder->arena, &arguments, "c", result);
 	vec_extend(coder->arena, &arguments, &values);
 	call = arena_printf(coder->arena, "%s(%s)", node->text,
 			    strings_join(coder->arena, &arguments, ", "));
 	if (node->header)
-		table_put(coder->arena, &coder->emitter->headers, node->header, node);
+		probe_add_header(coder->emitter->program->context, node->header);
 	if (acts_itself(node) && coder->asks_to_act && !result)
 		call = arena_printf(coder->arena,
 				    node->type == TYPE_LONG ? "tw_may_act(c) ? %s : 0" :

@@ -134,18 +134,30 @@ const char *emit_membership(struct coder *coder, struct node *node)
 	return result;
 }
 
+static bool uses(const struct variable *global, enum op op)
+{
+	return global->extractors >> (op - OP_COUNT) & 1 ||
+	       (global->histogram && global->histogram->op == op);
+}
+
+bool keeps_fine_counts(const struct variable *global)
+{
+	return uses(global, OP_PERCENTILE) || uses(global, OP_HIST_LOG_LINEAR);
+}
+
 static const char *kept_statistics(struct arena *arena, const struct variable *global)
 {
-#define USES(op) (global->extractors >> ((op)-OP_COUNT) & 1)
-	return arena_printf(arena, "0%s%s%s%s",
-			    USES(OP_SUM) || USES(OP_AVG) || USES(OP_VARIANCE) ? " | TW_STAT_SUM" :
-										"",
-			    USES(OP_MIN) || USES(OP_MAX) ? " | TW_STAT_RANGE" : "",
-			    USES(OP_VARIANCE) ? " | TW_STAT_SQUARES" : "",
-			    !global->histogram			 ? "" :
-			    global->histogram->op == OP_HIST_LOG ? " | TW_STAT_LOG" :
-								   " | TW_STAT_LINEAR");
-#undef USES
+	return arena_printf(
+		arena, "0%s%s%s%s%s",
+		uses(global, OP_SUM) || uses(global, OP_AVG) || uses(global, OP_VARIANCE) ?
+			" | TW_STAT_SUM" :
+			"",
+		uses(global, OP_MIN) || uses(global, OP_MAX) || uses(global, OP_PERCENTILE) ?
+			" | TW_STAT_RANGE" :
+			"",
+		uses(global, OP_VARIANCE) ? " | TW_STAT_SQUARES" : "",
+		uses(global, OP_HIST_LOG) ? " | TW_STAT_LOG" : "",
+		uses(global, OP_HIST_LINEAR) ? " | TW_STAT_LINEAR" : "");
 }
 
 const char *emit_aggregation(struct coder *coder, struct node *node)
@@ -155,25 +167,36 @@ const char *emit_aggregation(struct coder *coder, struct node *node)
 							    has_effect(node->right)) :
 					   NULL;
 	const char *value = emit_expression(coder, node->right), *name = name_of(coder, node->left);
-	const char *kept = kept_statistics(coder->arena, global);
+	const char *stats = arena_printf(coder->arena, "&%s%s", name, keys ? ".stats" : ""), *part;
 
 	open_action(coder, true);
-	if (keys)
-		line(coder, "tw_stat_add(&%s.stats, %s, %s, %s);", name,
-		     place_part(coder, node->left, keys), value, kept);
-	else
-		line(coder, "tw_stat_add(&%s, tw_stat_own_part(c, &%s), %s, %s);", name, name,
-		     value, kept);
+	part = keys ? place_part(coder, node->left, keys) :
+		      arena_printf(coder->arena, "tw_stat_own_part(c, %s)", stats);
+	if (keeps_fine_counts(global)) {
+		probe_add_header(coder->emitter->program->context, "lib/percentile.h");
+		fail_if_null(coder, node,
+			     arena_printf(coder->arena, "tw_fine_count(c, %s, %s, %s)", stats, part,
+					  value));
+	}
+	line(coder, "tw_stat_add(%s, %s, %s, %s);", stats, part, value,
+	     kept_statistics(coder->arena, global));
 	close_action(coder, true);
 	return value;
 }
 
 const char *emit_extraction(struct coder *coder, struct node *node)
 {
-	const char *result =
-		new_number(coder, "tw_stat_extract(c, %s, %s)",
-			   emit_statistics(coder, node->operand), extractor_name(node->op));
+	struct strings rank = emit_operands(coder, &node->list, false);
+	const char *statistics = emit_statistics(coder, node->operand), *result;
 
+	if (node->op == OP_PERCENTILE) {
+		probe_add_header(coder->emitter->program->context, "lib/percentile.h");
+		result = new_number(coder, "tw_percentile(c, %s, %s, %s)", statistics,
+				    rank.items[0], rank.items[1]);
+	} else {
+		result = new_number(coder, "tw_stat_extract(c, %s, %s)", statistics,
+				    extractor_name(node->op));
+	}
 	if (node->op != OP_COUNT && node->op != OP_SUM)
 		check_error(coder, node);
 	return result;

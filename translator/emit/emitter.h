@@ -23,10 +23,8 @@ struct emitter {
 	bool checks_nesting; /* every call counts towards MAXNESTING */
 	bool repeats_handlers; /* some may be run again, so functions ask before they act */
 	bool counts_always; /* MAXACTION was set, perhaps very low */
-	struct strings formats;
-	struct table format_numbers;
 	struct table kind_names; /* from a struct tw_probe_kind's text */
-	struct table headers; /* of the runtime, that the code needs */
+	struct table name_tables; /* from the rows of a table of names to its name in C */
 	struct frame_size *function_frames; /* by function number */
 	bool *function_may_fail;
 	struct table followed_globals; /* by arming; "" for one that is not */
@@ -93,6 +91,7 @@ const char *emit_value_array(struct coder *coder, const struct node_list *operan
 /* call.c */
 const char *emit_call(struct coder *coder, struct node *call);
 const char *emit_intrinsic(struct coder *coder, struct node *node);
+void emit_name_tables(const struct emitter *emitter, struct strbuf *out);
 const char *emit_embedded_expression(struct coder *coder, struct node *node);
 const char *function_name(struct arena *arena, const struct function *function);
 
@@ -110,6 +109,7 @@ bool is_slice(const struct node_list *keys);
 unsigned slice_mask(const struct node_list *keys);
 const char *map_shape(struct arena *arena, const struct variable *array);
 const char *extractor_name(enum op op);
+bool keeps_fine_counts(const struct variable *global);
 
 /* match.c */
 const char *emit_match(struct coder *coder, struct node *node);

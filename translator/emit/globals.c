@@ -7,16 +7,28 @@ static const char *histogram_fields(struct arena *arena, const struct node *hist
 	int64_t low, high, step;
 
 	if (!histogram)
-		return "{}";
+		return "";
 	if (histogram->op == OP_HIST_LOG)
-		return "{ .bucket_count = TW_LOG_BUCKETS }";
+		return ".bucket_count = TW_LOG_BUCKETS";
+	if (histogram->op == OP_HIST_LOG_LINEAR)
+		return arena_printf(
+			arena,
+			".bucket_count = 2 * TW_SCALE_ZERO(%1$d), .is_log_linear = 1, .row_bits = %1$d",
+			__builtin_ctzl(histogram->list.items[0]->number));
 	low = histogram->list.items[0]->number;
 	high = histogram->list.items[1]->number;
 	step = histogram->list.items[2]->number;
 	/* One for each step from low to high, and one at each end for what is out of range. */
-	return arena_printf(arena, "{ .bucket_count = %d, .low = %s, .high = %s, .step = %s }",
+	return arena_printf(arena, ".bucket_count = %d, .low = %s, .high = %s, .step = %s",
 			    (int)(((uint64_t)high - low) / step) + 3, number_literal(arena, low),
 			    number_literal(arena, high), number_literal(arena, step));
+}
+
+static const char *statistics_fields(struct arena *arena, const struct variable *global)
+{
+	return arena_printf(arena, "{ %s%s }",
+			    keeps_fine_counts(global) ? ".has_fine_counts = 1, " : "",
+			    histogram_fields(arena, global->histogram));
 }
 
 static void define_global(struct emitter *emitter, const struct variable *global,
@@ -43,12 +55,12 @@ static void define_global(struct emitter *emitter, const struct variable *global
 			global->capacity || global->wraps ? "0" : "TW_ARRAYS_GROW", global->wraps,
 			global->sort_levels,
 			global->sorted_recursively ? " * (MAXNESTING + 1)" : "",
-			histogram_fields(arena, global->histogram));
+			statistics_fields(arena, global));
 		strbuf_printf(out, "TW_DEFINE_MAP_ACCESS(%s, %s)\n", name,
 			      map_shape(arena, global));
 	} else if (global->type == TYPE_STATS) {
 		strbuf_printf(out, "static struct tw_stats %s = %s;\n", name,
-			      histogram_fields(arena, global->histogram));
+			      statistics_fields(arena, global));
 	} else if (global->type == TYPE_STRING) {
 		strbuf_printf(
 			out, "static char %s[TW_STRING_ROOM] = %s;\n", name,

@@ -12,7 +12,7 @@ void reserve_run_state(struct coder *coder)
 
 	if (!coder->body->effects.uses_run_state)
 		return;
-	table_put(coder->arena, &emitter->headers, "script/run_state.h", emitter);
+	probe_add_header(emitter->program->context, "script/run_state.h");
 	coder->own.numbers += RUN_STATE_WORDS + 2 * ((emitter->string_size + 7) / 8) +
 			      emitter->program->regex_steps * TW_REGEX_STEP_ROOM / 8;
 	line(coder, "*tw_run_state(c) = (struct tw_run_state){};");
@@ -24,7 +24,7 @@ const char *emit_match(struct coder *coder, struct node *node)
 	const struct regex *regex = node->regex;
 	const char *result;
 
-	table_put(coder->arena, &coder->emitter->headers, "lib/regex.h", node);
+	probe_add_header(coder->emitter->program->context, "lib/regex.h");
 	line(coder, "static const struct tw_regex_step %s_steps[] = {", name);
 	vec_for_each(step, &regex->steps)
 		line(coder, "\t{ %d, %d, %d },", step.op, step.a, step.b);

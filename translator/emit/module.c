@@ -141,15 +141,27 @@ static bool emit_settings(struct emitter *emitter, struct strbuf *out)
 	return true;
 }
 
+static bool calls_into(const struct program *program, const struct unit *unit)
+{
+	vec_for_each(function, &program->functions)
+		if (function->unit == unit)
+			return true;
+	return false;
+}
+
 static void emit_code(struct emitter *emitter, struct strbuf *out, struct strbuf *metadata)
 {
 	const struct program *program = emitter->program;
 
 	vec_for_each(unit, &program->units)
 		vec_for_each(code, &unit->embedded) {
+			bool needs_lines = unit->source->kind == SOURCE_STANDARD &&
+					   embedded_has_tag(code, "lines");
+
+			if (needs_lines && !calls_into(program, unit))
+				continue;
 			strbuf_printf(out, "%s\n", embedded_code(emitter->arena, code));
-			if (unit->source->kind == SOURCE_STANDARD &&
-			    embedded_has_tag(code, "lines"))
+			if (needs_lines)
 				emit_kernel_lines(emitter, out);
 		}
 	emit_globals(emitter, out, metadata);
@@ -162,7 +174,7 @@ static void emit_code(struct emitter *emitter, struct strbuf *out, struct strbuf
 	emit_probes(emitter, out, metadata);
 }
 
-static void describe_profile(const struct program *program, struct strbuf *metadata)
+static void describe_output(const struct program *program, struct strbuf *metadata)
 {
 	vec_for_each(function, &program->functions) {
 		if (!function_is_embedded(function))
@@ -171,6 +183,8 @@ static void describe_profile(const struct program *program, struct strbuf *metad
 			add_metadata(metadata, "profile", "samples");
 		else if (embedded_has_tag(function->body.code, "profile_of_microseconds"))
 			add_metadata(metadata, "profile", "microseconds");
+		else if (embedded_has_tag(function->body.code, "tool"))
+			add_metadata(metadata, "tool", "1");
 	}
 }
 
@@ -185,7 +199,7 @@ static void describe(struct emitter *emitter, struct strbuf *metadata)
 	add_metadata(metadata, "build_id", kernel_image(context->kernel)->build_id);
 	add_metadata(metadata, "guru", context->guru ? "yes" : "no");
 	add_metadata(metadata, "script", emitter->settings->script_name);
-	describe_profile(emitter->program, metadata);
+	describe_output(emitter->program, metadata);
 	vec_for_each(item, &added)
 		add_metadata(metadata, table_get(&context->metadata, item), strchr(item, '=') + 1);
 }
@@ -234,10 +248,11 @@ const char *emit_module(struct program *program, const struct emit_settings *set
 	emit_code(&emitter, &code, &metadata);
 	describe(&emitter, &metadata);
 	emit_descriptor(&emitter, &code);
-	headers = table_keys(program->arena, &emitter.headers);
+	headers = table_keys(program->arena, &program->context->headers);
 	vec_for_each(header, &headers)
 		strbuf_printf(&out, "#include \"%s\"\n", header);
-	vec_for_each(format, &emitter.formats)
+	emit_name_tables(&emitter, &out);
+	vec_for_each(format, &program->context->formats)
 		add_metadata(&metadata, "format", format);
 	strbuf_printf(&out, "\n%sTW_METADATA =\n%s\t;\n", code.data, metadata.data);
 	if (program->context->c_apart.count)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The print family. Output goes to the ring unformatted, as a format's number and its arguments. */
 #include "emit/emitter.h"
-#include "lower/provider.h"
+#include "lower/record.h"
 #include "runtime/shared/format.h"
 
 /* Gives any print as a printf, with its literal strings moved into the format. */
@@ -27,22 +27,6 @@ static const char *as_format(struct arena *arena, const struct node *print,
 	return strbuf_finish(&format, arena);
 }
 
-static unsigned format_number(struct emitter *emitter, const char *format, const char *event)
-{
-	const char *key = arena_printf(emitter->arena, "%s\n%s", event ?: "", format);
-	unsigned *number = table_get(&emitter->format_numbers, key);
-
-	if (!number) {
-		number = arena_copy(emitter->arena, &emitter->formats.count, sizeof(*number));
-		vec_push(emitter->arena, &emitter->formats, format);
-		table_put(emitter->arena, &emitter->format_numbers, key, number);
-		if (event)
-			probe_add_metadata(emitter->program->context, "event",
-					   arena_printf(emitter->arena, "%u\t%s", *number, event));
-	}
-	return *number;
-}
-
 static void emit_record(struct coder *coder, unsigned number, const struct node_list *arguments)
 {
 	struct strings values = emit_operands(coder, arguments, false);
@@ -66,15 +50,12 @@ static void emit_record(struct coder *coder, unsigned number, const struct node_
 	close_block(coder);
 }
 
-/* record(): a printf of "NAME FIELD=VALUE...", with the fields' names and kinds in the metadata. */
+/* The values' types settle the kinds that lowering left open. */
 static void emit_event(struct coder *coder, const struct node *record)
 {
-	struct strings parts = strings_split(coder->arena, record->text, "\t");
-	struct strbuf format = {};
-	STRBUF(event);
+	struct strings parts = strings_split(coder->arena, record->text, "\t"), fields = {};
+	const struct program *program = coder->emitter->program;
 
-	strbuf_puts(&event, parts.items[0]);
-	strbuf_puts(&format, replace_all(coder->arena, parts.items[0], "%", "%%"));
 	vec_for_each(value, &record->list) {
 		const char *field = parts.items[value_at + 1];
 		bool is_string = value->type == TYPE_STRING;
@@ -84,19 +65,13 @@ static void emit_event(struct coder *coder, const struct node *record)
 						     's';
 
 		if (is_string != (kind == 's' || kind == 'k'))
-			diag_error(coder->emitter->program->diag, value->token,
+			diag_error(program->diag, value->token,
 				   "the field '%s' is of a kind that takes a %s", field + 2,
 				   is_string ? "number" : "string");
-		strbuf_printf(&event, "\t%c %s", kind, field + 2);
-		strbuf_printf(&format, " %s=%%%c", replace_all(coder->arena, field + 2, "%", "%%"),
-			      is_string	  ? 's' :
-			      kind == 'x' ? 'p' :
-			      kind == 'u' ? 'u' :
-					    'd');
+		vec_push(coder->arena, &fields,
+			 arena_printf(coder->arena, "%c %s", kind, field + 2));
 	}
-	strbuf_putc(&format, '\n');
-	emit_record(coder,
-		    format_number(coder->emitter, strbuf_finish(&format, coder->arena), event.data),
+	emit_record(coder, record_add_event(program->context, parts.items[0], &fields),
 		    &record->list);
 }
 
@@ -126,7 +101,8 @@ const char *emit_print(struct coder *coder, struct node *print)
 		line(coder, "tw_sprintf(c, %s, %s, %s);", result, quoted(coder->arena, format),
 		     emit_value_array(coder, &arguments, false));
 	else
-		emit_record(coder, format_number(coder->emitter, format, NULL), &arguments);
+		emit_record(coder, probe_add_format(coder->emitter->program->context, format, NULL),
+			    &arguments);
 	close_block(coder);
 	if (strchr(types, 'm'))
 		check_error(coder, print);

@@ -28,6 +28,9 @@ const char *define_kind(struct emitter *emitter, const struct probe_kind *kind, 
 	add_text(&fields, "label", kind->label);
 	add_text(&fields, "system", kind->system);
 	add_text(&fields, "event", kind->event);
+	if (kind->record)
+		strbuf_printf(&fields, " .record = (const struct tw_record_step[]){ %s },",
+			      kind->record);
 	add_truth(&fields, "in_kernel_code", kind->in_kernel_code);
 	add_truth(&fields, "in_process", kind->in_process);
 	add_truth(&fields, "is_syscall", kind->is_syscall);
@@ -78,6 +81,8 @@ void emit_probe_row(struct emitter *emitter, const struct probe_row *row, struct
 		strbuf_puts(out, " | TW_PROBE_REHEARSES");
 	if (effects->uses_arguments)
 		strbuf_puts(out, " | TW_PROBE_ARGUMENTS");
+	if (effects->uses_fields)
+		strbuf_puts(out, " | TW_PROBE_FIELDS");
 	if (row->at_entry)
 		strbuf_puts(out, " | TW_PROBE_AT_ENTRY");
 	if (is_internal(emitter->program, handler))

@@ -91,7 +91,7 @@ static struct binding *binding_for(struct probe_tables *tables, const struct hoo
 		if (streq(binding->hook->source, hook->source))
 			return binding;
 	vec_push(arena, &tables->bindings, arena_new(arena, struct binding, hook));
-	table_put(arena, &tables->emitter->headers, hook->header, hook);
+	probe_add_header(tables->emitter->program->context, hook->header);
 	return vec_last(&tables->bindings);
 }
 

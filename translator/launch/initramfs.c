@@ -5,6 +5,7 @@
 #include <archive_entry.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "common/elf_image.h"
 #include "common/file.h"
@@ -99,6 +100,9 @@ static void add_job(struct builder *builder)
 	strbuf_printf(&job, "export TAPWRIGHT_KERNELS=%s TAPWRIGHT_MODULE_ROOT=%s\n",
 		      shell_quoted(arena, cache_kernels_root(arena)),
 		      shell_quoted(arena, *guest->kernel->root ? guest->kernel->root : "/"));
+	strbuf_puts(&job, "export MODPROBE_OPTIONS=\"-d \\\"$TAPWRIGHT_MODULE_ROOT\\\"\"\n");
+	if (isatty(STDOUT_FILENO))
+		strbuf_puts(&job, "export TAPWRIGHT_TERMINAL=1\n");
 	strbuf_printf(&job, "cd %s 2>/dev/null\nexec",
 		      shell_quoted(arena, path_resolve(arena, ".") ?: "/"));
 	vec_for_each(word, &guest->command)

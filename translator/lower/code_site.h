@@ -26,6 +26,10 @@ struct code_file {
 				       uint64_t offset);
 	void *data; /* the family's own */
 
+	/* Optional: the same as address, for the one variable of that name among the symbols; or NULL. */
+	struct node *(*symbol_address)(struct probe_context *context, const struct code_file *file,
+				       const struct token *at, const char *name);
+
 	/* Optional: the register at @offset in pt_regs, as the function was entered; or NULL. */
 	struct node *(*entry_register)(struct probe_context *context, const struct site *site,
 				       const struct token *at, unsigned offset);

@@ -114,10 +114,13 @@ static const struct dwarf_variable *global_in_file(struct lowering *lowering,
 	unsigned count;
 
 	if (!file->dwarf) {
-		*why_not = file->in_user_space ?
-				   file->why_no_dwarf :
-				   arena_printf(arena, "the type of a global needs DWARF, and %s",
-						file->why_no_dwarf);
+		*why_not =
+			file->in_user_space ?
+				file->why_no_dwarf :
+				arena_printf(
+					arena,
+					"the type of a global needs DWARF, and %s; &@var() needs only a symbol of that name",
+					file->why_no_dwarf);
 		return NULL;
 	}
 	variable =
@@ -165,4 +168,26 @@ bool lookup_global(struct lowering *lowering, const struct node *name, const cha
 				    &expression, variable->type, place);
 	return !why_not || diag_error(context->diag, name->token, "global '%s' cannot be read: %s",
 				      name->text, why_not);
+}
+
+struct node *lookup_symbol(struct lowering *lowering, const struct node *name, const char *files)
+{
+	struct probe_context *context = lowering->context;
+	struct strings list = strings_split(context->arena, files ?: "", ":");
+	const struct code_file *own = own_file(lowering);
+	const char *ignored;
+
+	if (!list.count && !own->in_user_space)
+		strings_add(context->arena, &list, own->name, "kernel");
+	vec_for_each(owner, &list) {
+		const struct code_file *file = find_file(context, owner, &ignored);
+		struct node *address;
+
+		if (!file || !file->symbol_address || with_dwarf(context, file, false)->dwarf)
+			return NULL;
+		address = file->symbol_address(context, file, name->token, name->text);
+		if (address)
+			return address;
+	}
+	return NULL;
 }

@@ -15,4 +15,7 @@ struct ctype *lookup_type(struct lowering *lowering, const struct node *name, co
 bool lookup_global(struct lowering *lowering, const struct node *name, const char *files,
 		   bool required, struct place *place);
 
+/* The address of such a global, in a file that has no DWARF at hand. NULL, with no error, otherwise. */
+struct node *lookup_symbol(struct lowering *lowering, const struct node *name, const char *files);
+
 #endif

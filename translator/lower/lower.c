@@ -18,6 +18,13 @@ const char *site_list_variables(struct probe_context *context, const struct site
 	return site->ops->list(context, site, variables);
 }
 
+void site_add_fields(struct probe_context *context, const struct site *site,
+		     struct site_variables *variables)
+{
+	if (site && site->ops && site->ops->list_fields)
+		site->ops->list_fields(context, site, variables);
+}
+
 const struct site_variable *site_find_variable(const struct site_variables *variables,
 					       const char *name)
 {
@@ -47,6 +54,10 @@ static bool locate_variable(struct lowering *lowering, const struct node *node, 
 	unsigned mark = diag_mark(context->diag);
 	struct strings names = {};
 
+	if (!variable && !lowering->hides_fields) {
+		site_add_fields(context, lowering->site, &variables);
+		variable = site_find_variable(&variables, node->text);
+	}
 	if (variable)
 		return lowering->site->ops->locate(context, lowering->site, variable, node->token,
 						   place);
@@ -55,7 +66,8 @@ static bool locate_variable(struct lowering *lowering, const struct node *node, 
 	if (diag_error_since(context->diag, mark))
 		return false;
 	vec_for_each(other, &variables)
-		vec_push(context->arena, &names, other.name);
+		if (!other.is_hidden)
+			vec_push(context->arena, &names, other.name);
 	diag_error(context->diag, node->token, "there is no $%s here%s%s", node->text,
 		   why_not ? ": " : "", why_not ?: "");
 	if (names.count)
@@ -109,7 +121,7 @@ bool lower_place(struct lowering *lowering, struct node *node, struct place *pla
 	return true;
 }
 
-static struct node *root_of(struct node *node)
+struct node *access_root(struct node *node)
 {
 	while (node->kind >= NODE_MEMBER && node->kind <= NODE_PRETTY)
 		node = node->left;
@@ -122,7 +134,7 @@ bool is_from_entry(struct lowering *lowering, struct node *node)
 	const struct site_variable *variable;
 	struct site_variables variables;
 
-	node = root_of(node);
+	node = access_root(node);
 	if (node->kind == NODE_OPERATOR && streq(node->text, "@var") && node->list.count == 1)
 		node = node->list.items[0];
 	else if (node->kind != NODE_CONTEXT)
@@ -132,6 +144,23 @@ bool is_from_entry(struct lowering *lowering, struct node *node)
 	site_list_variables(lowering->context, lowering->site, &variables);
 	variable = site_find_variable(&variables, node->text);
 	return variable && variable->from_entry;
+}
+
+/* For &@var("NAME"). NULL, with no error, if DWARF must answer or can. */
+static struct node *address_by_symbol(struct lowering *lowering, const struct node *node)
+{
+	struct site_variables variables;
+
+	if (node->kind != NODE_OPERATOR || !streq(node->text, "@var") || node->list.count - 1 > 1)
+		return NULL;
+	vec_for_each(argument, &node->list)
+		if (argument->kind != NODE_STRING)
+			return NULL;
+	site_list_variables(lowering->context, lowering->site, &variables);
+	if (node->list.count == 1 && site_find_variable(&variables, node->list.items[0]->text))
+		return NULL;
+	return lookup_symbol(lowering, node->list.items[0],
+			     node->list.count > 1 ? node->list.items[1]->text : NULL);
 }
 
 static struct node *lower_read(struct lowering *lowering, struct node *node)
@@ -153,6 +182,8 @@ static struct node *lower_read(struct lowering *lowering, struct node *node)
 		return lower_variable_group(lowering, node);
 	if (node->kind == NODE_PRETTY)
 		return lower_pretty(lowering, node);
+	if (node->kind == NODE_ADDRESS && (special = address_by_symbol(lowering, node->operand)))
+		return special;
 	if (!lower_place(lowering, node->kind == NODE_ADDRESS ? node->operand : node, &place))
 		return NULL;
 	if (node->kind == NODE_ADDRESS)
@@ -166,7 +197,7 @@ struct node *lower_access(struct lowering *lowering, struct node *node)
 	unsigned mark = diag_mark(diag);
 	struct node *value = lower_read(lowering, node);
 
-	if (value || !lowering->skip_bad_variables || root_of(node)->kind != NODE_CONTEXT)
+	if (value || !lowering->skip_bad_variables || access_root(node)->kind != NODE_CONTEXT)
 		return value;
 	diag_drop_since(diag, mark);
 	if (token_is_users(node->token) && !lowering->context->listing)

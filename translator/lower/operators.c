@@ -5,6 +5,7 @@
 
 #include "debuginfo/module.h"
 #include "lower/lookup.h"
+#include "lower/names.h"
 #include "lower/place.h"
 #include "lower/record.h"
 #include "lower/registers.h"
@@ -185,12 +186,14 @@ static struct node *evaluate_entry(struct lowering *lowering, struct node *node)
 static struct node *lower_if_defined(struct lowering *lowering, const struct node *node)
 {
 	struct diagnostics *diag = lowering->context->diag;
-	bool skipping = lowering->skip_bad_variables;
+	bool skipping = lowering->skip_bad_variables, hiding = lowering->hides_fields;
 	unsigned mark = diag_mark(diag);
 	struct node *defined;
 
 	lowering->skip_bad_variables = false;
+	lowering->hides_fields = true;
 	defined = lowering->lower(lowering, node_clone(diag->arena, node));
+	lowering->hides_fields = hiding;
 	lowering->skip_bad_variables = skipping;
 	diag_drop_since(diag, mark);
 	return defined;
@@ -217,6 +220,7 @@ static const struct at_operator operators[] = {
 	{ .name = "@defined", .arguments = "e", .evaluate = evaluate_defined },
 	{ .name = "@entry", .arguments = "e", .evaluate = evaluate_entry },
 	{ .name = "@enum", .arguments = "sS", .evaluate = evaluate_enum },
+	{ .name = "@enumname", .arguments = "eSS", .evaluate = evaluate_enumname },
 	{ .name = "@kderef", .arguments = "ne", .locate = locate_memory },
 	{ .name = "@kregister", .arguments = "n", .locate = locate_register },
 	{ .name = "@module_container_of", .arguments = "esse", .locate = locate_container },

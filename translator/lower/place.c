@@ -106,6 +106,8 @@ struct node *place_read(struct probe_context *context, const struct token *at,
 	struct ctype *type = place->type;
 	struct node *value;
 
+	if (type->kind == CTYPE_STRING)
+		return place->node;
 	if (type->kind == CTYPE_ARRAY && place->kind == PLACE_MEMORY)
 		return place_address(context, at,
 				     &(struct place){ .kind = PLACE_MEMORY,
@@ -185,6 +187,7 @@ void place_enter(struct arena *arena, struct place *place, const struct cmember 
 		place->bit_size = member->bit_size;
 	}
 	place->type = member->type;
+	place->text = NULL;
 }
 
 static void enter_virtual_base(struct arena *arena, struct place *place, const struct cmember *base)
@@ -266,6 +269,7 @@ bool place_element(struct probe_context *context, const struct token *at, struct
 {
 	struct arena *arena = context->arena;
 
+	place->text = NULL;
 	if (place->pointee && index->kind == NODE_NUMBER && !index->number)
 		return place_follow(context, at, place);
 	if (place->pointee)

@@ -146,6 +146,8 @@ struct node *lower_pretty(struct lowering *lowering, struct node *node)
 
 	if (!lower_place(lowering, node->operand, &place))
 		return NULL;
+	if (place.text)
+		return place.text;
 	if (place.node)
 		first = evaluate_once(context->arena, &place.node);
 	mark = diag_mark(context->diag);

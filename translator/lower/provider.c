@@ -75,6 +75,27 @@ void probe_add_metadata(struct probe_context *context, const char *key, const ch
 		  arena_printf(context->arena, "%s=%s", key, value), key);
 }
 
+void probe_add_header(struct probe_context *context, const char *header)
+{
+	table_put(context->arena, &context->headers, header, header);
+}
+
+unsigned probe_add_format(struct probe_context *context, const char *format, const char *event)
+{
+	struct arena *arena = context->arena;
+	const char *key = arena_printf(arena, "%s\n%s", event ?: "", format);
+	unsigned *number = table_get(&context->format_numbers, key);
+
+	if (number)
+		return *number;
+	number = arena_copy(arena, &context->formats.count, sizeof(*number));
+	vec_push(arena, &context->formats, format);
+	table_put(arena, &context->format_numbers, key, number);
+	if (event)
+		probe_add_metadata(context, "event", arena_printf(arena, "%u\t%s", *number, event));
+	return *number;
+}
+
 const struct component *point_find(const struct probe_point *point, const char *name)
 {
 	vec_for_each(component, &point->components)

@@ -43,6 +43,9 @@ struct probe_context {
 	struct table
 		shared; /* what families keep for the whole compilation, under their own names */
 	struct table metadata; /* "key=value" for the module's metadata; see probe_add_metadata() */
+	struct strings formats; /* see probe_add_format() */
+	struct table format_numbers;
+	struct table headers; /* of the runtime, that the code needs */
 	struct strings c_apart; /* see probe_add_c() */
 	bool matches_any_caller; /* -DSTAP_CALLEE_MATCHALL */
 	bool reads_input; /* an input probe was found */
@@ -54,6 +57,7 @@ struct probe_kind {
 	const char *module; /* probemod(); NULL: only the address tells */
 	const char *label; /* pnlabel(), or NULL */
 	const char *system, *event; /* of a tracepoint */
+	const char *record; /* the initialisers of its steps, or NULL */
 	bool in_kernel_code; /* a function or a statement */
 	bool in_process; /* --privilege=stapusr passes over those of other users */
 	bool is_syscall; /* the event's words are the call's arguments and its result */
@@ -98,14 +102,17 @@ struct place {
 	bool in_user_space;
 	const struct place
 		*pointee; /* of a pointer that is gone, though what it points to is not */
+	struct node *text; /* how it prints, if not as its type says; or NULL */
+	bool is_copy; /* so writing to it would change nothing */
 };
 
-enum variable_role { ROLE_PARAMETER = 1, ROLE_LOCAL = 2, ROLE_RETURN = 4 };
+enum variable_role { ROLE_PARAMETER = 1, ROLE_LOCAL = 2, ROLE_RETURN = 4, ROLE_FIELD = 8 };
 
 struct site_variable {
 	const char *name;
 	struct ctype *type;
 	enum variable_role role;
+	bool is_hidden; /* a field that has the name of another variable */
 	bool from_entry; /* it is read at site->entry, and saved */
 	const void *data; /* the family's own */
 };
@@ -118,6 +125,9 @@ struct site;
 struct site_ops {
 	/* Returns NULL, or why no variable is known here. */
 	const char *(*list)(struct probe_context *context, const struct site *site,
+			    struct site_variables *variables);
+	/* Adds those that cost more, and that only their own names ask for. */
+	void (*list_fields)(struct probe_context *context, const struct site *site,
 			    struct site_variables *variables);
 	bool (*locate)(struct probe_context *context, const struct site *site,
 		       const struct site_variable *variable, const struct token *at,
@@ -140,6 +150,7 @@ struct site {
 	const struct site_ops *ops;
 	const void *data; /* the family's own */
 	const struct site *entry; /* where @entry is evaluated; NULL if this is not a return */
+	const char *why_writes_miss; /* its function may have copies that are not probed; or NULL */
 	bool then_exit;
 };
 
@@ -181,6 +192,12 @@ bool site_has_field(const struct site *site, const char *field);
 
 /* Has the site fire when its function returns. site->entry is what it was until now. */
 void site_make_return(struct probe_context *context, struct site *site);
+
+/* Has the generated C include a header of the runtime's. */
+void probe_add_header(struct probe_context *context, const char *header);
+
+/* The number of a printf format. @event is NULL, or the rest of its "event" in the metadata. */
+unsigned probe_add_format(struct probe_context *context, const char *format, const char *event);
 
 /* Tells staprun something, as runtime/shared/abi.h lists. */
 void probe_add_metadata(struct probe_context *context, const char *key, const char *value);

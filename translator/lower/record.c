@@ -5,8 +5,6 @@
 
 #include "lower/place.h"
 
-#define FIELDS_MAX 128
-
 /* The letters are those of the metadata; '?' is a number or a string, as the value turns out, and 'K' a number or a stack. */
 static const struct {
 	const char *suffix;
@@ -82,9 +80,9 @@ void record_rewrite_call(struct probe_context *context, struct node *call)
 		diag_error(
 			context->diag, vec_last(&arguments)->token,
 			"record takes an event's name, and then a name and a value for each field");
-	else if (arguments.count / 2 > FIELDS_MAX)
+	else if (arguments.count / 2 > RECORD_FIELDS_MAX)
 		diag_error(context->diag, call->token, "an event has at most %d fields",
-			   FIELDS_MAX);
+			   RECORD_FIELDS_MAX);
 	for (unsigned i = 1; i + 1 < arguments.count; i += 2)
 		if (check_name(context->diag, arguments.items[i], "a field's"))
 			add_named_field(context, call, &seen, arguments.items[i],
@@ -105,19 +103,37 @@ static struct node *try_lowering(struct lowering *lowering, struct node *node)
 	return node;
 }
 
-/* A task's address says nothing to whoever reads the recording. */
-static void add_thread_id(struct lowering *lowering, struct node *record, const struct node *task)
+unsigned record_add_event(struct probe_context *context, const char *name,
+			  const struct strings *fields)
 {
-	struct arena *arena = lowering->context->arena;
-	const struct token *at = record->token;
-	struct node *id = try_lowering(
-		lowering, node_new(arena, NODE_TERNARY, at, .condition = node_clone(arena, task),
-				   .then = node_new(arena, NODE_MEMBER, at, .text = "pid",
-						    .left = node_clone(arena, task)),
-				   .otherwise = node_number(arena, at, 0)));
+	struct arena *arena = context->arena;
+	STRBUF(format);
+	STRBUF(event);
 
-	if (id)
-		add_field(arena, record, 'd', arena_printf(arena, "%s_pid", task->text), id);
+	strbuf_puts(&event, name);
+	strbuf_puts(&format, replace_all(arena, name, "%", "%%"));
+	vec_for_each(field, fields) {
+		strbuf_printf(&event, "\t%s", field);
+		strbuf_printf(&format, " %s=%%%c", replace_all(arena, field + 2, "%", "%%"),
+			      strchr("sk", *field) ? 's' :
+			      *field == 'x'	   ? 'p' :
+			      *field == 'u'	   ? 'u' :
+						     'd');
+	}
+	strbuf_putc(&format, '\n');
+	return probe_add_format(context, strbuf_finish(&format, arena), event.data);
+}
+
+const char *record_name_of(struct arena *arena, const struct site *site)
+{
+	return replace_all(arena, replace_all(arena, site->point, "\t", " "), "\n", " ");
+}
+
+char record_kind_of(const struct ctype *type)
+{
+	if (type->kind == CTYPE_POINTER)
+		return 'x';
+	return type->is_signed ? 'd' : 'u';
 }
 
 struct node *record_lower_point(struct lowering *lowering, struct node *node)
@@ -127,16 +143,13 @@ struct node *record_lower_point(struct lowering *lowering, struct node *node)
 	struct arena *arena = context->arena;
 	struct site_variables variables;
 	struct node *record;
-	bool is_schedulers;
 
 	if (!site) {
 		diag_error(context->diag, node->token, "record() with no arguments needs a probe");
 		return NULL;
 	}
-	record = node_new(
-		arena, NODE_PRINT, node->token, .flags = PRINT_RECORD,
-		.text = replace_all(arena, replace_all(arena, site->point, "\t", " "), "\n", " "));
-	is_schedulers = starts_with(site->point, "kernel.trace(") && strstr(site->point, "sched_");
+	record = node_new(arena, NODE_PRINT, node->token, .flags = PRINT_RECORD,
+			  .text = record_name_of(arena, site));
 	site_list_variables(context, site, &variables);
 	vec_for_each(variable, &variables) {
 		struct node name = { .kind = NODE_CONTEXT,
@@ -147,21 +160,10 @@ struct node *record_lower_point(struct lowering *lowering, struct node *node)
 
 		if (!(variable.role & (ROLE_PARAMETER | ROLE_RETURN)) || variable.from_entry ||
 		    !type || (type->kind != CTYPE_INTEGER && type->kind != CTYPE_POINTER) ||
-		    record->list.count + 3 > FIELDS_MAX ||
+		    record->list.count == RECORD_FIELDS_MAX ||
 		    !(value = try_lowering(lowering, node_clone(arena, &name))))
 			continue;
-		add_field(arena, record,
-			  type->kind == CTYPE_POINTER ? 'x' :
-			  type->is_signed	      ? 'd' :
-							'u',
-			  variable.name, value);
-		if (is_schedulers && type->kind == CTYPE_POINTER &&
-		    ends_with(ctype_target(type)->name, " task_struct"))
-			add_thread_id(lowering, record, &name);
+		add_field(arena, record, record_kind_of(type), variable.name, value);
 	}
-	if (is_schedulers && strstr(site->point, "sched_wak"))
-		add_field(arena, record, 'd', "in_interrupt",
-			  intrinsic(arena, node->token, "tw_event_in_interrupt", 0,
-				    (struct node_list){}));
 	return record;
 }

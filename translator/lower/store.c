@@ -49,6 +49,18 @@ static struct node *write_slot(struct arena *arena, const struct slot *slot, str
 	return write;
 }
 
+static bool is_global(struct lowering *lowering, struct node *target)
+{
+	struct node *root = access_root(target);
+	struct site_variables variables;
+
+	if (root->kind != NODE_OPERATOR || !streq(root->text, "@var") || !root->list.count)
+		return false;
+	site_list_variables(lowering->context, lowering->site, &variables);
+	return root->list.count > 1 ||
+	       !site_find_variable(&variables, root->list.items[0]->text ?: "");
+}
+
 static bool locate_target(struct lowering *lowering, struct node *target, struct place *place)
 {
 	struct diagnostics *diag = lowering->context->diag;
@@ -65,7 +77,12 @@ static bool locate_target(struct lowering *lowering, struct node *target, struct
 		return diag_error(
 			diag, target->token,
 			"a .return probe has only a copy of this, made at the function's entry, so it cannot be written");
-	return lower_place(lowering, target, place);
+	if (lowering->site && lowering->site->why_writes_miss && !is_global(lowering, target))
+		return diag_error(diag, target->token, "%s", lowering->site->why_writes_miss);
+	return lower_place(lowering, target, place) &&
+	       (!place->is_copy ||
+		diag_error(diag, target->token,
+			   "a field is a copy, so writing to it would change nothing"));
 }
 
 struct node *lower_store(struct lowering *lowering, struct node *assignment)

@@ -14,6 +14,7 @@ extern const struct probe_family process_mark_families[];
 extern const struct probe_family process_plt_families[];
 extern const struct probe_family timer_families[];
 extern const struct probe_family kernel_function_families[];
+extern const struct probe_family followed_families[];
 extern const struct probe_family tracepoint_families[];
 extern const struct probe_family syscall_families[];
 extern const struct probe_family procfs_families[];
@@ -30,6 +31,7 @@ static const struct probe_family *const registry[] = {
 	process_plt_families,
 	timer_families,
 	kernel_function_families,
+	followed_families,
 	tracepoint_families,
 	syscall_families,
 	procfs_families,
@@ -38,10 +40,13 @@ static const struct probe_family *const registry[] = {
 };
 // clang-format on
 
-extern const struct at_operator errno_operator, perf_operator;
+extern const struct at_operator errno_operator, field_operator, field_length_operator,
+	perf_operator;
 
 const struct family_services family_services = {
-	.operators = (const struct at_operator *const[]){ &errno_operator, &perf_operator, NULL },
+	.operators =
+		(const struct at_operator *const[]){ &errno_operator, &field_operator,
+						     &field_length_operator, &perf_operator, NULL },
 	.kernel_file = kernel_code_file_unopened,
 	.kernel_file_with_dwarf = kernel_code_file,
 	.program_file = process_code_file,

@@ -183,10 +183,23 @@ static void note_recursive_sorts(const struct body *body)
 			body->effects.recurses && use.access & ACCESS_SORT;
 }
 
+static void check_argument_writes(struct program *program, const struct handler *handler)
+{
+	vec_for_each(attachment, &handler->attachments) {
+		if (!handler->body.effects.sets_arguments || !attachment.site->why_writes_miss)
+			continue;
+		diag_error(program->diag, handler->chain.items[0]->token, "%s",
+			   attachment.site->why_writes_miss);
+		return;
+	}
+}
+
 void check_program(struct program *program)
 {
 	vec_for_each(function, &program->functions)
 		note_recursive_sorts(&function->body);
 	vec_for_each(body, &program->bodies)
 		check_node(program, body->code);
+	vec_for_each(handler, &program->handlers)
+		check_argument_writes(program, handler);
 }

@@ -107,6 +107,8 @@ static void add_callee(struct finder *finder, const struct function *callee)
 	raise_flag(finder, &effects->uses_site, added->uses_site);
 	raise_flag(finder, &effects->uses_file, added->uses_file);
 	raise_flag(finder, &effects->uses_arguments, added->uses_arguments);
+	raise_flag(finder, &effects->sets_arguments, added->sets_arguments);
+	raise_flag(finder, &effects->uses_fields, added->uses_fields);
 	if (added != effects)
 		vec_for_each(use, &added->globals)
 			add_access(finder, use.variable, use.access);
@@ -181,6 +183,9 @@ static void find_in(struct finder *finder, struct node *node, unsigned access)
 	raise_flag(finder, &effects->uses_site, depends_on_site(node));
 	raise_flag(finder, &effects->uses_file, depends_on_file(node));
 	raise_flag(finder, &effects->uses_arguments, is_tagged(node, "arguments"));
+	raise_flag(finder, &effects->sets_arguments,
+		   is_tagged(node, "arguments") && is_tagged(node, "guru"));
+	raise_flag(finder, &effects->uses_fields, node->flags & INTRINSIC_FIELDS);
 	raise_flag(finder, &effects->uses_run_state,
 		   op_is_match(node->op) || is_tagged(node, "run_state"));
 	raise_flag(finder, &effects->aborts, is_tagged(node, "aborts"));

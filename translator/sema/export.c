@@ -3,12 +3,15 @@
 #include "common/strbuf.h"
 #include "sema/passes.h"
 
-static const struct node *find_histogram(struct node *node, const struct variable *global)
+/* A histogram of @global, or with NODE_EXTRACT a percentile. */
+static const struct node *find_use(struct node *node, enum node_kind kind,
+				   const struct variable *global)
 {
-	if (node->kind == NODE_HISTOGRAM && node_base(node)->variable == global)
+	if (node->kind == kind && node->op >= OP_PERCENTILE &&
+	    node_base(node->operand)->variable == global)
 		return node;
 	node_for_each_slot(slot, node) {
-		const struct node *found = find_histogram(*slot, global);
+		const struct node *found = find_use(*slot, kind, global);
 
 		if (found)
 			return found;
@@ -16,10 +19,11 @@ static const struct node *find_histogram(struct node *node, const struct variabl
 	return NULL;
 }
 
-static const struct node *histogram_of(const struct program *program, const struct variable *global)
+static const struct node *use_of(const struct program *program, enum node_kind kind,
+				 const struct variable *global)
 {
 	vec_for_each(body, &program->bodies) {
-		const struct node *found = find_histogram(body->code, global);
+		const struct node *found = find_use(body->code, kind, global);
 
 		if (found)
 			return found;
@@ -60,13 +64,32 @@ static struct series open_loop(struct arena *arena, struct strbuf *text,
 	return series;
 }
 
+/* One metric cannot be both a histogram and a summary. */
+static void write_percentiles(struct arena *arena, struct strbuf *text,
+			      const struct variable *global, bool has_histogram)
+{
+	const char *metric = arena_printf(arena, "%s%s", replace_all(arena, global->name, "$", "_"),
+					  has_histogram ? "_percentiles" : "");
+	struct series series;
+
+	strbuf_printf(text, "$value .= \"# TYPE %s summary\\n\";\n", metric);
+	series = open_loop(arena, text, global);
+	strbuf_printf(text, "@__prometheus_summary(%s, \"%s\", %s, %s)\n", series.value, metric,
+		      series.labels, series.comma);
+}
+
 static void write_export(struct program *program, struct strbuf *text,
 			 const struct variable *global)
 {
-	const struct node *histogram = histogram_of(program, global);
+	const struct node *histogram = use_of(program, NODE_HISTOGRAM, global);
 	struct arena *arena = program->arena;
 	struct series series;
 
+	if (use_of(program, NODE_EXTRACT, global)) {
+		write_percentiles(arena, text, global, histogram);
+		if (!histogram)
+			return;
+	}
 	strbuf_printf(text, "$value .= \"# TYPE %s %s\\n\";\n",
 		      replace_all(arena, global->name, "$", "_"),
 		      histogram			 ? "histogram" :
@@ -81,7 +104,7 @@ static void write_export(struct program *program, struct strbuf *text,
 			      series.metric, series.labels);
 	} else {
 		strbuf_printf(text, "@__prometheus_%s(%s, %s, %s, %s",
-			      histogram->op == OP_HIST_LOG ? "log" : "linear", series.value,
+			      op_text(histogram->op) + strlen("@hist_"), series.value,
 			      series.metric, series.labels, series.comma);
 		vec_for_each(bound, &histogram->list)
 			strbuf_printf(text, ", %lld", (long long)bound->number);

@@ -4,6 +4,7 @@
 #include "sema/passes.h"
 
 #define LINEAR_BUCKETS_MAX 1024
+#define ROWS_PER_POWER_MAX 32
 #define VARIANCE_SHIFT_MAX 62
 
 static bool is_variable_or_element(const struct node *node)
@@ -32,6 +33,15 @@ static bool check_buckets(struct diagnostics *diag, const struct node *node)
 		       LINEAR_BUCKETS_MAX ||
 	       diag_error(diag, node->token, "a linear histogram has at most %d buckets",
 			  LINEAR_BUCKETS_MAX);
+}
+
+static void check_rows_per_power(struct diagnostics *diag, const struct node *rows)
+{
+	if (rows->number < 1 || rows->number > ROWS_PER_POWER_MAX ||
+	    rows->number & (rows->number - 1))
+		diag_error(diag, rows->token,
+			   "each power of two can have 1, 2, 4, 8, 16 or %d buckets",
+			   ROWS_PER_POWER_MAX);
 }
 
 static bool check_format(struct diagnostics *diag, const struct node *print)
@@ -93,6 +103,8 @@ static void check_late(struct diagnostics *diag, struct node *node, bool in_loop
 		diag_error(diag, node->token, "'%s' is outside any loop", node->token->text);
 	else if (node->op == OP_HIST_LINEAR)
 		check_buckets(diag, node);
+	else if (node->op == OP_HIST_LOG_LINEAR)
+		check_rows_per_power(diag, node->list.items[0]);
 	node_for_each_slot(slot, node)
 		check_late(diag, *slot,
 			   in_loop || node->kind == NODE_FOR || node->kind == NODE_FOREACH);

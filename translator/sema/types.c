@@ -227,6 +227,8 @@ static enum type infer_expression(struct typer *typer, struct node *node, enum t
 		return infer_print(typer, node);
 	case NODE_EXTRACT:
 		infer(typer, node->operand, TYPE_STATS);
+		vec_for_each(argument, &node->list)
+			infer(typer, argument, TYPE_LONG);
 		return TYPE_LONG;
 	case NODE_EMBEDDED:
 		return embedded_has_tag(node, "string") ? TYPE_STRING : TYPE_LONG;

@@ -4,6 +4,7 @@
 #include "syntax/parser.h"
 
 #define PRINT_ARGUMENTS_MAX 128
+#define USUAL_ROWS_PER_POWER 4
 
 static const struct {
 	const char *name;
@@ -100,7 +101,10 @@ static struct node *parse_parameter(struct parser *parser)
 	return number;
 }
 
-/* histogram: "@hist_log" "(" expression ")" | "@hist_linear" "(" expression "," low "," high "," step ")" */
+/*
+ * histogram: "@hist_log" "(" expression ")" | "@hist_log_linear" "(" expression ["," number] ")"
+ *          | "@hist_linear" "(" expression "," low "," high "," step ")"
+ */
 struct node *parse_histogram(struct parser *parser)
 {
 	enum op op = parse_extractor_name(peek(parser));
@@ -110,6 +114,11 @@ struct node *parse_histogram(struct parser *parser)
 	node->operand = parse_expression(parser);
 	for (int i = 0; op == OP_HIST_LINEAR && i < 3; i++)
 		vec_push(parser->arena, &node->list, parse_parameter(parser));
+	if (op == OP_HIST_LOG_LINEAR)
+		vec_push(parser->arena, &node->list,
+			 next_is(parser, ",") ?
+				 parse_parameter(parser) :
+				 node_number(parser->arena, node->token, USUAL_ROWS_PER_POWER));
 	expect(parser, ")");
 	return node;
 }
@@ -130,7 +139,10 @@ enum op parse_extractor_name(const struct token *token)
 	return OP_NONE;
 }
 
-/* extraction: extractor "(" expression ")" | "@variance" "(" expression "," number ")" */
+/*
+ * extraction: extractor "(" expression ")" | "@variance" "(" expression "," number ")"
+ *           | "@percentile" "(" expression "," expression ["," expression] ")"
+ */
 static struct node *parse_extraction(struct parser *parser, enum op op)
 {
 	struct node *node = node_new(parser->arena, NODE_EXTRACT, take(parser), .op = op);
@@ -140,6 +152,13 @@ static struct node *parse_extraction(struct parser *parser, enum op op)
 	/* The number asks for more precision, and the result is exact without it. */
 	if (op == OP_VARIANCE && next_is(parser, ","))
 		node->number = parse_parameter(parser)->number;
+	if (op == OP_PERCENTILE) {
+		expect(parser, ",");
+		vec_push(parser->arena, &node->list, parse_expression(parser));
+		vec_push(parser->arena, &node->list,
+			 accept(parser, ",") ? parse_expression(parser) :
+					       node_number(parser->arena, node->token, 100));
+	}
 	expect(parser, ")");
 	return node;
 }

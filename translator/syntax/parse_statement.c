@@ -118,8 +118,9 @@ static void parse_foreach(struct parser *parser, struct node *loop)
 		loop->array = node_new(parser->arena, NODE_INDEX, loop->array->token,
 				       .left = loop->array, .list = parse_keys(parser));
 	loop->op = parse_extractor_name(peek(parser));
-	if (loop->op >= OP_HIST_LOG)
-		parse_fail(parser, peek(parser), "a foreach cannot sort by a histogram");
+	if (loop->op >= OP_PERCENTILE)
+		parse_fail(parser, peek(parser), "a foreach cannot sort by a %s",
+			   loop->op == OP_PERCENTILE ? "percentile" : "histogram");
 	if (loop->op != OP_NONE)
 		take(parser);
 	if (!parse_sort(parser, loop, SORT_BY_VALUE) && loop->op != OP_NONE)

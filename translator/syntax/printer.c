@@ -121,7 +121,7 @@ void print_expression(struct strbuf *out, const struct node *node)
 	case NODE_PRETTY:
 		return print_operand(out, "", node->operand, node->number > 1 ? "$$" : "$");
 	default:
-		strbuf_puts(out, node->text);
+		strbuf_puts(out, node->flags & INTRINSIC_IS_NAMES ? "tw_names" : node->text);
 		return print_list(out, "(", &node->list, ")");
 	}
 }

@@ -34,7 +34,9 @@ static const char *const op_texts[OP_END_] = {
 	[OP_MAX] = "@max",
 	[OP_AVG] = "@avg",
 	[OP_VARIANCE] = "@variance",
+	[OP_PERCENTILE] = "@percentile",
 	[OP_HIST_LOG] = "@hist_log",
+	[OP_HIST_LOG_LINEAR] = "@hist_log_linear",
 	[OP_HIST_LINEAR] = "@hist_linear",
 };
 

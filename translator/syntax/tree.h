@@ -40,7 +40,9 @@ enum op {
 	OP_MAX,
 	OP_AVG,
 	OP_VARIANCE,
+	OP_PERCENTILE,
 	OP_HIST_LOG,
+	OP_HIST_LOG_LINEAR,
 	OP_HIST_LINEAR,
 	OP_END_
 };
@@ -58,7 +60,7 @@ enum node_kind {
 	NODE_ASSIGN, /* left op= right; also ++ and --, with a right of 1 */
 	NODE_CALL, /* text(list); overloads, once names are bound */
 	NODE_PRINT, /* text is the format or the delimiter; list */
-	NODE_EXTRACT, /* op(operand) */
+	NODE_EXTRACT, /* op(operand, list) */
 	NODE_HISTOGRAM, /* op(operand, list) */
 	NODE_EMBEDDED, /* text; list has the globals that its pragmas name */
 	NODE_INTRINSIC, /* the runtime's text(c, list); a string result's buffer comes after c */
@@ -96,6 +98,9 @@ enum node_flag {
 	INTRINSIC_MAY_FAIL = 1 << 7,
 	INTRINSIC_HAS_EFFECT = 1 << 8,
 	INTRINSIC_FULL_REGS = 1 << 9,
+	INTRINSIC_FIELDS = 1 << 10, /* it uses its tracepoint's */
+	INTRINSIC_IS_NAMES =
+		1 << 11, /* no call, but the address of a table whose rows are its text */
 	INTRINSIC_READS_USER = 1 << 25,
 	PRINT_RECORD = 1 << 24, /* text is "NAME", then "\tKIND FIELD" for each value */
 	IF_IS_PROBE_CONDITION = 1 << 16,

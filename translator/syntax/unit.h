@@ -67,7 +67,8 @@ struct effects {
 	bool aborts;
 	bool uses_site; /* it has a $variable or the like */
 	bool uses_file; /* it has a @cast that means the probed file's type */
-	bool uses_arguments; /* by their numbers */
+	bool uses_arguments, sets_arguments; /* by their numbers */
+	bool uses_fields; /* of a tracepoint */
 	bool acts; /* it does something that cannot be undone; output can be */
 	bool reads_user;
 	bool reads_user_late; /* perhaps after it has acted */

@@ -9,6 +9,7 @@
 #include "common/boot_image.h"
 #include "target/flat_image.h"
 #include "target/kallsyms.h"
+#include "target/trace_events.h"
 
 void extraction_deinit(struct extraction *found)
 {
@@ -16,6 +17,7 @@ void extraction_deinit(struct extraction *found)
 	strbuf_deinit(&found->names);
 	strbuf_deinit(&found->btf);
 	strbuf_deinit(&found->tracepoints);
+	strbuf_deinit(&found->event_formats);
 }
 
 static void add_symbol(void *data, const char *name, char type, uint64_t address)
@@ -74,19 +76,37 @@ static struct kernel_image sorted_symbols(struct extraction *found)
 
 /* A decompressed kernel: an ELF file, or else a flat image. */
 struct loaded {
+	struct loaded_memory memory;
 	struct strbuf bytes;
 	struct kernel_image symbols;
 	struct flat_image flat;
-	struct table trace_systems; /* of a flat image */
+	struct table trace_events; /* of a flat image */
 };
+
+static const char *loaded_at(const struct loaded_memory *memory, uint64_t address,
+			     size_t *available)
+{
+	const struct loaded *kernel = container_of(memory, struct loaded, memory);
+
+	if (!kernel->flat.data)
+		return elf_image_at(kernel->bytes.data, kernel->bytes.length, address, available);
+	*available = kernel->flat.size - (address - kernel->flat.start);
+	return flat_image_at(&kernel->flat, address, 0);
+}
 
 static const char *bytes_at(const struct loaded *kernel, uint64_t address, size_t size)
 {
 	size_t available = 0;
-	const char *data =
-		elf_image_at(kernel->bytes.data, kernel->bytes.length, address, &available);
+	const char *data = loaded_at(&kernel->memory, address, &available);
 
 	return size <= available ? data : NULL;
+}
+
+static uint64_t address_of(const struct loaded *kernel, const char *name)
+{
+	const struct kernel_symbol *symbol = image_find_symbol(&kernel->symbols, name, NULL);
+
+	return symbol ? symbol->address : 0;
 }
 
 static const char *bytes_between(const struct loaded *kernel, const char *first, const char *last,
@@ -97,11 +117,6 @@ static const char *bytes_between(const struct loaded *kernel, const char *first,
 
 	*size = start && end ? end->address - start->address : 0;
 	return *size ? bytes_at(kernel, start->address, *size) : NULL;
-}
-
-static uint64_t word_at(const struct loaded *kernel, uint64_t address)
-{
-	return word_or_zero(bytes_at(kernel, address, sizeof(uint64_t)));
 }
 
 static int compare_near(const void *key, const void *item)
@@ -133,32 +148,45 @@ static void mark_traceable(struct extraction *found, const struct loaded *kernel
 					       sizeof(*sites), compare_near);
 }
 
-/* A trace_event_call has its class after a list head, and a class starts with its system's name. */
-static const char *tracepoint_system(struct arena *arena, const struct loaded *kernel,
-				     const char *name)
+/* Any file may have a variable with the same name. 0 if the tracepoint has no event. */
+static uint64_t event_of(struct arena *arena, const struct loaded *kernel, const char *name)
 {
-	const struct kernel_symbol *event =
-		image_find_symbol(&kernel->symbols, arena_printf(arena, "event_%s", name), NULL);
-	const char *system =
-		kernel->flat.data ? table_get(&kernel->trace_systems, name) :
-		event ? bytes_at(kernel, word_at(kernel, word_at(kernel, event->address + 16)), 1) :
-			NULL;
+	const struct kernel_symbol *symbols;
+	size_t count;
 
-	return system && *system && !strpbrk(system, ":\n") ? system : "";
+	if (kernel->flat.data)
+		return word_or_zero(table_get(&kernel->trace_events, name));
+	symbols =
+		image_find_symbol(&kernel->symbols, arena_printf(arena, "event_%s", name), &count);
+	for (size_t i = 0; i < count; i++)
+		if (*trace_event_system(&kernel->memory, symbols[i].address))
+			return symbols[i].address;
+	return 0;
 }
 
 static void list_tracepoints(struct extraction *found, const struct kernel_image *symbols,
 			     const struct loaded *kernel)
 {
+	struct arena *arena = found->kernel->arena;
+	struct table constants = {};
+
+	if (kernel)
+		trace_constants_read(arena, &kernel->memory,
+				     address_of(kernel, "__start_ftrace_eval_maps"),
+				     address_of(kernel, "__stop_ftrace_eval_maps"), &constants);
 	for (size_t i = 0; i < symbols->symbol_count; i++) {
 		const char *name = symbol_name(symbols, &symbols->symbols[i]);
+		uint64_t event;
 
 		if (!starts_with(name, "__traceiter_"))
 			continue;
 		name += strlen("__traceiter_");
+		event = kernel ? event_of(arena, kernel, name) : 0;
 		strbuf_printf(&found->tracepoints, "%s:%s\n",
-			      kernel ? tracepoint_system(found->kernel->arena, kernel, name) : "",
-			      name);
+			      event ? trace_event_system(&kernel->memory, event) : "", name);
+		if (event)
+			trace_event_describe(&kernel->memory, event, name, &constants,
+					     &found->event_formats);
 	}
 }
 
@@ -189,8 +217,8 @@ static void read_flat_image(struct extraction *found, struct loaded *kernel)
 		strbuf_add(&found->btf, btf, size);
 	found->build_id = boot_image_build_id(arena, &kernel->bytes);
 	if (registrar)
-		kernel->trace_systems =
-			flat_image_trace_systems(arena, &kernel->flat, registrar->address);
+		kernel->trace_events =
+			flat_image_trace_events(arena, &kernel->flat, registrar->address);
 	for (size_t i = 0; i < kernel->symbols.symbol_count; i++)
 		symbols[i].traceable |=
 			flat_image_has_ftrace_site(&kernel->flat, symbols[i].address);
@@ -209,7 +237,7 @@ static uint64_t start_of(const struct loaded *kernel)
 
 static bool from_image(struct extraction *found, const char *path)
 {
-	struct loaded kernel = {};
+	struct loaded kernel = { .memory.at = loaded_at };
 	STRBUF(file);
 
 	if (file_read(path, &file))
@@ -261,6 +289,23 @@ static bool mark_traceable_by_name(struct extraction *found, const struct kernel
 	return names.count;
 }
 
+static void read_event_formats(struct extraction *found, const char *events)
+{
+	struct arena *arena = found->kernel->arena;
+	struct strings names = strings_split(arena, events, "\n");
+
+	vec_for_each(name, &names) {
+		const char *format =
+			read_tracing_file(arena, arena_printf(arena, "events/%s/format",
+							      replace_all(arena, name, ":", "/")));
+
+		if (!format || !strchr(name, ':'))
+			continue;
+		strbuf_add(&found->event_formats, strchr(name, ':') + 1, strlen(strchr(name, ':')));
+		strbuf_add(&found->event_formats, format, strlen(format) + 1);
+	}
+}
+
 static bool from_running_kernel(struct extraction *found)
 {
 	struct arena *arena = found->kernel->arena;
@@ -284,6 +329,7 @@ static bool from_running_kernel(struct extraction *found)
 	if (events) {
 		struct strings names = strings_split(arena, strbuf_text(&found->tracepoints), "\n");
 
+		read_event_formats(found, events);
 		strbuf_deinit(&found->tracepoints);
 		vec_for_each(name, &names) {
 			const char *end = strstr(events, arena_printf(arena, "%s\n", name)),

@@ -11,6 +11,7 @@ struct extraction {
 	struct strbuf names;
 	struct strbuf btf;
 	struct strbuf tracepoints;
+	struct strbuf event_formats;
 	const char *build_id;
 	bool is_complete; /* nothing was out of reach, so it may be cached */
 };

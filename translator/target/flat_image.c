@@ -5,6 +5,7 @@
 
 #include "common/elf_image.h"
 #include "target/btf_format.h"
+#include "target/trace_events.h"
 
 #define MAGIC_OFFSET 56
 #define LINK_ALIGNMENT ((uint64_t)128 << 20)
@@ -14,9 +15,6 @@
 #define NAME_BYTES_MAX 128
 #define INSTRUCTION_NOP 0xd503201f
 #define INSTRUCTION_BTI_C 0xd503245f
-
-/* Offsets in struct trace_event_class; and in struct trace_event_call, from its class. */
-enum { CLASS_SYSTEM = 0, CLASS_REGISTRAR = 24, CALL_TRACEPOINT = 8 };
 
 bool flat_image_detect(const char *data, size_t size)
 {
@@ -129,19 +127,19 @@ static const char *name_at(const struct flat_image *image, uint64_t pointer)
 	return text && *text && memchr(text, '\0', NAME_BYTES_MAX) ? text : NULL;
 }
 
-struct table flat_image_trace_systems(struct arena *arena, const struct flat_image *image,
-				      uint64_t registrar)
+struct table flat_image_trace_events(struct arena *arena, const struct flat_image *image,
+				     uint64_t registrar)
 {
-	struct table systems = {};
+	struct table calls = {};
 
 	for (uint64_t at = image->start; at - image->start < image->size; at += sizeof(uint64_t)) {
-		uint64_t class = word_at(image, at);
-		const char *name, *system;
+		uint64_t class = word_at(image, at + CALL_CLASS);
+		const char *name;
 
 		if (word_at(image, class + CLASS_REGISTRAR) == registrar &&
-		    (system = name_at(image, class + CLASS_SYSTEM)) &&
+		    name_at(image, class + CLASS_SYSTEM) &&
 		    (name = name_at(image, word_at(image, at + CALL_TRACEPOINT))))
-			table_put(arena, &systems, name, system);
+			table_put(arena, &calls, name, arena_copy(arena, &at, sizeof(at)));
 	}
-	return systems;
+	return calls;
 }

@@ -38,8 +38,8 @@ const char *flat_image_btf(const struct flat_image *image, size_t *size);
 
 bool flat_image_has_ftrace_site(const struct flat_image *image, uint64_t function);
 
-/* From each tracepoint's name to its system's. @registrar is the address of trace_event_reg(). */
-struct table flat_image_trace_systems(struct arena *arena, const struct flat_image *image,
-				      uint64_t registrar);
+/* From each tracepoint's name to its event's address. @registrar is that of trace_event_reg(). */
+struct table flat_image_trace_events(struct arena *arena, const struct flat_image *image,
+				     uint64_t registrar);
 
 #endif

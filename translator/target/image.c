@@ -3,13 +3,13 @@
 
 #include "target/extract.h"
 
-/* The cached form: this, the symbols, their names, the BTF, and the tracepoints a line each. */
+/* The cached form: this, the symbols, their names, the BTF, the tracepoints a line each, and their formats. */
 struct packed_header {
-	uint64_t symbol_count, names_size, btf_size, tracepoints_size;
+	uint64_t symbol_count, names_size, btf_size, tracepoints_size, event_formats_size;
 	char build_id[96];
 };
 
-#define PACKED_KEY "image-3-%s"
+#define PACKED_KEY "image-4-%s"
 
 static void pack(const struct extraction *found, struct strbuf *packed)
 {
@@ -17,7 +17,8 @@ static void pack(const struct extraction *found, struct strbuf *packed)
 							sizeof(struct kernel_symbol),
 					.names_size = found->names.length,
 					.btf_size = found->btf.length,
-					.tracepoints_size = found->tracepoints.length + 1 };
+					.tracepoints_size = found->tracepoints.length + 1,
+					.event_formats_size = found->event_formats.length };
 
 	strncpy(header.build_id, found->build_id ?: "", sizeof(header.build_id) - 1);
 	strbuf_add(packed, &header, sizeof(header));
@@ -25,6 +26,7 @@ static void pack(const struct extraction *found, struct strbuf *packed)
 	strbuf_add(packed, found->names.data, found->names.length);
 	strbuf_add(packed, found->btf.data, found->btf.length);
 	strbuf_add(packed, strbuf_text(&found->tracepoints), header.tracepoints_size);
+	strbuf_add(packed, found->event_formats.data, found->event_formats.length);
 }
 
 static void view(struct arena *arena, const struct packed_header *header,
@@ -37,6 +39,9 @@ static void view(struct arena *arena, const struct packed_header *header,
 	image->btf_size = header->btf_size;
 	image->tracepoints =
 		strings_split(arena, image->names + header->names_size + header->btf_size, "\n");
+	image->event_formats =
+		image->names + header->names_size + header->btf_size + header->tracepoints_size;
+	image->event_formats_size = header->event_formats_size;
 	image->build_id = header->build_id;
 }
 

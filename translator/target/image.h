@@ -22,6 +22,8 @@ struct kernel_image {
 	const void *btf; /* NULL if the kernel has none */
 	size_t btf_size;
 	struct strings tracepoints; /* "system:name" */
+	const char *event_formats; /* for trace_events_index() */
+	size_t event_formats_size;
 	const char *build_id; /* or "" */
 	const char *problem; /* why there are no symbols */
 };

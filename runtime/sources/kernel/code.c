@@ -9,6 +9,7 @@
 
 #include "compat/ftrace.h"
 #include "compat/kretprobes.h"
+#include "followed_site.h"
 #include "ftrace.h"
 #include "kprobe.h"
 #include "lib/module_symbol.h"
@@ -39,6 +40,20 @@ static struct {
 #define tw_for_each_placement(placement)                          \
 	for (struct tw_placement *placement = tw_code.placements; \
 	     placement < tw_code.placements + tw_code.count; placement++)
+
+int __weak tw_followed_prepare(const struct tw_code_site *site)
+{
+	return -EOPNOTSUPP;
+}
+
+int __weak tw_followed_attach(const struct tw_return_hook *returns)
+{
+	return -EOPNOTSUPP;
+}
+
+void __weak tw_followed_detach(void)
+{
+}
 
 static enum tw_code_form tw_code_form(const struct tw_code_site *site)
 {
@@ -115,6 +130,8 @@ static int tw_code_prepare(const struct tw_binding *binding)
 		const struct tw_code_site *site = &tw_code.sites[i];
 		int error = site->is_return ? tw_return_hook_init(&placement->returns, site) : 0;
 
+		if (!error && site->results)
+			error = tw_followed_prepare(site);
 		if (error)
 			return error;
 		placement->site = site;
@@ -222,6 +239,10 @@ static int tw_code_place(struct tw_placement *placement)
 	struct module *module;
 	int error = 0;
 
+	if (site->results) {
+		placement->is_placed = true;
+		return tw_followed_attach(&placement->returns);
+	}
 	if (!site->module) {
 		if (site->address.symbol)
 			error = tw_address_resolve(&site->address, &symbol);
@@ -368,6 +389,7 @@ static void tw_code_detach(void)
 {
 	if (tw_code.follows_modules)
 		unregister_module_notifier(&tw_code_notifier);
+	tw_followed_detach();
 	tw_ftrace_detach();
 	tw_for_each_placement(placement)
 		if (placement->kprobe)

@@ -5,6 +5,7 @@
 
 #include "lib/kernel_address.h"
 #include "script/descriptor.h"
+#include "shared/result_kind.h"
 
 struct tw_code_site {
 	struct tw_site site;
@@ -16,6 +17,8 @@ struct tw_code_site {
 	 * is one of the module's symbols, or in the kernel "-".
 	 */
 	const char *callers;
+	const struct tw_function_result *results; /* by address, if it stands for every function */
+	long result_count;
 	int max_active; /* calls in progress at once; 0: no limit but KRETACTIVE */
 	_Bool is_return;
 	_Bool saves_arguments; /* at the symbol's first instruction, for tw_entry_argument() */

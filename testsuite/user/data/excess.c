@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #define THREADS 100
-#define FILES 4200
+#define FILES 8400
 #define AREAS 20000
 #ifdef __aarch64__
 #define CALL "bl"
@@ -50,7 +50,7 @@ static void map_files(void)
 	for (int i = 0; i < FILES; i++) {
 		int fd = memfd_create("code", 0);
 
-		sink = mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0) != MAP_FAILED;
+		sink = msync(mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0), 1, MS_ASYNC);
 		close(fd);
 	}
 	marked();

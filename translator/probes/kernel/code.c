@@ -139,32 +139,68 @@ static struct node *runtime_call(struct probe_context *context, const struct tok
 	return call;
 }
 
-static struct node *data_address(struct probe_context *context, const struct code_file *file,
-				 const struct site *site UNUSED, const struct token *at,
-				 uint64_t address)
+static struct node *kernel_data(struct probe_context *context, const struct token *at,
+				uint64_t address, uint64_t anchor)
 {
-	const struct kernel_module *module = file->data;
 	struct arena *arena = context->arena;
-	struct kernel_address found;
 
 	/* x86 links per-CPU variables at 0, and never moves them: they are offsets. */
-	if (!module && (int64_t)address >= 0)
+	if ((int64_t)address >= 0)
 		return node_number(arena, at, (int64_t)address);
-	if (!module)
-		return runtime_call(
-			context, at, "lib/kernel_address.h", "tw_kernel_address", 0,
-			nodes(arena, node_number(arena, at,
-						 (int64_t)(address -
-							   kernel_layout(context, file)->anchor))));
-	if (!address_in_dwarf(context, file, address, &found))
-		return NULL;
+	return runtime_call(context, at, "lib/kernel_address.h", "tw_kernel_address", 0,
+			    nodes(arena, node_number(arena, at, (int64_t)(address - anchor))));
+}
+
+static struct node *module_data(struct probe_context *context, const struct token *at,
+				const struct kernel_module *module,
+				const struct kernel_address *place)
+{
+	struct arena *arena = context->arena;
+
 	return add_offset(arena,
 			  runtime_call(context, at, "lib/module_symbol.h", "tw_module_address",
 				       INTRINSIC_MAY_FAIL,
 				       nodes(arena, node_string(arena, at, module->name),
 					     node_string(arena, at, module->build_id),
-					     node_string(arena, at, found.anchor))),
-			  found.from_anchor + found.offset);
+					     node_string(arena, at, place->anchor))),
+			  place->from_anchor + place->offset);
+}
+
+static struct node *data_address(struct probe_context *context, const struct code_file *file,
+				 const struct site *site UNUSED, const struct token *at,
+				 uint64_t address)
+{
+	struct kernel_address found;
+
+	if (!file->data)
+		return kernel_data(context, at, address, kernel_layout(context, file)->anchor);
+	return address_in_dwarf(context, file, address, &found) ?
+		       module_data(context, at, file->data, &found) :
+		       NULL;
+}
+
+static struct node *symbol_address(struct probe_context *context, const struct code_file *file,
+				   const struct token *at, const char *name)
+{
+	struct kernel_module *module = file->data;
+	const struct module_symbol *in_module;
+	const struct kernel_symbol *symbol;
+	struct kernel_address found;
+	size_t count;
+
+	if (!module) {
+		symbol = image_find_symbol(kernel_image(context->kernel), name, &count);
+		return count == 1 ?
+			       kernel_data(context, at, symbol->address, image_anchor(context)) :
+			       NULL;
+	}
+	in_module = kernel_module_read(context->debuginfo, module) ?
+			    table_get(&module->by_name, name) :
+			    NULL;
+	if (!in_module || in_module->namesakes > 1 ||
+	    !address_in_module(module, in_module->section, in_module->offset, &found))
+		return NULL;
+	return module_data(context, at, module, &found);
 }
 
 /* Has the site's hook save the argument registers when its function is entered. */
@@ -223,8 +259,8 @@ const struct code_file *kernel_code_file_unopened(struct probe_context *context,
 	if (!file) {
 		file = arena_new(context->arena, struct code_file, module ? module->name : "kernel",
 				 .instructions = context->kernel->arch->native,
-				 .address = data_address, .data = module,
-				 .entry_register = entry_register);
+				 .address = data_address, .symbol_address = symbol_address,
+				 .data = module, .entry_register = entry_register);
 		table_put(context->arena, &context->shared, key, file);
 		if (module)
 			vec_push(context->arena, kernel_code_modules(context), module);

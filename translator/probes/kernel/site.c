@@ -102,6 +102,18 @@ static bool is_allowed(struct site_search *search, const struct kernel_address *
 	return !reason;
 }
 
+/* Calls reach a system call's entry from another file, so only link-time optimisation can copy it. */
+static bool may_miss_copies(const struct site_search *search, const char *function)
+{
+	const struct probe_point *point = search->point;
+
+	if (search->file->dwarf || search->is_return || point_find(point, "kprobe") ||
+	    point_find(point, "call") || point_find(point, "exported"))
+		return false;
+	return !pattern_matches("__{x64,ia32,x32,arm64}_{,compat_}sys_*", function) ||
+	       kernel_has_option(search->context->kernel, "CONFIG_LTO_CLANG");
+}
+
 void add_symbol_site(struct site_search *search, const struct kernel_address *address,
 		     const char *function)
 {
@@ -114,6 +126,11 @@ void add_symbol_site(struct site_search *search, const struct kernel_address *ad
 	site->data = arena_new(search->context->arena, struct called_function, address->symbol,
 			       search->module);
 	site->ops = &function_entry_ops;
+	if (may_miss_copies(search, function))
+		site->why_writes_miss = arena_printf(
+			search->context->arena,
+			"this write would miss any inlined copy of %s; add .call to the probe point for the out-of-line copy alone. Finding all copies needs DWARF, and %s",
+			function, search->file->why_no_dwarf);
 	site_set_file(search->context, site, search->file);
 	if (search->is_return)
 		make_return(search, site, &function_return_ops);

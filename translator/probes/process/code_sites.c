@@ -234,7 +234,7 @@ void site_maker_warn(const struct site_maker *maker)
 	if (maker->copies.may_miss_runs)
 		diag_warning(context->diag, maker->point->token, MAY_MISS_RUNS);
 	named.count = MIN(named.count, SHARERS_NAMED_MAX);
-	if (named.count)
+	if (named.count && maker->point->token->source->kind != SOURCE_STANDARD)
 		diag_warning(
 			context->diag, maker->point->token,
 			"a probe fires for the calls of each function that the linker or the library has given the same code: %s%s",

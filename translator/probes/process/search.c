@@ -13,6 +13,7 @@
 #include "common/cache.h"
 #include "common/command_line.h"
 #include "common/file.h"
+#include "common/library_folders.h"
 
 #define LINKS_MAX 40
 
@@ -89,6 +90,17 @@ const char *target_variable(struct probe_context *context, const char *name)
 	return getenv(name);
 }
 
+/* A host may have the same library for several. */
+static bool is_for_another_machine(struct probe_context *context, const char *path)
+{
+	int fd CLEANUP(close_fd) = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	Elf32_Ehdr header;
+
+	return read(fd, &header, sizeof(header)) == sizeof(header) &&
+	       !memcmp(header.e_ident, ELFMAG, SELFMAG) &&
+	       header.e_machine != context->kernel->arch->native->machine;
+}
+
 static const char *search_path(struct probe_context *context, const char *root, const char *name)
 {
 	struct arena *arena = context->arena;
@@ -97,10 +109,20 @@ static const char *search_path(struct probe_context *context, const char *root, 
 
 	if (strchr(name, '/'))
 		return resolve_under(arena, root, name);
+	if (strstr(name, ".so")) {
+		struct strings own = strings_split(
+			arena, target_variable(context, "LD_LIBRARY_PATH") ?: "", ":");
+		struct strings system = library_system_folders(arena, root);
+
+		vec_extend(arena, &folders, &own);
+		vec_extend(arena, &folders, &system);
+	}
 	vec_for_each(folder, &folders) {
 		const char *path = resolve_under(arena, root, path_join(arena, folder, name));
 
-		if (path && !is_directory(arena_printf(arena, "%s%s", root, path)))
+		if (path && !is_directory(arena_printf(arena, "%s%s", root, path)) &&
+		    (!strstr(name, ".so") ||
+		     !is_for_another_machine(context, arena_printf(arena, "%s%s", root, path))))
 			return path;
 	}
 	return NULL;
@@ -145,7 +167,9 @@ static struct program_file *open_named(struct probe_context *context, const char
 		root = foreign_root(context);
 	}
 	path = search_path(context, root, name);
-	*why_not = strchr(name, '/') ? "there is no such file" : "it is not in $PATH";
+	*why_not = strchr(name, '/')   ? "there is no such file" :
+		   strstr(name, ".so") ? "it is not in $PATH, or in the folders of libraries" :
+					 "it is not in $PATH";
 	if (!path)
 		return NULL;
 	file = program_file_open(context, root, script_interpreter(context, root, path) ?: path,

@@ -14,6 +14,10 @@ static const char *definition(struct arena *arena, const char *name, const struc
 	strbuf_puts(&text, "), a0");
 	for (unsigned i = 1; i < types->count; i++)
 		strbuf_printf(&text, ", TW_AS_WORD(a%u)", i);
+	strbuf_printf(&text, ")\nTW_TYPED_CALL(%s_caller, (%s), data", name,
+		      strings_join(arena, types, ", "));
+	for (unsigned i = 1; i < types->count; i++)
+		strbuf_printf(&text, ", TW_FROM_WORD(%s, %u)", types->items[i], i - 1);
 	strbuf_putc(&text, ')');
 	return strbuf_finish(&text, arena);
 }
@@ -37,5 +41,6 @@ bool tracepoint_add_callback(struct probe_context *context, struct site *site,
 		probe_add_c(context, declaration);
 	probe_add_c(context, definition(arena, callback, &spelling.parameters));
 	site_set_function(context, site, "callback", callback);
+	site_set_function(context, site, "caller", arena_printf(arena, "%s_caller", callback));
 	return true;
 }

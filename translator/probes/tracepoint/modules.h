@@ -9,4 +9,7 @@
 struct strings module_tracepoints(struct debuginfo *info, const struct kernel_module *module);
 struct strings installed_module_tracepoints(struct debuginfo *info);
 
+/* From each of its tracepoints that has an event, to the format. */
+struct table module_event_formats(struct arena *arena, const struct kernel_module *module);
+
 #endif

@@ -2,9 +2,10 @@
 /* kernel.trace. */
 #include "lower/place.h"
 #include "probes/tracepoint/callback.h"
+#include "probes/tracepoint/event.h"
+#include "probes/tracepoint/fields.h"
 #include "probes/tracepoint/modules.h"
-
-#define ARGUMENTS_MAX 17 /* as in runtime/sources/tracepoint.h */
+#include "probes/tracepoint/record.h"
 
 static const struct hook tracepoint_hook = {
 	.header = "sources/tracepoint.h",
@@ -13,28 +14,12 @@ static const struct hook tracepoint_hook = {
 	.kind = { .type = "tracepoint", .module = "kernel" },
 };
 
-struct tracepoint {
-	const char *name, *system;
-	struct kernel_module *module; /* NULL: the kernel itself */
-	struct cmember_list arguments;
-	bool described;
-	bool from_wildcard;
-};
-
-static void describe(struct probe_context *context, struct tracepoint *tracepoint)
-{
-	tracepoint->described = tracepoint->described ||
-				debuginfo_tracepoint(context->debuginfo, tracepoint->module,
-						     tracepoint->name, &tracepoint->arguments);
-}
-
 static const char *list_arguments(struct probe_context *context, const struct site *site,
 				  struct site_variables *variables)
 {
 	struct tracepoint *tracepoint = (struct tracepoint *)site->data;
 
-	describe(context, tracepoint);
-	if (!tracepoint->described)
+	if (!tracepoint_describe(context, tracepoint))
 		return debuginfo_problem(context->debuginfo, tracepoint->module) ?:
 			       "BTF does not describe this tracepoint";
 	vec_for_each(argument, &tracepoint->arguments)
@@ -52,15 +37,18 @@ static bool locate_argument(struct probe_context *context, const struct site *si
 			    struct place *place)
 {
 	const struct tracepoint *tracepoint = site->data;
-	int64_t position = (const struct cmember *)variable->data - tracepoint->arguments.items;
 	struct arena *arena = context->arena;
+	int64_t position;
 
+	if (variable->role == ROLE_FIELD)
+		return locate_field(variable, at, place);
+	position = (const struct cmember *)variable->data - tracepoint->arguments.items;
 	for (int64_t i = 0; i <= position; i++)
-		if (tracepoint->arguments.items[i].type->size > 8 || i == ARGUMENTS_MAX)
+		if (tracepoint->arguments.items[i].type->size > 8 || i == TRACEPOINT_ARGUMENTS_MAX)
 			return diag_error(
 				context->diag, at,
 				"$%s cannot be read: it is not among the first %d word-sized arguments",
-				variable->name, ARGUMENTS_MAX);
+				variable->name, TRACEPOINT_ARGUMENTS_MAX);
 	*place = place_of_raw_value(arena, variable->type,
 				    intrinsic(arena, at, "tw_event_argument", 0,
 					      nodes(arena, node_number(arena, at, position))));
@@ -73,6 +61,8 @@ static struct node *lower_special(struct probe_context *context, const struct si
 	const struct tracepoint *tracepoint = site->data;
 	bool is_name = node->kind == NODE_CONTEXT && streq(node->text, "$name");
 
+	if (node->kind == NODE_OPERATOR && streq(node->text, "@record"))
+		return tracepoint_lower_record(context, site, node->token);
 	if (!is_name && (node->kind != NODE_CONTEXT || !streq(node->text, "$system")))
 		return NULL;
 	/* A literal would give each of a wildcard's sites a handler of its own to compile. */
@@ -84,6 +74,7 @@ static struct node *lower_special(struct probe_context *context, const struct si
 }
 
 static const struct site_ops tracepoint_ops = { .list = list_arguments,
+						.list_fields = list_fields,
 						.locate = locate_argument,
 						.special = lower_special };
 
@@ -94,6 +85,15 @@ struct search {
 	struct site_list *sites;
 	struct strings names; /* all that were tried */
 };
+
+static unsigned words_passed(const struct tracepoint *tracepoint)
+{
+	vec_for_each(argument, &tracepoint->arguments)
+		if (argument.type->size > sizeof(long))
+			return TRACEPOINT_ARGUMENTS_MAX;
+	return tracepoint->described ? MIN(tracepoint->arguments.count, TRACEPOINT_ARGUMENTS_MAX) :
+				       TRACEPOINT_ARGUMENTS_MAX;
+}
 
 static void consider(struct search *search, const char *full_name, const char *module)
 {
@@ -124,10 +124,9 @@ static void consider(struct search *search, const char *full_name, const char *m
 		site_set_string(context, site, "module", module);
 	} else if (debuginfo_has_btf(context->debuginfo, NULL)) {
 		/* A module's BTF, or any DWARF, is read only if a handler wants it. */
-		describe(context, tracepoint);
+		tracepoint_describe(context, tracepoint);
 	}
-	site_set_number(context, site, "arg_count",
-			tracepoint->described ? tracepoint->arguments.count : ARGUMENTS_MAX);
+	site_set_number(context, site, "arg_count", words_passed(tracepoint));
 	if (!tracepoint_add_callback(context, site, tracepoint->module, name))
 		diag_error(
 			context->diag, search->point->token,

@@ -79,6 +79,22 @@ def test_programs_run_on_while_staprun_is_stopped(t):
     assert int(re.search(r"took (\d+)", result.stderr)[1]) < 50, result
 
 
+@options(guest=["-i"], slow=True)
+def test_late_stacks_do_not_feed_on_themselves(t):
+    """The worker that finishes a stack takes the CPU, and the thread's return to it is another event."""
+    t.compile(DATA / "stacks.c")
+    module = t.module("-e", """global n
+        probe begin { println("up") }
+        probe scheduler.cpu_on { if (execname() == "unread") n += whole_stack() != "" }
+        probe end { println(n) }""")
+    result = expect((yield quote("bash", "-c", f"""
+        mkfifo /tmp/ready; staprun {quote(module)} >/tmp/ready & staprun=$!
+        exec 3</tmp/ready; read -r _ <&3
+        cp stacks /tmp/unread; ./stacks none; kill -STOP $staprun; /tmp/unread work 50
+        kill -CONT $staprun; kill -INT $staprun; cat <&3; rm /tmp/ready /tmp/unread""")))
+    assert 0 < int(result.stdout) < 200, result
+
+
 @options(slow=True, in_matrix=True)
 def test_generated_code_is_named_as_its_map_grows(t):
     """The second process has a /tmp and ids of its own."""

@@ -9,20 +9,25 @@
 #include "user/private.h"
 
 #define TW_STEPS_PER_AREA_LISTED 300
+#define TW_LATE_BATCH 8
 
 static struct {
 	struct llist_head fresh;
 	struct llist_node *waiting;
 	atomic_t has_news; /* tables have come since the worker looked at those that wait */
+	atomic_t fresh_count, is_urgent;
 	struct tw_stack_frame *room; /* allocated with the store */
 } tw_late;
 
 static void tw_late_work_now(struct work_struct *work);
-static DECLARE_WORK(tw_late_work, tw_late_work_now);
+static DECLARE_DELAYED_WORK(tw_late_work, tw_late_work_now);
 
 static void tw_late_queue(struct irq_work *work)
 {
-	queue_work(system_highpri_wq, &tw_late_work);
+	if (atomic_xchg(&tw_late.is_urgent, 0))
+		mod_delayed_work(system_highpri_wq, &tw_late_work, 0);
+	else
+		queue_delayed_work(system_highpri_wq, &tw_late_work, 1);
 }
 
 static DEFINE_IRQ_WORK(tw_late_call, tw_late_queue);
@@ -31,6 +36,7 @@ static DEFINE_IRQ_WORK(tw_late_call, tw_late_queue);
 static void tw_late_note_tables(void)
 {
 	atomic_set(&tw_late.has_news, 1);
+	atomic_set(&tw_late.is_urgent, 1);
 	tw_late_queue(NULL);
 }
 
@@ -83,6 +89,7 @@ static void tw_snapshot_finish(const struct tw_subject *subject, struct tw_snaps
 {
 	size_t size = gathering->count * sizeof(*gathering->frames);
 	struct tw_stored *stack = tw_store_begin_item(subject->context, TW_STORED_LATE_STACK, size);
+	bool needs_worker_now = snapshot->mm || subject->task != current;
 
 	if (gathering->is_whole && !gathering->has_looked_for_scripts && survey.interpreter)
 		tw_gathering_list_scripts(gathering, subject, survey.interpreter,
@@ -97,6 +104,9 @@ static void tw_snapshot_finish(const struct tw_subject *subject, struct tw_snaps
 	if (stack && tw_store_give_number(subject->context, stack))
 		gathering->stored = snapshot->stack = stack;
 	llist_add(&snapshot->node, &tw_late.fresh);
+	/* The worker preempts the thread, whose return to the CPU may be the next event: so not for each. */
+	if (needs_worker_now || atomic_inc_return(&tw_late.fresh_count) >= TW_LATE_BATCH)
+		atomic_set(&tw_late.is_urgent, 1);
 	irq_work_queue(&tw_late_call);
 }
 
@@ -226,6 +236,7 @@ static void tw_late_work_now(struct work_struct *work)
 {
 	if (atomic_xchg(&tw_late.has_news, 0))
 		tw_late_go_through(xchg(&tw_late.waiting, NULL));
+	atomic_set(&tw_late.fresh_count, 0);
 	tw_late_go_through(llist_del_all(&tw_late.fresh));
 	wake_up_all(&tw_image_queue);
 }
@@ -242,5 +253,5 @@ static struct tw_stored *tw_stack_finished(struct tw_stored *stack, bool may_wai
 static void tw_late_stop(void)
 {
 	irq_work_sync(&tw_late_call);
-	flush_work(&tw_late_work);
+	flush_delayed_work(&tw_late_work);
 }

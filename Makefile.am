@@ -49,7 +49,7 @@ samples: all
 
 check-programs: all
 	bash -c '. "$$0" && install_packages programs' "$(srcdir)/scripts/debian.sh"
-	"$(srcdir)/testsuite/run" --build . user/test_programs user/test_profiled_programs
+	"$(srcdir)/testsuite/run" --build . user/test_programs user/test_profiled_programs examples/test_server
 
 check-release: all
 	bash -c '. "$$0" && install_packages release' "$(srcdir)/scripts/debian.sh"

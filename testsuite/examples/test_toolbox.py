@@ -223,7 +223,7 @@ def test_gethostlatency(t):
 
 def test_runqslower(t):
     rows, _ = yield from events(t, "runqslower", "crowd", settings=["min_us=1000", "comm=chores"])
-    assert 300000 < sum(columns(rows, "us", comm="chores", after_comm="neighbour")) < 900000, rows
+    assert 300000 < sum(columns(rows, "us", comm="chores", taker_comm="neighbour")) < 900000, rows
 
 
 @slow

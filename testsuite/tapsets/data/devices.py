@@ -79,8 +79,9 @@ def fat():
         mapped[0] = 1
     os.close(file)
     slow = [os.open("/run/fat/slow", os.O_CREAT | os.O_RDWR | os.O_SYNC) for _ in range(2)]
-    write_together(slow[0], slow[0])
-    write_together(*slow)
+    with setting(f"{SCSI}/delay", "2"):  # one thread sleeps with the lock while the other comes
+        write_together(slow[0], slow[0])
+        write_together(*slow)
     for file in slow:
         os.close(file)
     libc.umount(b"/run/fat")

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "stand_ins.h"
 
+#include <linux/cpu.h>
+#include <linux/kthread.h>
 #include <linux/percpu.h>
 #include <linux/sched.h>
 #include <linux/smpboot.h>
@@ -89,7 +91,12 @@ void tw_stand_ins_stop(void)
 		return;
 	for_each_possible_cpu(number)
 		irq_work_sync(&per_cpu_ptr(tw_stand_ins, number)->call);
+	/* Some kernels warn when such a thread is stopped without having been parked. */
+	cpu_hotplug_disable();
+	for_each_online_cpu(number)
+		kthread_park(per_cpu_ptr(tw_stand_ins, number)->thread);
 	smpboot_unregister_percpu_thread(&tw_stand_in_threads);
+	cpu_hotplug_enable();
 	free_percpu(tw_stand_ins);
 	tw_stand_ins = NULL;
 }

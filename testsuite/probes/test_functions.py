@@ -37,7 +37,8 @@ def test_listing(t):
     expect(t.stap("--debuginfo=btf", "-l", 'kernel.function("vfs_rea[d]")'), 'kernel.function("vfs_read")\n')
     listed = expect(t.stap("--debuginfo=btf", "-L", 'kernel.trace("sys_enter")')).stdout
     long = "long" if t.has_option("CC_IS_CLANG") else "long int"
-    assert listed == f'kernel.trace("raw_syscalls:sys_enter") $regs:struct pt_regs* $id:{long}\n', listed
+    assert listed == f'kernel.trace("raw_syscalls:sys_enter") $regs:struct pt_regs* $id:{long} ' \
+        '@field("id"):long $args:unsigned long[]\n', listed
     expect(t.stap("-l", 'kernel.function("no_such_function*")'), "", 1)
 
 

@@ -60,7 +60,7 @@ def test_backtraces(t):
 @options(each_kernel=True, x86_only=True, two_cpus=True)
 def test_other_tasks_and_changed_arguments(t):
     module = t.module("-g", "--debuginfo=btf", "-e", r"""
-        probe kernel.function("ksys_write") {
+        probe kernel.function("ksys_write").call {
             if (execname() != "dd") next
             println(isinstr(sprint_syms(task_backtrace(task_parent(task_current()))), "do_wait+"),
                     task_backtrace(task_current()) == backtrace(), symfileline(addr()) == sprintf("0x%x", addr()))

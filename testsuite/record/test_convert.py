@@ -288,8 +288,9 @@ def test_record_of_a_probe_point(t):
         probe kernel.function("__x64_sys_getpriority").return { if (pid() == target()) record() }""", name="points")
     t.module("-e", 'function record(x) { println("mine ", x) } probe oneshot { record("own") }', name="own")
     result = expect((yield "staprun -c './numbered 1 1' points.ko && staprun own.ko"))
-    assert re.fullmatch(r'begin\nkernel.trace\("(\w+:)?sys_enter"\) regs=0xffff\w+ id=140\n'
-                        r'kernel.function\("__x64_sys_getpriority.*"\).return return=-22\nmine own\n', result.stdout)
+    assert re.fullmatch(r'begin\nkernel.trace\("(\w+:)?sys_enter"\) NR 140 \(4d(, \w+){5}\)\n'
+                        r'kernel.function\("__x64_sys_getpriority.*"\).return return=-22\nmine own\n', result.stdout), \
+        result
 
 
 @options(slow=True, timeout=900)

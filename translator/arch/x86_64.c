@@ -355,7 +355,7 @@ static struct clock_reading read_clocks(void)
 }
 
 /* On a busy host a guest can fail to time its cycle counter, or distrust it, and then tells time by ticks. */
-static const char *clock_arguments(struct arena *arena)
+static const char *host_clock_arguments(struct arena *arena)
 {
 	struct clock_reading first = read_clocks(), last;
 
@@ -366,7 +366,7 @@ static const char *clock_arguments(struct arena *arena)
 				    (double)(last.nanoseconds - first.nanoseconds));
 }
 #else
-#define clock_arguments NULL
+#define host_clock_arguments NULL
 #endif
 
 const struct arch arch_x86_64 = {
@@ -400,7 +400,7 @@ const struct arch arch_x86_64 = {
 		/* It traps until SSE is on, and a kernel's zstd decompressor uses it earlier. */
 		.faulty_before_qemu_7 = ",-bmi2",
 		.kernel_arguments = "console=ttyS0 no5lvl no_timer_check",
-		.clock_arguments = clock_arguments,
+		.clock_arguments = host_clock_arguments,
 		.kvm_flags = { " vmx", " svm" },
 	},
 	.parse_operand = parse_operand,

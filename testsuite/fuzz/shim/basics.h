@@ -212,6 +212,10 @@ struct work_struct {
 #define DECLARE_WORK(name, function) struct work_struct name = { function }
 #define queue_work NOTHING
 #define flush_work(work) (work)->func(work)
+#define DECLARE_DELAYED_WORK DECLARE_WORK
+#define queue_delayed_work NOTHING
+#define mod_delayed_work NOTHING
+#define flush_delayed_work flush_work
 #define cancel_work_sync NOTHING
 #define cpumask_test_and_set_cpu(cpu, mask) true
 #define cpumask_test_and_clear_cpu(cpu, mask) false

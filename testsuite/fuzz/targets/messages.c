@@ -103,6 +103,7 @@ LEFT_OUT(tw_target_detach(void))
 LEFT_OUT(tw_attempts_report(void))
 LEFT_OUT(tw_map_tables_stop(void))
 LEFT_OUT(tw_reserve_expect(size_t piece_size))
+LEFT_OUT(tw_reserve_expect_few(size_t piece_size))
 LEFT_OUT(tw_reserve_review(void))
 LEFT_OUT(tw_tracepoint_hook_detach(struct tw_tracepoint_hook *hook))
 

@@ -45,7 +45,7 @@ def test_no_match_says_why(t):
         ('kernel.function("vfs_raed") {}', "did you mean 'vfs_read'"),
         ('kernel.function("nf_conntrack_alloc") {}', r'use module\("nf_conntrack"\)'),
         ('kernel.function("start_kernel") {}', "only at boot"),
-        ('kernel.function("exc_int3") {}', "cannot take a probe"),
+        ('kernel.function("%s") {}' % ("el1h_64_sync_handler" if t.on_arm64 else "exc_int3"), "cannot take a probe"),
         ('kernel.function("notifier_call_chain") {}', "probes themselves depend on it"),
         ('kernel.function("sys_read") {}', "use syscall.read"),
         ('kernel.function("kobject_uevent") {}', "not traceable.*guru mode"),

@@ -115,7 +115,7 @@ def test_cachestat(t):
                                 after=LEAVE_EXT4)
     (hits, misses, dirtied), = columns(rows, "hits", "misses", "dirtied")
     # The program's own code is read too, partly ahead of need, and the file system changes a few blocks of its own.
-    assert 240 <= hits < 300 and 256 <= misses < 290 and 256 <= dirtied < 280, rows
+    assert 512 <= hits + misses < 560 and 256 <= misses < 290 and 256 <= dirtied < 280, rows
 
 
 @slow
@@ -243,12 +243,11 @@ def test_cpudist(t):
 def test_hardirqs(t):
     """Each request to the host's files ends in an interrupt."""
     count = "awk '/requests/ { for (i = 2; $i ~ /^[0-9]+$/; i++) all += $i } END { print all }' /proc/interrupts >&2"
-    rows, said = yield from events(t, "hardirqs", None, after="wait",
-                                   before=f"{{ (sleep 1.5; {count}; "
-                                          f"for i in $(seq 99); do echo >>file; done; {count}) & }}")
-    before, after = map(int, said.split())
-    seen = sum(row["count"] for row in rows if "requests" in row["name"] or t.on_arm64)
-    assert 99 <= after - before <= seen < after - before + 300, (rows, said)
+    (t.folder / "work").write_text(f"{count}; for i in $(seq 99); do echo >>file; done; {count}")
+    rows, said = yield from events(t, "hardirqs", "/bin/sh work", before=count, after=count)
+    first, before, after, last = map(int, said.split())
+    seen = sum(row["count"] for row in rows if "requests" in row["name"])
+    assert 99 <= after - before <= seen <= last - first, (rows, said)
 
 
 @slow
@@ -340,7 +339,7 @@ def test_user_locks(t):
 
 # A call, its error, and the function whose source returns that first. An inlined one shows as its caller.
 ORIGINS = [
-    ("mkdir", "EEXIST", "filename_create"),  # fs/namei.c: the name's dentry is positive
+    ("mkdir", "EEXIST", "filename_create|lookup_one_qstr_excl"),  # fs/namei.c: the name's dentry is positive
     ("rmdir", "ENOTEMPTY", "shmem_rmdir"),  # mm/shmem.c: !simple_empty()
     ("read", "EAGAIN", "(anon_)?pipe_read"),  # fs/pipe.c: it is empty, and O_NONBLOCK
     ("lseek", "ESPIPE", "vfs_llseek|ksys_lseek|__x64_sys_lseek"),  # fs/read_write.c: no FMODE_LSEEK

@@ -4,7 +4,6 @@ import pathlib
 import re
 
 from harness import expect, options, quote
-from harness.alias_tables import workload
 from harness.toolbox import keep_sample
 from harness.tools import SOURCE
 
@@ -45,9 +44,9 @@ def test_file_latency(t):
 
 @options(slow=True)
 def test_block_latency(t):
-    load = workload(t, "system", "setup")
     text = yield from run(t, "block-latency", command="dd if=/dev/zero of=/dev/loop5 bs=8192 count=9 oflag=direct",
-                          before=load + " && truncate -s 1M /dev/shm/disk && losetup /dev/loop5 /dev/shm/disk && ")
+                          before="modprobe loop && truncate -s 1M /dev/shm/disk && "
+                                 "losetup /dev/loop5 /dev/shm/disk && ")
     found(r"^loop5 write: 9 requests, 73728 bytes", text)
 
 

@@ -20,7 +20,9 @@ POINTER = r"\b(0x)?[0-9a-f]{16}\b|\(____ptrval____\)"
 
 
 def lines_by_event(t, lines, pattern):
-    ignored = re.compile("|".join([VARYING, UNSET] + [POINTER] * (t.series() < (5, 14))))
+    # Before 5.18 each reader looks at the task's state for itself, while another CPU may wake it.
+    ignored = re.compile("|".join([VARYING, UNSET] + [POINTER] * (t.series() < (5, 14)) +
+                                  [r"prev_state=[RSDIW]\b"] * (t.series() < (5, 18))))
     found = collections.defaultdict(collections.Counter)
     for line in lines:
         match = re.match(pattern, line)

@@ -99,6 +99,7 @@ static void files(void)
 	int file = (int)must(open("/dev/shm/chore", O_CREAT | O_RDWR, 0600));
 	struct stat status;
 
+	memset(block, 0, 1000); /* or some kernels begin the first write twice */
 	for (int i = 0; i < 5; i++)
 		must(write(file, block, 1000));
 	for (int i = 0; i < 3; i++)

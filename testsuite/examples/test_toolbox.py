@@ -243,8 +243,10 @@ def test_cpudist(t):
 def test_hardirqs(t):
     """Each request to the host's files ends in an interrupt."""
     count = "awk '/requests/ { for (i = 2; $i ~ /^[0-9]+$/; i++) all += $i } END { print all }' /proc/interrupts >&2"
-    (t.folder / "work").write_text(f"{count}; for i in $(seq 99); do echo >>file; done; {count}")
-    rows, said = yield from events(t, "hardirqs", "/bin/sh work", before=count, after=count)
+    (t.folder / "work").write_text(f"""sleep 2; {count}; for i in $(seq 99); do echo >>file; done; {count}
+        kill -INT $(grep -lsx staprun /proc/[0-9]*/comm | cut -d/ -f3)""")
+    rows, said = yield from events(t, "hardirqs", None, settings=["duration=99"], after=f"wait; {count}",
+                                   before=f"{count}; {{ sh work & }}")
     first, before, after, last = map(int, said.split())
     seen = sum(row["count"] for row in rows if "requests" in row["name"])
     assert 99 <= after - before <= seen <= last - first, (rows, said)

@@ -22,22 +22,14 @@ static inline uint64_t read_varint(struct stream *stream)
 	return damaged(stream);
 }
 
-bool stream_next_unit(struct stream *stream)
+bool stream_next_long_unit(struct stream *stream)
 {
-	const unsigned char *at = stream->at;
-
-	if (at == stream->end)
+	if (stream->at == stream->end)
 		return false;
-	if (*at == TW_RECORD_TIME << 1) {
-		stream->at++;
-		stream->time = read_varint(stream);
-		return !stream->damaged;
-	}
-	if (!(*at & 1) || stream->end - at < 3)
+	if (*stream->at++ != TW_RECORD_TIME << 1)
 		return damaged(stream);
-	stream->time += (at[0] | at[1] << 8 | at[2] << 16) >> 1;
-	stream->at += 3;
-	return true;
+	stream->time = read_varint(stream);
+	return !stream->damaged;
 }
 
 static bool read_arguments(struct stream *stream, struct record *record)
@@ -77,8 +69,7 @@ static bool read_bytes(struct stream *stream, struct record *record)
 
 bool stream_next_record(struct stream *stream, struct record *record)
 {
-	while (stream->at != stream->end && !(*stream->at & 1) &&
-	       *stream->at != TW_RECORD_TIME << 1) {
+	while (!stream_is_between_units(stream)) {
 		record->code = read_varint(stream) >> 1;
 		if (record->code >= TW_RECORD_FORMAT)
 			return read_arguments(stream, record);

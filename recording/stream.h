@@ -70,8 +70,28 @@ struct record {
 bool record_formats_init(struct record_formats *formats, struct arena *arena,
 			 const struct metadata *metadata);
 
+bool stream_next_long_unit(struct stream *stream);
+
+/* At a unit that starts with three bytes of time. */
+static inline unsigned stream_short_time(const struct stream *stream)
+{
+	return (stream->at[0] | stream->at[1] << 8 | stream->at[2] << 16) >> 1;
+}
+
 /* Reads the time that starts a unit; false if the stream has no more. */
-bool stream_next_unit(struct stream *stream);
+static inline bool stream_next_unit(struct stream *stream)
+{
+	if (stream->end - stream->at < 3 || !(*stream->at & 1))
+		return stream_next_long_unit(stream);
+	stream->time += stream_short_time(stream);
+	stream->at += 3;
+	return true;
+}
+
+static inline bool stream_is_between_units(const struct stream *stream)
+{
+	return stream->at == stream->end || (*stream->at & 1) || *stream->at == TW_RECORD_TIME << 1;
+}
 
 /* False at the unit's end. */
 bool stream_next_record(struct stream *stream, struct record *record);

@@ -30,6 +30,7 @@
 #include "lib/map_sort.c"
 #include "lib/memory.c"
 #include "lib/module_symbol.c"
+#include "lib/spread.c"
 #include "lib/stat.c"
 #include "lib/text.c"
 #include "lib/writer.c"

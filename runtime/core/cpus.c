@@ -54,7 +54,7 @@ static int tw_cpu_prepare(unsigned int number)
 		return 0;
 	cpu->node = max(cpu_to_node(number), 0);
 	cpu->context.cpu = number;
-	cpu->context.share = number;
+	cpu->context.share = number * sizeof(struct tw_stat_share);
 	cpu->context.slot = min_t(unsigned long, tw_hotplug.slots_given++, tw_state.slot_count);
 	error = tw_context_allocate(cpu);
 	if (error)
@@ -86,12 +86,12 @@ int tw_cpus_set_up(unsigned int ring_size)
 
 	tw_hotplug.ring_size = ring_size;
 	tw_state.max_skipped = tw_limits.max_skipped;
-	tw_state.usable_stack = max_t(long, THREAD_SIZE - tw_limits.min_stack, 0);
+	tw_state.stack_limit = -max_t(long, THREAD_SIZE - tw_limits.min_stack, 1);
 	tw_state.slot_count = min(num_possible_cpus(), num_online_cpus() + TW_SLOTS_FOR_LATER_CPUS);
 	for_each_possible_cpu(number)
 		per_cpu_ptr(tw_cpus, number)->busy = TW_CPU_ABSENT;
 	tw_session_cpu.node = max(numa_node_id(), 0);
-	tw_session_cpu.context.share = nr_cpu_ids;
+	tw_session_cpu.context.share = nr_cpu_ids * sizeof(struct tw_stat_share);
 	tw_session_cpu.context.slot = tw_state.slot_count;
 	return tw_globals_allocate()			    ?:
 		       tw_context_allocate(&tw_session_cpu) ?:

@@ -15,8 +15,7 @@
 bool tw_fire(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args,
 	     void *saved)
 {
-	return tw_gate_fire(probes,
-			    (struct tw_event){ .regs = regs, .args = args, .saved = saved });
+	return tw_gate_fire(probes, regs, args, saved);
 }
 
 bool tw_fire_patiently(const struct tw_probe *probes, struct tw_event event)
@@ -24,7 +23,7 @@ bool tw_fire_patiently(const struct tw_probe *probes, struct tw_event event)
 	struct tw_attempt attempt = { .probes = probes };
 
 	event.attempt = &attempt;
-	while (tw_gate_fire(attempt.probes, event)) {
+	while (tw_gate_fire_event(attempt.probes, &event)) {
 		if (!attempt.wanted)
 			return true;
 		tw_attempt_fetch(&attempt);
@@ -34,14 +33,14 @@ bool tw_fire_patiently(const struct tw_probe *probes, struct tw_event event)
 
 bool tw_fire_early(const struct tw_probe *probes, struct pt_regs *regs, const unsigned long *args)
 {
-	return tw_gate_fire(probes,
-			    (struct tw_event){ .regs = regs, .args = args, .is_early = true });
+	return tw_gate_fire_event(
+		probes, &(struct tw_event){ .regs = regs, .args = args, .is_early = true });
 }
 
 bool tw_fire_unscoped(const struct tw_probe *probes, const unsigned long *args)
 {
-	bool fired = tw_gate_fire(
-		probes, (struct tw_event){ .args = args, .is_unscoped = true, .is_early = true });
+	bool fired = tw_gate_fire_event(
+		probes, &(struct tw_event){ .args = args, .is_unscoped = true, .is_early = true });
 
 	if (fired)
 		tw_arming_review();
@@ -60,7 +59,7 @@ void tw_gate_skip(struct tw_cpu *cpu, enum tw_skip reason)
 			tw_state.max_skipped);
 }
 
-bool tw_gate_admit_slowly(struct tw_cpu *cpu, bool is_unscoped, bool is_early)
+static bool tw_gate_admit_slowly(struct tw_cpu *cpu, bool is_unscoped, bool is_early)
 {
 	int barred = is_early ? TW_GATE_CLOSED : TW_GATE_CLOSED | TW_GATE_EARLY_ONLY;
 	bool admitted = false;
@@ -86,6 +85,77 @@ bool tw_gate_admit_slowly(struct tw_cpu *cpu, bool is_unscoped, bool is_early)
 	barrier();
 	WRITE_ONCE(cpu->busy, admitted ? TW_CPU_BUSY : TW_CPU_FREE);
 	return admitted;
+}
+
+void tw_gate_run(struct tw_cpu *cpu, const struct tw_probe *probe)
+{
+	cpu->until_timed -= tw_probe_weight(probe);
+	if (likely(cpu->until_timed >= 0))
+		probe->handler(&cpu->context);
+	else
+		tw_overload_run_timed(cpu, probe);
+}
+
+noinline void tw_gate_finish_run(struct tw_cpu *cpu)
+{
+	if (unlikely(cpu->context.last_error))
+		tw_gate_report_error(cpu);
+	if (cpu->context.out)
+		tw_output_commit(cpu);
+}
+
+static __always_inline void tw_gate_run_site(struct tw_cpu *cpu, const struct tw_probe *probe,
+					     struct tw_attempt *attempt)
+{
+	for (;; probe++) {
+		cpu->context.probe = probe;
+		if (!attempt || !(probe->flags & TW_PROBE_READS_USER))
+			tw_gate_run(cpu, probe);
+		else if (!tw_attempt_run(cpu, attempt))
+			break;
+		if (cpu->context.last_error || cpu->context.out)
+			tw_gate_finish_run(cpu);
+		if (likely(probe->flags & TW_PROBE_LAST) || atomic_read(&tw_state.stop_wanted))
+			break;
+	}
+}
+
+noinline void tw_gate_run_site_slowly(struct tw_cpu *cpu)
+{
+	cpu->until_timed += cpu->context.probe->weight;
+	tw_gate_run_site(cpu, cpu->context.probe, NULL);
+}
+
+static __always_inline bool tw_gate_pass(const struct tw_probe *probes, struct tw_event event,
+					 unsigned long flags)
+{
+	struct tw_cpu *cpu = this_cpu_ptr(tw_cpus);
+	bool admitted = tw_gate_is_clear(cpu, current) ||
+			tw_gate_admit_slowly(cpu, event.is_unscoped, event.is_early);
+
+	if (admitted) {
+		tw_gate_enter(cpu, current, probes, event.regs, event.args);
+		cpu->context.saved = event.saved;
+		tw_gate_run_site(cpu, probes, event.attempt);
+		tw_gate_vacate(cpu, TW_CPU_FREE);
+	}
+	local_irq_restore(flags);
+	return admitted;
+}
+
+noinline bool tw_gate_fire_if_admitted(const struct tw_probe *probes, struct pt_regs *regs,
+				       const unsigned long *args, void *saved, unsigned long flags)
+{
+	return tw_gate_pass(probes, (struct tw_event){ .regs = regs, .args = args, .saved = saved },
+			    flags);
+}
+
+bool tw_gate_fire_event(const struct tw_probe *probes, const struct tw_event *event)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	return tw_gate_pass(probes, *event, flags);
 }
 
 void tw_gate_abandon(struct tw_cpu *cpu, const char *reason)

@@ -24,7 +24,6 @@ struct tw_event {
 	bool is_early; /* it need not wait for the sources' announcements */
 };
 
-bool tw_gate_admit_slowly(struct tw_cpu *cpu, bool is_unscoped, bool is_early);
 void tw_gate_report_error(struct tw_cpu *cpu);
 void tw_gate_skip(struct tw_cpu *cpu, enum tw_skip reason);
 
@@ -59,58 +58,63 @@ void tw_gate_close(void);
 /* Runs one begin, end or error probe, which may sleep. Returns whether it ended with no error. */
 bool tw_gate_run_in_session(const struct tw_probe *probe);
 
-static __always_inline void tw_gate_finish_run(struct tw_cpu *cpu)
+/* With the CPU marked busy, and the event in its context. */
+void tw_gate_run(struct tw_cpu *cpu, const struct tw_probe *probe);
+void tw_gate_finish_run(struct tw_cpu *cpu);
+void tw_gate_run_site_slowly(struct tw_cpu *cpu);
+
+/* Interrupts are off, and it puts @flags back. */
+bool tw_gate_fire_if_admitted(const struct tw_probe *probes, struct pt_regs *regs,
+			      const unsigned long *args, void *saved, unsigned long flags);
+
+/* For an event of any kind. With an attempt, it stops at a probe that wants a page. */
+bool tw_gate_fire_event(const struct tw_probe *probes, const struct tw_event *event);
+
+static __always_inline bool tw_gate_is_clear(const struct tw_cpu *cpu,
+					     const struct task_struct *task)
 {
-	if (unlikely(cpu->context.last_error))
-		tw_gate_report_error(cpu);
-	if (cpu->context.out)
-		tw_output_commit(cpu);
+	return likely(!(cpu->busy | atomic_read(&tw_state.gate))) &&
+	       likely(!(task->flags & PF_IDLE)) && likely(tw_task_stack_has_room(task));
 }
 
-static __always_inline void tw_gate_run(struct tw_cpu *cpu, const struct tw_probe *probe)
+static __always_inline void tw_gate_enter(struct tw_cpu *cpu, struct task_struct *task,
+					  const struct tw_probe *probes, struct pt_regs *regs,
+					  const unsigned long *args)
 {
-	cpu->until_timed -= probe->weight;
-	if (likely(cpu->until_timed > 0))
-		probe->handler(&cpu->context);
-	else
-		tw_overload_run_timed(cpu, probe);
+	WRITE_ONCE(cpu->busy, TW_CPU_BUSY);
+	barrier();
+	cpu->context.probe = probes;
+	cpu->context.task = task;
+	cpu->context.regs = regs;
+	cpu->context.args = args;
 }
 
 /*
- * Runs a site's probes. Returns false if the event was held back or skipped. With an attempt, it
- * stops at a probe that wants a page.
+ * Runs a site's probes. Returns false if the event was held back or skipped. What is not usual leaves
+ * by a call that does the rest, so that little has to be kept in registers.
  */
-static __always_inline bool tw_gate_fire(const struct tw_probe *probe, struct tw_event event)
+static __always_inline bool tw_gate_fire(const struct tw_probe *probe, struct pt_regs *regs,
+					 const unsigned long *args, void *saved)
 {
-	struct task_struct *task = current;
+	struct task_struct *task;
 	unsigned long flags;
 	struct tw_cpu *cpu;
 
 	local_irq_save(flags);
+	task = current;
 	cpu = this_cpu_ptr(tw_cpus);
-	if (unlikely((cpu->busy | atomic_read(&tw_state.gate) | (task->flags & PF_IDLE)) ||
-		     !tw_task_stack_has_room(task)) &&
-	    !tw_gate_admit_slowly(cpu, event.is_unscoped, event.is_early)) {
-		local_irq_restore(flags);
-		return false;
-	}
-	WRITE_ONCE(cpu->busy, TW_CPU_BUSY);
-	barrier();
-	cpu->context.task = task;
-	cpu->context.regs = event.regs;
-	cpu->context.args = event.args;
-	if (event.saved)
-		cpu->context.saved = event.saved;
-	for (;; probe++) {
-		cpu->context.probe = probe;
-		if (!event.attempt || !(probe->flags & TW_PROBE_READS_USER))
-			tw_gate_run(cpu, probe);
-		else if (!tw_attempt_run(cpu, event.attempt))
-			break;
+	if (!tw_gate_is_clear(cpu, task))
+		return tw_gate_fire_if_admitted(probe, regs, args, saved, flags);
+	tw_gate_enter(cpu, task, probe, regs, args);
+	if (saved)
+		cpu->context.saved = saved;
+	cpu->until_timed -= probe->weight;
+	if (likely(cpu->until_timed >= 0))
+		probe->handler(&cpu->context);
+	else
+		tw_gate_run_site_slowly(cpu);
+	if (unlikely((unsigned long)cpu->context.last_error | (unsigned long)cpu->context.out))
 		tw_gate_finish_run(cpu);
-		if (likely(probe->flags & TW_PROBE_LAST) || atomic_read(&tw_state.stop_wanted))
-			break;
-	}
 	barrier();
 	WRITE_ONCE(cpu->busy, TW_CPU_FREE);
 	local_irq_restore(flags);

@@ -48,7 +48,7 @@ static int tw_map_allocate(struct tw_map *map, const char *purpose)
 				 tw_key_offset(map->shape, TW_SHAPE_KEYS(map->shape)) +
 				 holds_stats * (tw_state.slot_count + 1) * sizeof(struct tw_stat *);
 	map->entry_size = map->sort_nodes_offset + map->sort_levels * sizeof(struct tw_sort_node);
-	if (holds_stats && tw_stats_allocate(&map->stats, purpose))
+	if (TW_SHAPE_IS_SHARED(map->shape) && tw_stats_allocate(&map->stats, purpose))
 		return -ENOMEM;
 	return tw_map_allocate_entries(map, purpose) ?: tw_map_table_allocate(map, purpose);
 }
@@ -60,7 +60,7 @@ int tw_globals_allocate(void)
 
 	tw_for_each_global(global) {
 		snprintf(purpose, sizeof(purpose), "global '%s'", global->name);
-		if (global->kind == TW_GLOBAL_STATS)
+		if (global->kind == TW_GLOBAL_STATS || global->kind == TW_GLOBAL_SHARES)
 			error = tw_stats_allocate(global->storage, purpose);
 		else if (global->kind == TW_GLOBAL_MAP)
 			error = tw_map_allocate(global->storage, purpose);
@@ -70,21 +70,45 @@ int tw_globals_allocate(void)
 	return error;
 }
 
+static int tw_stats_add_context(struct tw_stats *stats, const struct tw_cpu *cpu)
+{
+	struct tw_stat *part = tw_alloc_on(cpu->node, 1, stats->part_size, "statistics");
+
+	if (!part)
+		return -ENOMEM;
+	tw_own_share(&cpu->context, stats)->part = part;
+	tw_stat_join(&stats->parts, part);
+	return 0;
+}
+
+static int tw_map_add_context(struct tw_map *map, const struct tw_cpu *cpu)
+{
+	struct tw_stat_share *share;
+
+	if (!map->is_spread)
+		return 0;
+	share = tw_own_share(&cpu->context, &map->stats);
+	share->recents =
+		tw_alloc_on(cpu->node, BIT(TW_RECENT_BITS), sizeof(*share->recents), "arrays");
+	if (!share->recents)
+		return -ENOMEM;
+	tw_recents_init(share);
+	return 0;
+}
+
 int tw_globals_add_context(const struct tw_cpu *cpu)
 {
-	tw_for_each_global(global) {
-		struct tw_stats *stats = global->storage;
-		struct tw_stat *part;
+	int error = 0;
 
-		if (global->kind != TW_GLOBAL_STATS)
-			continue;
-		part = tw_alloc_on(cpu->node, 1, stats->part_size, "statistics");
-		if (!part)
-			return -ENOMEM;
-		stats->shares[cpu->context.share].part = part;
-		tw_stat_join(&stats->parts, part);
+	tw_for_each_global(global) {
+		if (global->kind == TW_GLOBAL_STATS)
+			error = tw_stats_add_context(global->storage, cpu);
+		else if (global->kind == TW_GLOBAL_MAP)
+			error = tw_map_add_context(global->storage, cpu);
+		if (error)
+			break;
 	}
-	return 0;
+	return error;
 }
 
 unsigned long tw_globals_count_rows(void)

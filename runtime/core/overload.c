@@ -46,14 +46,15 @@ static void tw_overload_choose_next(struct tw_cpu *cpu, u64 now)
 
 	guard->stride =
 		guard->is_wary ? 1 : TW_WEIGHT_ALWAYS - hash_64(now, ilog2(TW_WEIGHT_ALWAYS / 2));
-	cpu->until_timed = guard->stride;
+	cpu->until_timed = guard->stride - 1;
 }
 
 void tw_overload_run_timed(struct tw_cpu *cpu, const struct tw_probe *probe)
 {
 	struct tw_overload *guard = &cpu->overload;
-	int untimed = max(guard->stride - 1, 0), until_timed = cpu->until_timed + probe->weight;
-	bool is_sample = probe->weight < TW_WEIGHT_ALWAYS;
+	int untimed = max(guard->stride - 1, 0),
+	    until_timed = cpu->until_timed + tw_probe_weight(probe);
+	bool is_sample = tw_probe_weight(probe) < TW_WEIGHT_ALWAYS;
 	u64 start, spent;
 
 	cpu->timed_runs++;
@@ -67,7 +68,7 @@ void tw_overload_run_timed(struct tw_cpu *cpu, const struct tw_probe *probe)
 	if (is_sample)
 		tw_overload_choose_next(cpu, start);
 	else
-		cpu->until_timed = guard->is_wary ? 1 : until_timed;
+		cpu->until_timed = guard->is_wary ? 0 : until_timed;
 	if (tw_limits.overload_threshold &&
 	    start + spent - guard->since >= tw_limits.overload_interval)
 		tw_overload_judge(guard, start + spent);

@@ -10,8 +10,8 @@
 /* The gate's quick test, which is false on any stack but the task's own. */
 static __always_inline bool tw_task_stack_has_room(const struct task_struct *task)
 {
-	return (unsigned long)task->stack + THREAD_SIZE - current_stack_pointer <
-	       tw_state.usable_stack;
+	return current_stack_pointer - THREAD_SIZE - (unsigned long)task->stack >
+	       tw_state.stack_limit;
 }
 
 bool tw_stack_has_room(struct tw_cpu *cpu);

@@ -85,7 +85,7 @@ static struct tw_entry *tw_map_add(struct tw_context *c, struct tw_map *map,
 static struct tw_entry *tw_map_find_or_add(struct tw_context *c, struct tw_map *map,
 					   const union tw_value *keys, unsigned int hash)
 {
-	bool may_exist = TW_SHAPE_HOLDS(map->shape) == TW_HOLDS_STATS || map->old_table.buckets;
+	bool may_exist = TW_SHAPE_IS_SHARED(map->shape) || map->old_table.buckets;
 	struct tw_entry *entry = may_exist ? tw_map_find_hashed(map, map->shape, keys, hash) : NULL;
 
 	if (map->grows && unlikely(tw_map_table_needs_care(map)) && !tw_map_tend_table(c, map))
@@ -97,7 +97,7 @@ struct tw_entry *tw_map_insert(struct tw_context *c, struct tw_map *map, const u
 			       unsigned int hash)
 {
 	/* The session's context runs alone, and may sleep. */
-	bool locks = TW_SHAPE_HOLDS(map->shape) == TW_HOLDS_STATS && !tw_cpu_of(c)->may_sleep;
+	bool locks = TW_SHAPE_IS_SHARED(map->shape) && !tw_cpu_of(c)->may_sleep;
 	struct tw_entry *entry;
 
 	/* The holder waits for nothing, but another session's NMI may hold it up. */

@@ -8,6 +8,13 @@
 #define tw_likely(condition) __builtin_expect(!!(condition), 1)
 #define tw_unlikely(condition) __builtin_expect(!!(condition), 0)
 #define tw_inline static inline __attribute__((__always_inline__))
+#define tw_apart static __attribute__((__noinline__, __unused__))
+/* A script's strings are not on the stack, so its own code has nothing there to overrun. */
+#if __has_attribute(__no_stack_protector__)
+#define tw_unguarded __attribute__((__no_stack_protector__))
+#else
+#define tw_unguarded
+#endif
 #define tw_cold __attribute__((__cold__))
 #define tw_printf_like(format_at, args_at) __attribute__((__format__(printf, format_at, args_at)))
 
@@ -44,7 +51,7 @@ struct tw_context {
 	unsigned long out_count; /* records written so far */
 	unsigned long cpu;
 	unsigned long
-		share; /* of statistics: its CPU's number, or for the session's one past the last */
+		share; /* how far along a global's shares its own is; the session's is the last */
 	unsigned long slot; /* where an array's row points to that share */
 	long actions; /* statements left, in handlers that count them */
 	long nesting;

@@ -15,10 +15,13 @@ enum {
 		32, /* it may act before such a read, so a run that only reads comes first */
 	TW_PROBE_ARGUMENTS = 64, /* it uses arguments by their numbers */
 	TW_PROBE_FIELDS = 128, /* it uses its tracepoint's fields */
+	TW_PROBE_PLAIN = 256, /* it reads nothing that its hook passes */
 };
 
 /* A weight of this much has every run timed for the overload guard; 1, a sample of them. */
 #define TW_WEIGHT_ALWAYS 128
+/* Added for a probe that is not the last at its site, which takes the gate off its quick way too. */
+#define TW_WEIGHT_NOT_LAST 256
 
 /* What is probed. The names in struct tw_probe are only for showing. */
 struct tw_probe_kind {
@@ -47,6 +50,11 @@ struct tw_probe {
 	unsigned short flags;
 	unsigned short weight;
 };
+
+tw_inline int tw_probe_weight(const struct tw_probe *probe)
+{
+	return probe->weight % TW_WEIGHT_NOT_LAST;
+}
 
 /* Whether any probe at a site is switched on. The runtime changes all but the function. */
 struct tw_condition {
@@ -79,7 +87,13 @@ struct tw_binding {
 	unsigned long count;
 };
 
-enum tw_global_kind { TW_GLOBAL_LONG, TW_GLOBAL_STRING, TW_GLOBAL_STATS, TW_GLOBAL_MAP };
+enum tw_global_kind {
+	TW_GLOBAL_LONG,
+	TW_GLOBAL_STRING,
+	TW_GLOBAL_STATS,
+	TW_GLOBAL_MAP,
+	TW_GLOBAL_SHARES
+};
 
 struct tw_global {
 	const char *name;

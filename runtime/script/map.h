@@ -14,12 +14,14 @@
 
 #define TW_MAX_KEYS 9
 
-enum tw_holds { TW_HOLDS_LONG, TW_HOLDS_STRING, TW_HOLDS_STATS };
+/* A tally is a number that events only add to. Its keys are shared as those of statistics are. */
+enum tw_holds { TW_HOLDS_LONG, TW_HOLDS_STRING, TW_HOLDS_STATS, TW_HOLDS_TALLY };
 
 /* An array's type. It is a constant in generated C, so the look-up below folds to fit it. */
 #define TW_SHAPE(keys, string_keys, holds) ((keys) | (holds) << 4 | (string_keys) << 8)
 #define TW_SHAPE_KEYS(shape) ((int)((shape)&15))
 #define TW_SHAPE_HOLDS(shape) ((shape) >> 4 & 3)
+#define TW_SHAPE_IS_SHARED(shape) (TW_SHAPE_HOLDS(shape) >= TW_HOLDS_STATS)
 #define TW_SHAPE_IS_STRING(shape, key) ((shape) >> (8 + (key)) & 1)
 
 struct tw_entry {
@@ -51,6 +53,7 @@ struct tw_map {
 	_Bool sized; /* by its declaration */
 	_Bool grows;
 	_Bool wraps;
+	_Bool is_spread;
 	const char *name;
 	unsigned long entry_size, sort_nodes_offset;
 
@@ -115,17 +118,16 @@ tw_inline _Bool tw_entry_matches(const struct tw_entry *entry, unsigned long sha
 		if (!(which >> i & 1))
 			continue;
 		if (TW_SHAPE_IS_STRING(shape, i) ?
-			    !tw_string_equal(keys[i].string, TW_KEY_STRING(entry, shape, i)) :
+			    !tw_string_equals_copy(keys[i].string, TW_KEY_STRING(entry, shape, i)) :
 			    keys[i].number != TW_KEY_LONG(entry, shape, i))
 			return 0;
 	}
 	return 1;
 }
 
-/* Only statistics are looked up while the table may change. */
-#define TW_TABLE_LOAD(shape, place)                                                              \
-	(TW_SHAPE_HOLDS(shape) == TW_HOLDS_STATS ? __atomic_load_n(&(place), __ATOMIC_ACQUIRE) : \
-						   (place))
+/* Only shared keys are looked up while the table may change. */
+#define TW_TABLE_LOAD(shape, place) \
+	(TW_SHAPE_IS_SHARED(shape) ? __atomic_load_n(&(place), __ATOMIC_ACQUIRE) : (place))
 
 tw_inline struct tw_entry *tw_table_find(const struct tw_table *table, _Bool may_be_absent,
 					 unsigned long shape, const union tw_value *keys,
@@ -220,7 +222,7 @@ tw_inline struct tw_entry *tw_map_place(struct tw_context *c, struct tw_map *map
 
 	if (tw_likely(entry))
 		return entry;
-	if (TW_SHAPE_HOLDS(shape) == TW_HOLDS_STATS || !map->free || map->old_table.buckets)
+	if (TW_SHAPE_IS_SHARED(shape) || !map->free || map->old_table.buckets)
 		return tw_map_insert(c, map, keys, hash);
 	entry = map->free;
 	map->free = entry->chain;

@@ -27,6 +27,7 @@
 #include "map.h"
 #include "memory.h"
 #include "output.h"
+#include "spread.h"
 #include "stat.h"
 #include "text.h"
 

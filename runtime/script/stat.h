@@ -50,6 +50,8 @@ struct tw_fine_counts {
 struct tw_stat_share {
 	struct tw_lock lock;
 	struct tw_stat *part; /* of a scalar */
+	long pending; /* this and the rest are spread.h's */
+	struct tw_recent *recents, *used_recents;
 } __attribute__((__aligned__(TW_CACHE_LINE)));
 
 /* What a scalar and an array both have. */
@@ -75,9 +77,15 @@ tw_inline struct tw_fine_counts *tw_fine_counts(const struct tw_stats *stats,
 	return (struct tw_fine_counts *)(part->buckets + tw_stat_own_buckets(stats));
 }
 
+tw_inline struct tw_stat_share *tw_own_share(const struct tw_context *c,
+					     const struct tw_stats *stats)
+{
+	return (struct tw_stat_share *)((char *)stats->shares + c->share);
+}
+
 tw_inline struct tw_stat *tw_stat_own_part(struct tw_context *c, const struct tw_stats *stats)
 {
-	return stats->shares[c->share].part;
+	return tw_own_share(c, stats)->part;
 }
 
 /* Any context. Other CPUs may be adding theirs, or reading the list. */
@@ -132,12 +140,12 @@ tw_inline void tw_stat_add(const struct tw_stats *stats, struct tw_stat *stat, l
 
 tw_inline _Bool tw_lock_own(struct tw_context *c, const struct tw_stats *stats)
 {
-	return tw_lock_write(c, &stats->shares[c->share].lock);
+	return tw_lock_write(c, &tw_own_share(c, stats)->lock);
 }
 
 tw_inline void tw_unlock_own(struct tw_context *c, const struct tw_stats *stats)
 {
-	tw_unlock_write(c, &stats->shares[c->share].lock);
+	tw_unlock_write(c, &tw_own_share(c, stats)->lock);
 }
 
 _Bool tw_lock_all(struct tw_context *c, const struct tw_stats *stats);

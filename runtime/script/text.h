@@ -61,6 +61,18 @@ static inline _Bool tw_string_equal(const char *a, const char *b)
 	}
 }
 
+/* The same, if tw_string_copy() made @copy: then only its last word has a NUL at the top. */
+static inline _Bool tw_string_equals_copy(const char *text, const char *copy)
+{
+	unsigned long at = 0, word;
+
+	for (; copy[at + 7]; at += 8)
+		if (*(const tw_word *)(text + at) != *(const tw_word *)(copy + at))
+			return 0;
+	word = *(const tw_word *)(copy + at);
+	return tw_word_trim(*(const tw_word *)(text + at), tw_word_ends(word)) == word;
+}
+
 /* Negative, zero or positive, by unsigned bytes. */
 long tw_string_compare(const char *a, const char *b);
 

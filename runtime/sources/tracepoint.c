@@ -20,7 +20,7 @@ static __no_stack_protector void tw_tracepoint_hit2(void *probes, ulong a, ulong
 {
 	const ulong args[] = { a, b };
 
-	tw_gate_fire(probes, (struct tw_event){ .args = args });
+	tw_gate_fire(probes, NULL, args, NULL);
 }
 
 static __no_stack_protector void tw_tracepoint_hit5(void *probes, ulong a, ulong b, ulong c,
@@ -28,7 +28,7 @@ static __no_stack_protector void tw_tracepoint_hit5(void *probes, ulong a, ulong
 {
 	const ulong args[] = { a, b, c, d, e };
 
-	tw_gate_fire(probes, (struct tw_event){ .args = args });
+	tw_gate_fire(probes, NULL, args, NULL);
 }
 
 void tw_tracepoint_fire(struct tw_tracepoint_hit *hit)

@@ -65,6 +65,7 @@ struct tw_cpu {
 	size_t advice_at; /* where the advice in the message starts, or 0 */
 	char *scratch; /* TW_FORMAT_MEMORY_MAX bytes, for text on its way to the ring */
 	struct tw_stack_frame *stack_room; /* from the reserve, at its first user stack */
+	struct tw_known_backtrace *backtraces; /* likewise */
 	struct tw_map_lock map_lock;
 	struct tw_raise_request raise;
 } ____cacheline_aligned;
@@ -96,7 +97,8 @@ enum { TW_GATE_CLOSED = 1, TW_GATE_EARLY_ONLY = 2, TW_GATE_SCOPED = 1 << 8 };
 
 struct tw_state {
 	atomic_t gate; /* read on every hit, and seldom written */
-	unsigned long usable_stack; /* how much of a task's may be in use when a handler starts */
+	unsigned long
+		stack_limit; /* minus how much of a task's may be in use when a handler starts */
 	long max_skipped;
 	bool has_unaccepted_pages;
 	unsigned long slot_count; /* of CPUs that have a slot of their own in a row of statistics */

@@ -84,12 +84,37 @@ struct tw_interpreter {
 			    unsigned long state, struct tw_script_frames *frames);
 };
 
+#define TW_TRAIL_WORDS 48
+#define TW_TRAIL_MAPPINGS 4
+
+/* All that a walk depended on, but for its first address and stack pointer. */
+struct tw_trail {
+	unsigned int word_count, mapping_count;
+	unsigned int used_registers; /* a bit for each of the first frame's saved registers */
+	bool is_incomplete;
+	struct tw_mapping mappings[TW_TRAIL_MAPPINGS];
+	struct tw_trail_word {
+		unsigned long address, value;
+	} words[TW_TRAIL_WORDS];
+};
+
+#define TW_KNOWN_BACKTRACE_BITS 4
+
+struct tw_known_backtrace {
+	unsigned long pc; /* 0: it is empty */
+	unsigned long sp, limit, word, text_words;
+	unsigned long registers[TW_SAVED_COUNT];
+	struct tw_trail trail;
+	unsigned long text[48];
+};
+
 /* Where a walk of a stack is. */
 struct tw_user_walk {
 	const struct pt_regs *regs; /* of the innermost frame, while the walk is there */
 	struct mm_struct *mm; /* locked; or NULL */
 	const struct tw_snapshot *snapshot; /* or NULL, and the current process is read */
-	struct tw_mapping mapping; /* the last that was used */
+	struct tw_trail *trail; /* or NULL */
+	struct tw_mapping mapping, earlier_mapping; /* the last two that were used */
 	unsigned long pc, sp;
 	unsigned long value[TW_SAVED_COUNT];
 	unsigned long stored_at[TW_SAVED_COUNT]; /* a register is read only when it is needed */

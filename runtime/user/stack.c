@@ -30,6 +30,8 @@
 
 #include "user/parts/texts.c"
 
+#include "user/parts/backtraces.c"
+
 #include "user/parts/whole.c"
 
 #include "user/parts/stack_requests.c"

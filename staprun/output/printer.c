@@ -136,28 +136,6 @@ static void run_command(struct printer *printer, const struct record *record)
 		&(struct child){ (const char *[]){ "/bin/sh", "-c", command.data, NULL } });
 }
 
-/* The commonest formats need none of tw_format()'s parsing and padding. */
-static void print_plain(struct tw_sink *sink, const char *format, const union tw_value *value)
-{
-	char digits[24], *end = digits + sizeof(digits), *first;
-
-	for (; *format; format++) {
-		if (*format != '%') {
-			tw_sink_put(sink, *format);
-		} else if (*++format == 's') {
-			tw_sink_write(sink, value->string, (long)strlen(value->string));
-			value++;
-		} else {
-			unsigned long number = (value++)->number;
-
-			if ((long)number < 0)
-				tw_sink_put(sink, '-');
-			first = tw_format_digits(end, (long)number < 0 ? -number : number, 'd');
-			tw_sink_write(sink, first, end - first);
-		}
-	}
-}
-
 static bool should_warn(struct printer *printer, const struct record *record)
 {
 	STRBUF(text);
@@ -215,10 +193,6 @@ void printer_take(struct printer *printer, const struct record *record, uint64_t
 		if (profile_sums_take(&printer->sums, printer->stacks, record))
 			return;
 		profile_sums_print(&printer->sums, &printer->sink);
-	}
-	if (record->code >= TW_RECORD_FORMAT && record->format->is_plain) {
-		print_plain(&printer->sink, record->format->text, record->arguments);
-		return;
 	}
 	if (record->code >= TW_RECORD_FORMAT) {
 		if (record->format->has_place && !printer->symbols)

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "recording/plain_text.h"
 
 #define IDLE_WAIT_MS 50
 #define HELD_BACK_WAIT_NS 4000000ULL
@@ -80,16 +81,36 @@ static uint64_t gather(struct relay *relay, uint64_t horizon)
 	return horizon;
 }
 
+static uint64_t next_turn_of_others(const struct relay *relay, uint64_t horizon)
+{
+	for (unsigned child = 1; child <= 2 && child < relay->waiting_count; child++)
+		horizon = MIN(horizon, relay->waiting[child]->stream.time);
+	return horizon;
+}
+
+/* The current unit, and perhaps more that are no later than @until. */
+static void print_units(struct printer *printer, struct stream *stream, uint64_t until)
+{
+	struct record record;
+
+	for (;;) {
+		if (!printer->tables.sink && !printer->is_profile)
+			stream_print_plain(stream, &printer->sink, until);
+		if (stream_is_between_units(stream) || !stream_next_record(stream, &record))
+			return;
+		printer_take(printer, &record, stream->time);
+		until = 0; /* so that the ring's room is soon given back */
+	}
+}
+
 static void merge(struct relay *relay, uint64_t now)
 {
 	uint64_t horizon = gather(relay, now);
-	struct record record;
 
 	while (relay->waiting_count && relay->waiting[0]->stream.time <= horizon) {
 		struct ring *ring = relay->waiting[0];
 
-		while (stream_next_record(&ring->stream, &record))
-			printer_take(&relay->printer, &record, ring->stream.time);
+		print_units(&relay->printer, &ring->stream, next_turn_of_others(relay, horizon));
 		if (position(ring) - ring->released >= relay->ring_size / 8)
 			release(ring);
 		ring->has_unit = stream_next_unit(&ring->stream);

@@ -34,6 +34,7 @@ static void declare_locals(struct coder *coder)
 	struct arena *arena = coder->arena;
 	unsigned on_stack = 0;
 
+	find_changing_locals(coder, coder->body->code);
 	/* The numbers come first in the frame, so their count must be known before any string's place. */
 	for (enum type type = TYPE_LONG; type <= TYPE_STRING; type++) {
 		vec_for_each(local, &coder->body->locals) {
@@ -46,6 +47,9 @@ static void declare_locals(struct coder *coder)
 				continue;
 			if (initial && (type == TYPE_LONG || !local->writes)) {
 				storage = initial;
+			} else if (is_lasting_local(coder, local)) {
+				storage = arena_printf(arena, "tw_l_%s", local->name);
+				line(coder, "const char *%s = TW_LITERAL(\"\");", storage);
 			} else if (type == TYPE_STRING) {
 				storage = new_string(coder);
 				store(coder, type, storage, initial ?: "TW_LITERAL(\"\")");

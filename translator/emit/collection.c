@@ -12,6 +12,7 @@ const char *map_shape(struct arena *arena, const struct variable *array)
 	return arena_printf(arena, "TW_SHAPE(%d, %u, TW_HOLDS_%s)", array->arity, string_keys,
 			    array->type == TYPE_STRING ? "STRING" :
 			    array->type == TYPE_STATS  ? "STATS" :
+			    array->is_spread	       ? "TALLY" :
 							 "LONG");
 }
 
@@ -60,7 +61,7 @@ static void fail_if_null(struct coder *coder, struct node *element, const char *
 	coder->may_fail = true;
 }
 
-static const char *place_entry(struct coder *coder, struct node *element, const char *keys)
+const char *emit_place_entry(struct coder *coder, struct node *element, const char *keys)
 {
 	const char *entry = new_name(coder, "tw_e");
 
@@ -71,7 +72,8 @@ static const char *place_entry(struct coder *coder, struct node *element, const 
 
 static const char *place_part(struct coder *coder, struct node *element, const char *keys)
 {
-	const char *entry = place_entry(coder, element, keys), *part = new_name(coder, "tw_part");
+	const char *entry = emit_place_entry(coder, element, keys),
+		   *part = new_name(coder, "tw_part");
 
 	line(coder, "struct tw_stat *%s = tw_map_own_part(c, &%s, %s, %s);", part,
 	     name_of(coder, element), map_shape(coder->arena, node_base(element)->variable), entry);
@@ -119,7 +121,7 @@ const char *emit_element_place(struct coder *coder, struct node *element, const 
 {
 	return arena_printf(coder->arena, "TW_ENTRY_%s(%s)",
 			    element->type == TYPE_STRING ? "STRING" : "LONG",
-			    place_entry(coder, element, keys));
+			    emit_place_entry(coder, element, keys));
 }
 
 const char *emit_membership(struct coder *coder, struct node *node)
@@ -145,7 +147,7 @@ bool keeps_fine_counts(const struct variable *global)
 	return uses(global, OP_PERCENTILE) || uses(global, OP_HIST_LOG_LINEAR);
 }
 
-static const char *kept_statistics(struct arena *arena, const struct variable *global)
+const char *kept_statistics(struct arena *arena, const struct variable *global)
 {
 	return arena_printf(
 		arena, "0%s%s%s%s%s",

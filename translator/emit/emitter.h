@@ -23,6 +23,8 @@ struct emitter {
 	bool checks_nesting; /* every call counts towards MAXNESTING */
 	bool repeats_handlers; /* some may be run again, so functions ask before they act */
 	bool counts_always; /* MAXACTION was set, perhaps very low */
+	bool names_fit; /* every probe's name is shorter than MAXSTRINGLEN */
+	bool pads_names; /* some are used as strings, with no copy */
 	struct table kind_names; /* from a struct tw_probe_kind's text */
 	struct table name_tables; /* from the rows of a table of names to its name in C */
 	struct frame_size *function_frames; /* by function number */
@@ -42,6 +44,7 @@ struct coder {
 	int indent;
 	unsigned next_name;
 	struct table storage; /* from a local's name to its C expression */
+	struct table changing; /* the names of local strings that may not be lasting */
 	unsigned strings; /* frame strings in use now */
 	struct frame_size own, callees;
 	const char *on_error, *on_break, *on_continue; /* labels */
@@ -110,6 +113,24 @@ unsigned slice_mask(const struct node_list *keys);
 const char *map_shape(struct arena *arena, const struct variable *array);
 const char *extractor_name(enum op op);
 bool keeps_fine_counts(const struct variable *global);
+
+const char *kept_statistics(struct arena *arena, const struct variable *global);
+const char *emit_place_entry(struct coder *coder, struct node *element, const char *keys);
+
+/* lasting.c: strings that never change, and so need no copy */
+void check_names_fit(struct emitter *emitter);
+void find_changing_locals(struct coder *coder, struct node *node);
+bool is_lasting_local(const struct coder *coder, const struct variable *variable);
+bool is_lasting(const struct coder *coder, const struct node *node);
+const char *emit_lasting_call(struct coder *coder, const struct node *node);
+
+/* spread.c */
+const char *shares_of(struct arena *arena, const struct variable *global);
+void define_spread(struct emitter *emitter, const struct variable *global, struct strbuf *out);
+void emit_settling(struct coder *coder);
+
+/* Returns false, having emitted nothing, unless the statement adds to a share. */
+bool emit_spread_addition(struct coder *coder, struct node *statement);
 
 /* match.c */
 const char *emit_match(struct coder *coder, struct node *node);

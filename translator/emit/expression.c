@@ -154,6 +154,10 @@ static const char *assign(struct coder *coder, struct node *node, const char *ke
 		arithmetic(coder, node, "0", value);
 	target = keys ? emit_element_place(coder, node->left, keys) :
 			variable_storage(coder, node->left->variable);
+	if (!keys && is_lasting_local(coder, node->left->variable)) {
+		line(coder, "%s = %s;", target, value);
+		return value;
+	}
 	if (node->type == TYPE_STRING) {
 		line(coder, "tw_string_%s(%s, %s);", node->op == OP_CONCAT ? "append" : "copy",
 		     target, value);
@@ -193,6 +197,8 @@ static const char *emit_assignment(struct coder *coder, struct node *node)
 
 const char *emit_expression(struct coder *coder, struct node *node)
 {
+	if ((node->kind == NODE_CALL || node->kind == NODE_INTRINSIC) && is_lasting(coder, node))
+		return emit_lasting_call(coder, node);
 	switch (node->kind) {
 	case NODE_NUMBER:
 		return number_literal(coder->arena, node->number);

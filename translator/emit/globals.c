@@ -39,7 +39,8 @@ static void define_global(struct emitter *emitter, const struct variable *global
 	const char *text =
 		global->initial && global->type == TYPE_STRING ? global->initial->text : "";
 
-	if (global->type != TYPE_STATS && global->concurrent_access & ~ACCESS_READ)
+	if (global->type != TYPE_STATS && !global->is_spread &&
+	    global->concurrent_access & ~ACCESS_READ)
 		strbuf_printf(
 			out,
 			"static struct tw_lock %s_lock __attribute__((__aligned__(TW_CACHE_LINE)));\n",
@@ -47,13 +48,13 @@ static void define_global(struct emitter *emitter, const struct variable *global
 	if (global->arity) {
 		strbuf_printf(
 			out,
-			"static struct tw_map %s = { .name = %s, .shape = %s, .capacity = %s, .sized = %d, .grows = %s, .wraps = %d, .sort_levels = %u%s, .stats = %s };\n",
+			"static struct tw_map %s = { .name = %s, .shape = %s, .capacity = %s, .sized = %d, .grows = %s, .wraps = %d, .is_spread = %d, .sort_levels = %u%s, .stats = %s };\n",
 			name, quoted(arena, global->name), map_shape(arena, global),
 			global->capacity ? number_literal(arena, global->capacity) :
 					   "(MAXMAPENTRIES)",
 			!!global->capacity,
 			global->capacity || global->wraps ? "0" : "TW_ARRAYS_GROW", global->wraps,
-			global->sort_levels,
+			global->is_spread, global->sort_levels,
 			global->sorted_recursively ? " * (MAXNESTING + 1)" : "",
 			statistics_fields(arena, global));
 		strbuf_printf(out, "TW_DEFINE_MAP_ACCESS(%s, %s)\n", name,
@@ -70,6 +71,8 @@ static void define_global(struct emitter *emitter, const struct variable *global
 		strbuf_printf(out, "static long %s = %s;\n", name,
 			      number_literal(arena, global->initial ? global->initial->number : 0));
 	}
+	if (global->is_spread)
+		define_spread(emitter, global, out);
 }
 
 static bool is_scalar(const struct variable *global)
@@ -107,5 +110,10 @@ void emit_globals(struct emitter *emitter, struct strbuf *out, struct strbuf *me
 	vec_for_each(global, globals)
 		if (!is_scalar(global))
 			list_global(emitter->arena, global, out);
+		else if (global->is_spread)
+			strbuf_printf(
+				out, "\t{ .name = %s, .kind = TW_GLOBAL_SHARES, .storage = %s },\n",
+				quoted(emitter->arena, global->name),
+				shares_of(emitter->arena, global));
 	strbuf_puts(out, "};\n\n");
 }

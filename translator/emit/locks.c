@@ -15,8 +15,10 @@ static int compare_order(const void *a, const void *b)
 
 void plan_locks(struct coder *coder)
 {
-	if (handler_is_exclusive(coder->handler))
+	if (handler_is_exclusive(coder->handler)) {
+		emit_settling(coder);
 		return;
+	}
 	vec_for_each(use, &coder->body->effects.globals)
 		if (lock_mode_for(&use) != LOCKS_NONE)
 			vec_push(coder->arena, &coder->locks, use);
@@ -57,11 +59,11 @@ static const char *lock_call(struct coder *coder, const struct global_access *us
 					     [LOCKS_ALL_CPUS] = "all" };
 	const struct variable *global = use->variable;
 
-	return arena_printf(coder->arena, "%s(c, &%s%s)", modes[lock_mode_for(use)],
-			    global_name(coder->arena, global),
-			    global->type != TYPE_STATS ? "_lock" :
-			    global->arity	       ? ".stats" :
-							 "");
+	if (global->type == TYPE_STATS || global->is_spread)
+		return arena_printf(coder->arena, "%s(c, %s)", modes[lock_mode_for(use)],
+				    shares_of(coder->arena, global));
+	return arena_printf(coder->arena, "%s(c, &%s_lock)", modes[lock_mode_for(use)],
+			    global_name(coder->arena, global));
 }
 
 void lock_if_needed(struct coder *coder, struct node *node)
@@ -72,6 +74,7 @@ void lock_if_needed(struct coder *coder, struct node *node)
 	vec_for_each(use, &coder->locks)
 		line(coder, "if (tw_unlikely(!tw_lock_%s)) goto out; else tw_held++;",
 		     lock_call(coder, &use));
+	emit_settling(coder);
 	close_block(coder);
 	coder->holds_locks = true;
 }

@@ -245,6 +245,8 @@ const char *emit_module(struct program *program, const struct emit_settings *set
 					    body_may_repeat(handler, &handler->entry);
 	if (!emit_settings(&emitter, &out))
 		return NULL;
+	find_spread_globals(program);
+	check_names_fit(&emitter);
 	emit_code(&emitter, &code, &metadata);
 	describe(&emitter, &metadata);
 	emit_descriptor(&emitter, &code);

@@ -11,6 +11,15 @@ static void add_text(struct strbuf *fields, const char *name, const char *text)
 	strbuf_putc(fields, ',');
 }
 
+static void add_name(struct emitter *emitter, struct strbuf *fields, const char *name,
+		     const char *text)
+{
+	if (text && emitter->pads_names)
+		strbuf_printf(fields, " .%s = %s,", name, string_literal(emitter, text));
+	else
+		add_text(fields, name, text);
+}
+
 static void add_truth(struct strbuf *fields, const char *name, bool is_true)
 {
 	if (is_true)
@@ -65,12 +74,13 @@ void emit_probe_row(struct emitter *emitter, const struct probe_row *row, struct
 
 	strbuf_printf(out, "\t{ .handler = %s, .kind = &%s,",
 		      emitter->settings->timing ? "tw_timing_run" : row->code, row->kind);
-	add_text(out, "point", row->attachment.site->point);
-	add_text(out, "name", row->attachment.name);
-	add_text(out, "function", row->attachment.site->function ?: "");
-	strbuf_printf(out, " .saved_offset = TW_FRAME_SIZE(%u, %u), .weight = %s, .flags = 0",
+	add_name(emitter, out, "point", row->attachment.site->point);
+	add_name(emitter, out, "name", row->attachment.name);
+	add_name(emitter, out, "function", row->attachment.site->function ?: "");
+	strbuf_printf(out, " .saved_offset = TW_FRAME_SIZE(%u, %u), .weight = %s%s, .flags = 0",
 		      row->saved_offset.strings, row->saved_offset.numbers,
-		      is_heavy ? "TW_WEIGHT_ALWAYS" : "1");
+		      is_heavy ? "TW_WEIGHT_ALWAYS" : "1",
+		      row->is_last ? "" : " + TW_WEIGHT_NOT_LAST");
 	if (row->is_last)
 		strbuf_puts(out, " | TW_PROBE_LAST");
 	if (effects->full_regs)
@@ -79,6 +89,8 @@ void emit_probe_row(struct emitter *emitter, const struct probe_row *row, struct
 		strbuf_puts(out, " | TW_PROBE_READS_USER");
 	if (body_may_repeat(handler, body) && effects->reads_user_late)
 		strbuf_puts(out, " | TW_PROBE_REHEARSES");
+	if (!effects->uses_event && !effects->reads_user)
+		strbuf_puts(out, " | TW_PROBE_PLAIN");
 	if (effects->uses_arguments)
 		strbuf_puts(out, " | TW_PROBE_ARGUMENTS");
 	if (effects->uses_fields)

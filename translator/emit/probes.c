@@ -45,7 +45,10 @@ static const char *define_handler(struct probe_tables *tables, const struct hand
 	name = arena_printf(arena, "tw_handler%zu", tables->handler_names.count);
 	table_put(arena, &tables->handler_names, text, name);
 	strbuf_printf(tables->out, "static %svoid %s(struct tw_context *c)\n{\n%s}\n\n",
-		      handler_is_exclusive(handler) ? "tw_cold " : "", name, text);
+		      handler_is_exclusive(handler) ? "tw_cold " :
+		      body->effects.full_regs	    ? "" :
+						      "tw_unguarded ",
+		      name, text);
 	return name;
 }
 

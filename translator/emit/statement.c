@@ -51,7 +51,8 @@ bool reads_only_numbers(struct node *node)
 	if (node->type != TYPE_LONG ||
 	    (node->kind != NODE_NUMBER && node->kind != NODE_VARIABLE && node->kind != NODE_UNARY &&
 	     node->kind != NODE_BINARY) ||
-	    node->op == OP_DIVIDE || node->op == OP_REMAINDER)
+	    node->op == OP_DIVIDE || node->op == OP_REMAINDER ||
+	    (node->kind == NODE_VARIABLE && node->variable->is_spread))
 		return false;
 	node_for_each_slot(slot, node)
 		if (!reads_only_numbers(*slot))
@@ -139,9 +140,9 @@ static void emit_simple(struct coder *coder, struct node *node)
 	spend(coder, node, false);
 	if (node->kind == NODE_DELETE)
 		emit_delete(coder, node->operand);
-	else if (node->kind == NODE_EVALUATE)
+	else if (node->kind == NODE_EVALUATE && !emit_spread_addition(coder, node))
 		emit_expression(coder, node->operand);
-	else if (node->operand)
+	else if (node->kind == NODE_RETURN && node->operand)
 		store(coder, node->operand->type, "tw_result",
 		      emit_expression(coder, node->operand));
 	if (node->kind == NODE_RETURN)

@@ -4,6 +4,8 @@
 #include "sema/passes.h"
 
 #define STATEMENTS_MANY 1000000U
+/* Passed down a tree with an enum access. */
+#define ONLY_ADDS 0x100U
 
 struct finder {
 	struct arena *arena;
@@ -72,21 +74,25 @@ static void raise_flag(struct finder *finder, bool *flag, bool value)
 	*flag |= value;
 }
 
-static void add_access(struct finder *finder, struct variable *variable, unsigned access)
+static void add_access(struct finder *finder, struct global_access added)
 {
 	struct effects *effects = finder->effects;
 
-	if (variable->storage != STORAGE_GLOBAL)
+	if (added.variable->storage != STORAGE_GLOBAL)
 		return;
-	raise_flag(finder, &effects->visible, access & (ACCESS_WRITE | ACCESS_AGGREGATE));
+	raise_flag(finder, &effects->visible, added.access & (ACCESS_WRITE | ACCESS_AGGREGATE));
 	vec_for_each(use, &effects->globals) {
-		if (use.variable != variable)
+		struct global_access *known = &effects->globals.items[use_at];
+
+		if (use.variable != added.variable)
 			continue;
-		finder->changed |= access & ~use.access;
-		effects->globals.items[use_at].access |= access;
+		finder->changed |= added.access & ~use.access;
+		known->access |= added.access;
+		raise_flag(finder, &known->needs_total, added.needs_total);
+		raise_flag(finder, &known->adds_by_call, added.adds_by_call);
 		return;
 	}
-	vec_push(finder->arena, &effects->globals, (struct global_access){ variable, access });
+	vec_push(finder->arena, &effects->globals, added);
 	finder->changed = true;
 }
 
@@ -109,9 +115,12 @@ static void add_callee(struct finder *finder, const struct function *callee)
 	raise_flag(finder, &effects->uses_arguments, added->uses_arguments);
 	raise_flag(finder, &effects->sets_arguments, added->sets_arguments);
 	raise_flag(finder, &effects->uses_fields, added->uses_fields);
+	raise_flag(finder, &effects->uses_event, added->uses_event);
 	if (added != effects)
-		vec_for_each(use, &added->globals)
-			add_access(finder, use.variable, use.access);
+		vec_for_each(use, &added->globals) {
+			use.adds_by_call |= !use.needs_total;
+			add_access(finder, use);
+		}
 	if (finder->function && callee->number >= finder->function->number)
 		return;
 	if (callee->unit->source->kind != SOURCE_STANDARD)
@@ -174,6 +183,20 @@ static void add_steps(struct finder *finder, const struct node *node)
 		add_step(finder, (struct effects){ .reads_user = effects->reads_user });
 }
 
+bool is_plain_addition(const struct node *statement)
+{
+	return statement->kind == NODE_EVALUATE && statement->operand->kind == NODE_ASSIGN &&
+	       (statement->operand->op == OP_ADD || statement->operand->op == OP_SUBTRACT);
+}
+
+static bool may_use_event(const struct node *node)
+{
+	if (node->kind == NODE_EMBEDDED)
+		return node->token->source->kind != SOURCE_STANDARD ||
+		       !embedded_has_tag(node, "plain");
+	return node->kind == NODE_INTRINSIC && !(node->flags & INTRINSIC_LASTING);
+}
+
 static void find_in(struct finder *finder, struct node *node, unsigned access)
 {
 	struct effects *effects = finder->effects;
@@ -186,6 +209,7 @@ static void find_in(struct finder *finder, struct node *node, unsigned access)
 	raise_flag(finder, &effects->sets_arguments,
 		   is_tagged(node, "arguments") && is_tagged(node, "guru"));
 	raise_flag(finder, &effects->uses_fields, node->flags & INTRINSIC_FIELDS);
+	raise_flag(finder, &effects->uses_event, may_use_event(node));
 	raise_flag(finder, &effects->uses_run_state,
 		   op_is_match(node->op) || is_tagged(node, "run_state"));
 	raise_flag(finder, &effects->aborts, is_tagged(node, "aborts"));
@@ -196,8 +220,12 @@ static void find_in(struct finder *finder, struct node *node, unsigned access)
 	effects->statements += node->kind == NODE_EVALUATE || node->kind == NODE_DELETE ||
 			       node->kind == NODE_RETURN;
 	if (node->kind == NODE_VARIABLE)
-		add_access(finder, node->variable,
-			   node->flags & PRAGMA_WRITES ? ACCESS_WRITE : access);
+		add_access(finder,
+			   (struct global_access){
+				   .variable = node->variable,
+				   .access = node->flags & PRAGMA_WRITES ? ACCESS_WRITE :
+									   access & ~ONLY_ADDS,
+				   .needs_total = !(access & (ONLY_ADDS | ACCESS_AGGREGATE)) });
 	if (node->kind == NODE_CALL && node->overloads)
 		vec_for_each(function, node->overloads)
 			add_callee(finder, function);
@@ -206,7 +234,10 @@ static void find_in(struct finder *finder, struct node *node, unsigned access)
 		unsigned inner = first && node->kind == NODE_INDEX ? access : ACCESS_READ;
 
 		if (first && (node->kind == NODE_ASSIGN || node->kind == NODE_DELETE))
-			inner = node->op == OP_AGGREGATE ? ACCESS_AGGREGATE : ACCESS_WRITE;
+			inner = node->op == OP_AGGREGATE ? ACCESS_AGGREGATE :
+							   ACCESS_WRITE | (access & ONLY_ADDS);
+		else if (is_plain_addition(node))
+			inner = ONLY_ADDS;
 		else if (node->kind == NODE_FOREACH && first)
 			inner = node->flags ? ACCESS_SORT | ACCESS_READ : ACCESS_READ;
 		else if ((node->kind == NODE_FOREACH && slot != &node->limit) ||
@@ -260,17 +291,53 @@ void find_effects(struct program *program)
 	}
 }
 
+static bool is_for_traced_events(const struct handler *handler)
+{
+	return !handler_is_exclusive(handler) &&
+	       !handler->attachments.items[0].site->hook->is_scripts_own;
+}
+
+static bool can_be_spread(const struct variable *global)
+{
+	return !global->wraps &&
+	       (global->type == TYPE_LONG || (global->type == TYPE_STATS && global->arity == 1));
+}
+
+/* A function cannot know whether its caller has settled the totals, and will read them again. */
+static void rule_out_spreading(const struct handler *handler, const struct body *body)
+{
+	vec_for_each(use, &body->effects.globals) {
+		if (use.needs_total && (is_for_traced_events(handler) || use.adds_by_call))
+			use.variable->is_spread = false;
+		use.variable->is_totalled_concurrently |=
+			use.needs_total && !handler_is_exclusive(handler);
+	}
+}
+
+void find_spread_globals(struct program *program)
+{
+	vec_for_each(global, &program->globals)
+		global->is_spread = false;
+	vec_for_each(handler, &program->handlers)
+		if (is_for_traced_events(handler))
+			vec_for_each(use, &handler->body.effects.globals)
+				use.variable->is_spread = can_be_spread(use.variable);
+	vec_for_each(handler, &program->handlers) {
+		rule_out_spreading(handler, &handler->body);
+		rule_out_spreading(handler, &handler->entry);
+	}
+}
+
 enum lock_mode lock_mode_for(const struct global_access *use)
 {
 	const struct variable *global = use->variable;
-	unsigned others = global->concurrent_access;
 
-	if (!(others & ~ACCESS_READ))
+	if (!(global->concurrent_access & ~ACCESS_READ))
 		return LOCKS_NONE;
-	if (global->type != TYPE_STATS)
+	if (global->type != TYPE_STATS && !global->is_spread)
 		return use->access == ACCESS_READ ? LOCKS_READ : LOCKS_WRITE;
 	/* Adding to a wrapping array can remove from it. */
-	if (global->wraps || use->access != ACCESS_AGGREGATE)
+	if (global->wraps || use->needs_total)
 		return LOCKS_ALL_CPUS;
-	return others == ACCESS_AGGREGATE ? LOCKS_NONE : LOCKS_OWN_CPU;
+	return global->is_totalled_concurrently ? LOCKS_OWN_CPU : LOCKS_NONE;
 }

@@ -84,6 +84,12 @@ static inline bool body_may_repeat(const struct handler *handler, const struct b
 /* How many sorted loops over the same array can be in progress inside this one. */
 unsigned sort_level(struct arena *arena, struct node *loop);
 
+/* Whether a statement only adds to its target, or takes from it. */
+bool is_plain_addition(const struct node *statement);
+
+/* Once effects and types are final. */
+void find_spread_globals(struct program *program);
+
 /* How a body must lock a global. */
 enum lock_mode { LOCKS_NONE, LOCKS_READ, LOCKS_WRITE, LOCKS_OWN_CPU, LOCKS_ALL_CPUS };
 

@@ -102,6 +102,8 @@ enum node_flag {
 	INTRINSIC_IS_NAMES =
 		1 << 11, /* no call, but the address of a table whose rows are its text */
 	INTRINSIC_READS_USER = 1 << 25,
+	INTRINSIC_LASTING =
+		1 << 26, /* NAME_lasting() gives a string of under 32 bytes that never changes */
 	PRINT_RECORD = 1 << 24, /* text is "NAME", then "\tKIND FIELD" for each value */
 	IF_IS_PROBE_CONDITION = 1 << 16,
 	PRAGMA_WRITES = 1 << 17,

@@ -39,6 +39,8 @@ struct variable {
 	unsigned sort_levels;
 	bool sorted_recursively; /* then each depth of calls has sort_levels of its own */
 	unsigned concurrent_access; /* enum access, by handlers that can run at the same time */
+	bool is_spread; /* traced events only add to it: see runtime/script/spread.h */
+	bool is_totalled_concurrently; /* by a timer, say */
 	unsigned number; /* a global's, from 1, once the script uses it */
 };
 
@@ -54,6 +56,8 @@ enum access {
 struct global_access {
 	struct variable *variable;
 	unsigned access;
+	bool needs_total; /* it does more than add */
+	bool adds_by_call; /* through a function that does nothing else to it */
 };
 
 /* What running some code may do, with all that it calls. */
@@ -68,6 +72,7 @@ struct effects {
 	bool uses_site; /* it has a $variable or the like */
 	bool uses_file; /* it has a @cast that means the probed file's type */
 	bool uses_arguments, sets_arguments; /* by their numbers */
+	bool uses_event; /* it may read what its hook passes */
 	bool uses_fields; /* of a tracepoint */
 	bool acts; /* it does something that cannot be undone; output can be */
 	bool reads_user;

@@ -69,7 +69,7 @@ static void tw_ftrace_hit(unsigned long ip, unsigned long caller, struct tw_ftra
 		return;
 	}
 	if (slot->probes)
-		tw_gate_fire(slot->probes, (struct tw_event){ .regs = tw_ftrace_registers(saved) });
+		tw_gate_fire(slot->probes, tw_ftrace_registers(saved), NULL, NULL);
 	if (slot->returns)
 		tw_return_follow(slot->returns, tw_ftrace_registers(saved));
 }
@@ -78,7 +78,7 @@ static void tw_ftrace_hit(unsigned long ip, unsigned long caller, struct tw_ftra
 static void tw_ftrace_hit_only_entry(unsigned long ip, unsigned long caller,
 				     struct tw_ftrace_ops *operations, struct tw_ftrace_regs *saved)
 {
-	tw_gate_fire(operations->private, (struct tw_event){ .regs = tw_ftrace_registers(saved) });
+	tw_gate_fire(operations->private, tw_ftrace_registers(saved), NULL, NULL);
 }
 
 static void tw_ftrace_hit_only_return(unsigned long ip, unsigned long caller,

@@ -19,7 +19,7 @@ static int tw_kprobe_hit(struct kprobe *kp, struct pt_regs *regs)
 {
 	const struct tw_kprobe *kprobe = container_of(kp, struct tw_kprobe, kp);
 
-	tw_gate_fire(kprobe->site->site.probes, (struct tw_event){ .regs = regs });
+	tw_gate_fire(kprobe->site->site.probes, regs, NULL, NULL);
 	return 0;
 }
 

@@ -102,9 +102,7 @@ static int tw_return_entered(struct kretprobe_instance *instance, struct pt_regs
 	cpu->has_return_instance = true;
 	if (likely(!cpu->entering->pool->only_site))
 		*saved++ = site;
-	if (site->site.entry_probes &&
-	    !tw_gate_fire(site->site.entry_probes,
-			  (struct tw_event){ .regs = regs, .saved = saved }))
+	if (site->site.entry_probes && !tw_gate_fire(site->site.entry_probes, regs, NULL, saved))
 		return 1;
 	if (TW_RETURNS_NEED_NOTES)
 		tw_return_note_add(tw_arch_frame_of_call(regs, false),
@@ -124,7 +122,7 @@ static __always_inline void tw_return_happened(struct kretprobe *kretprobe,
 	if (!kretprobe)
 		return;
 	site = container_of(kretprobe, struct tw_carrier, kretprobe)->pool->only_site ?: *saved++;
-	tw_gate_fire(site->site.probes, (struct tw_event){ .regs = regs, .saved = saved });
+	tw_gate_fire(site->site.probes, regs, NULL, saved);
 }
 
 TW_DEFINE_RETURN_HANDLER(tw_returned, tw_return_happened)

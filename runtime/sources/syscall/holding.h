@@ -55,9 +55,9 @@ static struct tw_entry_step *tw_entering_go_on(struct tw_entering *entering)
 		if (!step->probes)
 			continue;
 		attempt->wanted = 0;
-		if (!tw_gate_fire(step->probes, (struct tw_event){ .args = step->args,
-								   .saved = step->saved,
-								   .attempt = attempt }))
+		if (!tw_gate_fire_event(step->probes, &(struct tw_event){ .args = step->args,
+									  .saved = step->saved,
+									  .attempt = attempt }))
 			tw_step_skip(step);
 		step->probes = attempt->wanted ? attempt->probes : NULL;
 		if (step->probes)

@@ -26,9 +26,16 @@ struct tw_pending {
 	char saved[]; /* its @entry values */
 };
 
+/* An entry whose handlers need no argument, so that none is fetched. */
+struct tw_plain_call {
+	ulong args[TW_SYSCALL_WORDS];
+	const struct tw_probe *probes;
+};
+
 /* For 64-bit processes, then for 32-bit ones. Written only before the callbacks are registered. */
 static struct tw_call_sites tw_calls[2][TW_NUMBERS + 1];
 static struct tw_call_sites tw_socket_calls[SYS_SENDMMSG + 1];
+static const struct tw_plain_call *tw_plain_calls[TW_NUMBERS];
 static struct tw_task_notes tw_pending_calls;
 static size_t tw_pending_size;
 
@@ -108,7 +115,7 @@ static noinline void tw_enter_patiently(const struct tw_call_sites *call, struct
 	tw_entering_begin(&entering);
 }
 
-static void tw_syscall_entered(void *unused, struct pt_regs *regs, long number)
+static noinline void tw_enter_with_arguments(void *unused, struct pt_regs *regs, long number)
 {
 	bool is_32_bit = tw_arch_syscall_is_32_bit();
 	const struct tw_call_sites *call = tw_call_of(is_32_bit, number, regs);
@@ -119,9 +126,21 @@ static void tw_syscall_entered(void *unused, struct pt_regs *regs, long number)
 		return;
 	}
 	if (call->entry && tw_describe_call(args, call->entry, regs, number, is_32_bit))
-		tw_gate_fire(call->entry->site.probes, (struct tw_event){ .args = args });
+		tw_gate_fire(call->entry->site.probes, NULL, args, NULL);
 	if (unlikely(call->is_remembered))
 		tw_remember_call(call, regs, number);
+}
+
+static void tw_syscall_entered(void *unused, struct pt_regs *regs, long number)
+{
+	const struct tw_plain_call *plain;
+
+	if (unlikely((unsigned long)number >= TW_NUMBERS || tw_arch_syscall_is_32_bit()))
+		return tw_enter_with_arguments(unused, regs, number);
+	plain = tw_plain_calls[number];
+	if (!plain)
+		return tw_enter_with_arguments(unused, regs, number);
+	tw_gate_fire(plain->probes, NULL, plain->args, NULL);
 }
 
 static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
@@ -153,7 +172,7 @@ static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 		if (TW_SYSCALL_HOOKS_SLEEP && unlikely(call->exit_reads_user))
 			tw_fire_patiently(site->site.probes, event);
 		else
-			tw_gate_fire(site->site.probes, event);
+			tw_gate_fire(site->site.probes, NULL, args, event.saved);
 	}
 	if (pending)
 		tw_task_note_free(&pending->note);
@@ -251,12 +270,39 @@ static bool tw_any_call_is_remembered(void)
 	return false;
 }
 
+static bool tw_call_is_plain(const struct tw_call_sites *call)
+{
+	const struct tw_probe *probe = call->entry ? call->entry->site.probes : NULL;
+
+	return probe && !call->is_remembered && (probe->flags & TW_PROBE_PLAIN) &&
+	       (probe->flags & TW_PROBE_LAST);
+}
+
+static int tw_calls_find_plain(void)
+{
+	struct tw_plain_call *plain;
+	size_t count = 0;
+
+	for (int number = 0; number < TW_NUMBERS; number++)
+		count += tw_call_is_plain(&tw_calls[0][number]);
+	plain = tw_alloc(count + 1, sizeof(*plain), "system call probes");
+	for (int number = 0; plain && number < TW_NUMBERS; number++) {
+		if (!tw_call_is_plain(&tw_calls[0][number]))
+			continue;
+		plain->probes = tw_calls[0][number].entry->site.probes;
+		plain->args[TW_SYSCALL_NUMBER] = number;
+		plain->args[TW_SYSCALL_SITE] = (ulong)tw_calls[0][number].entry;
+		tw_plain_calls[number] = plain++;
+	}
+	return plain ? 0 : -ENOMEM;
+}
+
 static int tw_syscall_attach(const struct tw_binding *binding)
 {
 	const struct tw_syscall_site *sites = binding->sites;
 	bool reads_user = false;
 	size_t returns = 0;
-	int error = 0;
+	int error;
 
 	for (size_t i = 0; i < binding->count; i++) {
 		tw_calls_add(&sites[i]);
@@ -266,7 +312,8 @@ static int tw_syscall_attach(const struct tw_binding *binding)
 	for (size_t i = 0; i < binding->count; i++)
 		tw_calls_add_stand_in(&sites[i]);
 	tw_calls_mark_confusable();
-	if (tw_any_call_is_remembered())
+	error = tw_calls_find_plain();
+	if (!error && tw_any_call_is_remembered())
 		error = tw_task_notes_init(&tw_pending_calls,
 					   sizeof(struct tw_pending) + tw_pending_size,
 					   "system calls' @entry values");

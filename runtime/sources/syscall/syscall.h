@@ -37,6 +37,11 @@ tw_inline void tw_syscall_name(const struct tw_context *c, char *to)
 		tw_string_set(to, tw_syscall_site(c)->name);
 }
 
+tw_inline const char *tw_syscall_name_lasting(const struct tw_context *c)
+{
+	return tw_syscall_site(c)->name;
+}
+
 /* An argument, or with TW_SYSCALL_RESULT the result. Guru mode can change them. */
 tw_inline long tw_syscall_value(const struct tw_context *c, long position)
 {

@@ -28,6 +28,7 @@ struct tw_user_hook {
 	bool watches_at_entry; /* its return address, in case it leaves by a jump */
 	bool has_repeats;
 	bool only_fires; /* it has one action, which needs no notes */
+	bool fires_plainly; /* and it reads no user memory, and is for any program */
 };
 
 /* In the order in which they happen at one instruction. */

@@ -170,6 +170,7 @@ static void tw_hook_add_arrival(struct tw_user_hook *hook)
 		spot->marker = site;
 	hook->only_fires = !site->is_return && !hook->meets_entry && !site->function &&
 			   !site->points && !site->choice && !site->caller_count;
+	hook->fires_plainly = hook->only_fires && !hook->reads_user && !hook->filter->program;
 }
 
 static bool tw_site_has_entry_action(const struct tw_uprobe_site *site)

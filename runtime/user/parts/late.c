@@ -52,6 +52,7 @@ static struct tw_snapshot *tw_snapshot_begin(const struct tw_subject *subject,
 	snapshot->process = tw_process_name_of(subject->task);
 	snapshot->walk = *walk;
 	snapshot->walk.mm = NULL;
+	snapshot->walk.trail = NULL;
 	snapshot->walk.snapshot = snapshot;
 	snapshot->walk.readable_page = 0;
 	if (walk->regs) {
@@ -138,19 +139,26 @@ static noinline void tw_leave_for_later(struct tw_gathering *gathering, struct t
 			 walk->mm ? &tw_user_counts.early_stacks : &tw_user_counts.locked_stacks);
 }
 
+/* In a handler, from @walk's first frame. */
+static void tw_gather_now_or_later(struct tw_gathering *gathering, struct tw_context *c,
+				   struct tw_user_walk *walk)
+{
+	unsigned int before = gathering->count;
+
+	tw_gather(gathering, c, walk);
+	if (unlikely(walk->is_waiting))
+		tw_leave_for_later(gathering, c, walk);
+	tw_charge(c, (gathering->count - before) * TW_STEPS_PER_USER_FRAME);
+}
+
 /* In a handler: adds the current thread's user frames. A @pc is as for tw_walk_begin(). */
 static void tw_gather_current(struct tw_gathering *gathering, struct tw_context *c, long pc,
 			      long sp, long fp)
 {
-	unsigned int before = gathering->count;
 	struct tw_user_walk walk;
 
-	if (!gathering->limit || c->last_error || !tw_walk_start(&walk, c, pc, sp, fp))
-		return;
-	tw_gather(gathering, c, &walk);
-	if (unlikely(walk.is_waiting))
-		tw_leave_for_later(gathering, c, &walk);
-	tw_charge(c, (gathering->count - before) * TW_STEPS_PER_USER_FRAME);
+	if (gathering->limit && !c->last_error && tw_walk_start(&walk, c, pc, sp, fp))
+		tw_gather_now_or_later(gathering, c, &walk);
 }
 
 /* Returns false if the process has gone. */

@@ -109,17 +109,34 @@ static unsigned long tw_subject_word(const struct tw_subject *subject, unsigned 
 	return tw_subject_read(subject, &word, address, sizeof(word)) ? word : 0;
 }
 
-bool tw_user_fire(const struct tw_probe *probes, const struct tw_event *event)
+static __always_inline void tw_map_lend(struct mm_struct *mm)
 {
-	struct mm_struct *mm = current->mm;
-	bool ran;
-
 	mmap_read_lock(mm);
 	preempt_disable();
 	__this_cpu_write(tw_cpus->map_lock.lent, mm);
-	ran = tw_gate_fire(probes, *event);
+}
+
+static __always_inline void tw_map_take_back(struct mm_struct *mm)
+{
 	__this_cpu_write(tw_cpus->map_lock.lent, NULL);
 	preempt_enable();
 	mmap_read_unlock(mm);
+}
+
+bool tw_user_fire(const struct tw_probe *probes, const struct tw_event *event)
+{
+	bool ran;
+
+	tw_map_lend(current->mm);
+	ran = tw_gate_fire_event(probes, event);
+	tw_map_take_back(current->mm);
 	return ran;
+}
+
+void tw_user_fire_plainly(const struct tw_probe *probes, struct pt_regs *regs,
+			  const unsigned long *args)
+{
+	tw_map_lend(current->mm);
+	tw_gate_fire(probes, regs, args, NULL);
+	tw_map_take_back(current->mm);
 }

@@ -28,8 +28,9 @@ static int tw_stacks_allocate(void)
 		return -ENOMEM;
 	tw_sheets.limit = tw_alloc_room() / 2 / TW_SHEET_SIZE;
 	store->token_prefix = TW_TOKEN_TAG << 12 | (get_random_u32() & 0xfff);
-	tw_reserve_expect_few(
-		max(tw_stack_room_size(), sizeof(**store->pages) << TW_STORE_PAGE_BITS));
+	tw_reserve_expect_few(max3(tw_stack_room_size(),
+				   sizeof(**store->pages) << TW_STORE_PAGE_BITS,
+				   sizeof(struct tw_known_backtrace) << TW_KNOWN_BACKTRACE_BITS));
 	/* Pairs with tw_stack_request(). */
 	smp_store_release(&tw_store, store);
 	return 0;

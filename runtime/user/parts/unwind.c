@@ -58,22 +58,45 @@ static const struct tw_user_rule *tw_signal_rule_at(const struct tw_image *image
 	return rule && (rule->flags & TW_RULE_SIGNAL) ? rule : NULL;
 }
 
+static void tw_walk_break_trail(struct tw_user_walk *walk)
+{
+	if (walk->trail)
+		walk->trail->is_incomplete = true;
+}
+
+static void tw_walk_note_mapping(struct tw_user_walk *walk)
+{
+	struct tw_trail *trail = walk->trail;
+
+	if (trail && trail->mapping_count < TW_TRAIL_MAPPINGS && walk->mapping.image)
+		trail->mappings[trail->mapping_count++] = walk->mapping;
+	else
+		tw_walk_break_trail(walk);
+}
+
 /* Makes walk->mapping the code at @address. Returns false if there is none. */
 static noinline bool tw_walk_find_code(struct tw_user_walk *walk, unsigned long address)
 {
-	const struct vm_area_struct *area = walk->mm ? tw_area_at(walk->mm, address) : NULL;
+	const struct vm_area_struct *area;
 	const struct tw_mapping *mapping;
 
+	swap(walk->mapping, walk->earlier_mapping);
+	if (address >= walk->mapping.start && address < walk->mapping.end)
+		return true;
+	area = walk->mm ? tw_area_at(walk->mm, address) : NULL;
 	if (area && (area->vm_flags & VM_EXEC)) {
 		walk->mapping = tw_mapping_of(area, current->tgid);
+		tw_walk_note_mapping(walk);
 		return true;
 	}
+	tw_walk_break_trail(walk);
 	for (int i = 0; walk->snapshot && (mapping = tw_snapshot_mapping(walk->snapshot, i)); i++) {
 		if (address >= mapping->start && address < mapping->end) {
 			walk->mapping = *mapping;
 			return true;
 		}
 	}
+	swap(walk->mapping, walk->earlier_mapping);
 	return false;
 }
 
@@ -121,8 +144,8 @@ static bool tw_walk_arrive(struct tw_user_walk *walk)
 }
 
 /* @mm is the current process's locked map, or NULL. A @pc other than 0 starts from there, with @sp and @fp. */
-static void tw_walk_begin(struct tw_user_walk *walk, struct pt_regs *regs, struct mm_struct *mm,
-			  long pc, long sp, long fp)
+static void tw_walk_prepare(struct tw_user_walk *walk, struct pt_regs *regs, struct mm_struct *mm,
+			    long pc, long sp, long fp)
 {
 	*walk = (struct tw_user_walk){ .regs = pc ? NULL : regs,
 				       .mm = mm,
@@ -140,6 +163,12 @@ static void tw_walk_begin(struct tw_user_walk *walk, struct pt_regs *regs, struc
 			walk->value[TW_SAVED_RETURN] =
 				tw_dwarf_register(regs, tw_saved_numbers[TW_SAVED_RETURN]);
 	}
+}
+
+static void tw_walk_begin(struct tw_user_walk *walk, struct pt_regs *regs, struct mm_struct *mm,
+			  long pc, long sp, long fp)
+{
+	tw_walk_prepare(walk, regs, mm, pc, sp, fp);
 	tw_walk_arrive(walk);
 }
 
@@ -172,17 +201,29 @@ static noinline unsigned long tw_walk_read_elsewhere(struct tw_user_walk *walk,
 	return word;
 }
 
-/* Most frames are in a page that has just been checked and read. */
-static __always_inline unsigned long tw_walk_read(struct tw_user_walk *walk, unsigned long address)
+/* Most frames are in a page that has just been checked and read. Page faults are disabled. */
+static __always_inline unsigned long tw_walk_fetch(struct tw_user_walk *walk, unsigned long address)
 {
 	unsigned long word = 0;
 
 	if ((address | ~PAGE_MASK) != walk->readable_page || !IS_ALIGNED(address, sizeof(word)))
 		return tw_walk_read_elsewhere(walk, address);
+	return __get_user(word, (const unsigned long __user *)address) ? 0 : word;
+}
+
+static __always_inline unsigned long tw_walk_read(struct tw_user_walk *walk, unsigned long address)
+{
+	struct tw_trail *trail = walk->trail;
+	unsigned long word;
+
 	pagefault_disable();
-	if (__get_user(word, (const unsigned long __user *)address))
-		word = 0;
+	word = tw_walk_fetch(walk, address);
 	pagefault_enable();
+	if (trail && trail->word_count < TW_TRAIL_WORDS)
+		trail->words[trail->word_count++] =
+			(struct tw_trail_word){ .address = address, .value = word };
+	else
+		tw_walk_break_trail(walk);
 	return word;
 }
 
@@ -191,10 +232,16 @@ static unsigned long tw_walk_register(struct tw_user_walk *walk, unsigned int nu
 {
 	if (number == TW_ARCH_DWARF_STACK)
 		return walk->sp;
-	for (int i = 0; i < TW_SAVED_COUNT; i++)
-		if (number == tw_saved_numbers[i])
-			return walk->stored_at[i] ? tw_walk_read(walk, walk->stored_at[i]) :
-						    walk->value[i];
+	for (int i = 0; i < TW_SAVED_COUNT; i++) {
+		if (number != tw_saved_numbers[i])
+			continue;
+		if (walk->stored_at[i])
+			return tw_walk_read(walk, walk->stored_at[i]);
+		if (walk->trail)
+			walk->trail->used_registers |= BIT(i);
+		return walk->value[i];
+	}
+	tw_walk_break_trail(walk);
 	return walk->regs ? tw_dwarf_register(walk->regs, (int)number) : 0;
 }
 
@@ -251,6 +298,7 @@ static bool tw_walk_step(struct tw_user_walk *walk)
 	if (PAGE_ALIGNED(walk->pc) && walk->after_call && walk->mm) {
 		const struct vm_area_struct *area = tw_area_at(walk->mm, walk->pc);
 
+		tw_walk_break_trail(walk);
 		if (area && !area->vm_file)
 			walk->pc = tw_displaced_return(walk) ?: walk->pc;
 	}
@@ -268,6 +316,7 @@ static bool tw_walk_wait_briefly(struct tw_user_walk *walk)
 					    msecs_to_jiffies(TW_CALLERS_WAIT_MS));
 		WRITE_ONCE(image->was_waited_for, true);
 		mmap_read_lock(walk->mm);
+		walk->earlier_mapping = (struct tw_mapping){};
 		tw_walk_arrive(walk);
 	}
 	if (walk->is_waiting)

@@ -35,6 +35,8 @@
 #include "runtime/user/parts/late.c"
 #include "runtime/user/parts/names.c"
 #include "runtime/user/parts/texts.c"
+
+#include "runtime/user/parts/backtraces.c"
 #include "runtime/user/parts/stack_requests.c"
 #include "runtime/user/parts/table_requests.c"
 // clang-format on

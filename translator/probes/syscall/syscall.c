@@ -99,9 +99,12 @@ static bool locate_variable(struct probe_context *context, const struct site *si
 static const struct special {
 	const char *name, *function, *header;
 	enum type type;
-	unsigned argument_count;
+	unsigned argument_count, flags;
 } specials[] = {
-	{ .name = "$name", .function = "tw_syscall_name", .header = NULL, .type = TYPE_STRING },
+	{ .name = "$name",
+	  .function = "tw_syscall_name",
+	  .type = TYPE_STRING,
+	  .flags = INTRINSIC_LASTING },
 	{ .name = "@syscall_is_32_bit",
 	  .function = "tw_syscall_is_32_bit",
 	  .header = NULL,
@@ -156,7 +159,8 @@ static struct node *lower_special(struct probe_context *context, const struct si
 			return node_new(context->arena, NODE_INTRINSIC, node->token,
 					.type = specials[i].type, .text = specials[i].function,
 					.header = specials[i].header, .list = node->list,
-					.flags = specials[i].header ? INTRINSIC_READS_USER : 0);
+					.flags = specials[i].header ? INTRINSIC_READS_USER :
+								      specials[i].flags);
 	return NULL;
 }
 

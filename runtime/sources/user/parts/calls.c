@@ -17,7 +17,13 @@ bool __weak tw_user_called_through(const long *callers, long count, unsigned lon
 
 bool __weak tw_user_fire(const struct tw_probe *probes, const struct tw_event *event)
 {
-	return tw_gate_fire(probes, *event);
+	return tw_gate_fire_event(probes, event);
+}
+
+void __weak tw_user_fire_plainly(const struct tw_probe *probes, struct pt_regs *regs,
+				 const unsigned long *args)
+{
+	tw_gate_fire(probes, regs, args, NULL);
 }
 
 static noinline bool tw_hook_fire_patiently(const struct tw_probe *probes, struct tw_event *event)

@@ -209,9 +209,8 @@ static __always_inline bool tw_action_is_due(const struct tw_action *action)
 }
 
 /* A child inherits breakpoints, and other tracers' are shared, so each hit is checked. */
-static int tw_spot_hit(TW_UPROBE_HIT(self, regs))
+static noinline int tw_spot_act(struct tw_spot *spot, struct pt_regs *regs)
 {
-	struct tw_spot *spot = container_of(self, struct tw_spot, uprobe.consumer);
 	struct tw_hit hit = { .regs = regs, .spot = spot };
 	bool applies = spot->is_landing;
 
@@ -239,4 +238,19 @@ static int tw_spot_hit(TW_UPROBE_HIT(self, regs))
 	if (likely(applies) || tw_spot_is_shadowed(spot) || tw_spot_is_for(spot, current->mm))
 		return 0;
 	return UPROBE_HANDLER_REMOVE;
+}
+
+static __no_stack_protector int tw_spot_hit(TW_UPROBE_HIT(self, regs))
+{
+	struct tw_spot *spot = container_of(self, struct tw_spot, uprobe.consumer);
+	const struct tw_action *action = spot->actions;
+	unsigned long args[TW_USER_WORDS] = {};
+
+	if (unlikely(!action || action->next || !action->hook->fires_plainly || spot->is_landing ||
+		     !READ_ONCE(action->hook->is_live) ||
+		     !tw_task_filter_has_process(action->filter, current)))
+		return tw_spot_act(spot, regs);
+	args[TW_USER_BIAS] = instruction_pointer(regs) - spot->address;
+	tw_user_fire_plainly(action->hook->site->site.probes, regs, args);
+	return 0;
 }

@@ -22,7 +22,7 @@ void tw_recent_replace(struct tw_stat_share *share, long key, void *target, long
 	struct tw_recent *recent = tw_recent_for(share, key);
 
 	if (recent->pending)
-		atomic_long_add(recent->pending, recent->target);
+		atomic_long_add(recent->pending, (atomic_long_t *)recent->target);
 	if (!recent->target) {
 		recent->next_used = share->used_recents;
 		share->used_recents = recent;

@@ -54,7 +54,7 @@ def test_overload(t):
 def test_waiting_for_a_lock(t):
     def holder(delay):
         return t.module("-g", "-DSTP_NO_OVERLOAD", "-DMAXSKIPPED=0", "-DMAXTRYLOCK=1000", f"-DTRYLOCKDELAY={delay}",
-                        "-e", "global n probe timer.profile { n++ } probe timer.ms(20) { n++; mdelay(300); exit() }")
+                        "-e", "global n probe timer.profile { n ^= 1 } probe timer.ms(20) { n++; mdelay(300); exit() }")
 
     result = yield f"staprun {holder(10000)} && echo patient >&2 && staprun {holder(1)}"
     expect(result, status=1, stderr=r"(?s)^patient.*MAXSKIPPED.*lock")

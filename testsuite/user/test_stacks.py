@@ -112,3 +112,22 @@ def test_32_bit_program(t):
     result = expect((yield quote("staprun", module, "-c", "./sorter")))
     assert re.match(r"signal 10\n__kernel_vsyscall\+.*\nsyscall\+", result.stdout), result
     assert own_frames(result.stdout) == ["marked", "on_signal", "compare", "main", "_start"], result
+
+
+def test_stacks_that_differ_only_far_out(t):
+    """Both have one first frame and one stack pointer, and take turns."""
+    (t.folder / "turns.c").write_text("""
+        #define APART __attribute__((noipa))
+        volatile int sink;
+        APART void leaf(void) { sink++; }
+        APART void middle(void) { leaf(); sink++; }
+        APART void left(void) { middle(); sink++; }
+        APART void right(void) { middle(); sink--; }
+        int main(void) { for (int i = 0; i < 100; i++) { left(); left(); right(); } }""")
+    program = t.compile(t.folder / "turns.c")
+    module = t.module("-e", f"""global n
+        probe process("{program}").function("leaf") {{ n[ubacktrace()]++ }}
+        probe end {{ foreach (stack in n-) printf("%d %s", n[stack], sprint_ustack(stack)) }}""")
+    text = expect((yield quote("staprun", module, "-c", program))).stdout
+    assert re.findall(r"^(\d+) leaf\S* .*\nmiddle\S* .*\n([a-z]+)", text, re.M) == \
+        [("100", "left"), ("100", "left"), ("100", "right")], text

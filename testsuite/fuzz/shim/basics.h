@@ -37,6 +37,12 @@ typedef unsigned long long u64;
 #define IS_ALIGNED(value, unit) (!((value) % (unit)))
 #define min MIN
 #define max MAX
+#define swap(a, b)                        \
+	({                                \
+		__typeof__(a) was_ = (a); \
+		(a) = (b);                \
+		(b) = was_;               \
+	})
 #define max3(a, b, c) MAX(MAX(a, b), c)
 #define min_t(type, a, b) MIN((type)(a), (type)(b))
 #define max_t(type, a, b) MAX((type)(a), (type)(b))

@@ -18,6 +18,7 @@
 #include "runtime/core/phase.c"
 #include "runtime/core/session.c"
 #include "runtime/state/state.c"
+#include "runtime/lib/spread.c"
 #include "runtime/lib/text.c"
 #include "runtime/transport/flight.c"
 #include "runtime/transport/output.c"

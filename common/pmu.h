@@ -22,6 +22,8 @@ struct pmu_events VEC_OF(struct pmu_event);
 
 /* perf's generic names, and raw codes, with :u and :k. They need no model. */
 bool pmu_encode_portable(const char *event, struct pmu_code *code);
+bool pmu_add_modes(const char *modifiers,
+		   struct pmu_code *code); /* false unless they are only those */
 bool pmu_code_is_raw(const struct pmu_code *code);
 
 /* A name of libpfm4's, for @model unless it names its own; NULL: this machine. Returns NULL, or why not. */

@@ -80,17 +80,22 @@ static bool encode_name(const char *event, size_t length, struct pmu_code *code)
 	return true;
 }
 
-bool pmu_encode_portable(const char *event, struct pmu_code *code)
+bool pmu_add_modes(const char *modifiers, struct pmu_code *code)
 {
-	const char *modifiers = strchrnul(event, ':');
-
-	if (!encode_name(event, modifiers - event, code) || modifiers[strspn(modifiers, ":uk")])
+	if (modifiers[strspn(modifiers, ":uk")])
 		return false;
 	if (*modifiers && !strchr(modifiers, 'u'))
 		code->flags |= TW_COUNTER_NO_USER | TW_COUNTER_NO_HYPERVISOR;
 	if (*modifiers && !strchr(modifiers, 'k'))
 		code->flags |= TW_COUNTER_NO_KERNEL | TW_COUNTER_NO_HYPERVISOR;
 	return !*modifiers || strpbrk(modifiers, "uk");
+}
+
+bool pmu_encode_portable(const char *event, struct pmu_code *code)
+{
+	const char *modifiers = strchrnul(event, ':');
+
+	return encode_name(event, modifiers - event, code) && pmu_add_modes(modifiers, code);
 }
 
 bool pmu_code_is_raw(const struct pmu_code *code)

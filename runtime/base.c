@@ -13,6 +13,7 @@
 #include "core/globals.c"
 #include "core/lock.c"
 #include "core/map_tables.c"
+#include "core/meter.c"
 #include "core/module.c"
 #include "core/overload.c"
 #include "core/owner.c"

@@ -78,8 +78,8 @@ static bool set_up(const struct run_options *options, struct module *module, pid
 	strncpy(setup->timezone_name, local.tm_zone, sizeof(setup->timezone_name) - 1);
 	while (setup->ring_size < options->buffer_mb << 20)
 		setup->ring_size *= 2;
-	if (!pmu_events_encode(module) ||
-	    !module_request(module, TW_IOC_SETUP, setup, "cannot start the script"))
+	if (!module_request(module, TW_IOC_SETUP, setup, "cannot start the script") ||
+	    !pmu_events_prepare(module))
 		return false;
 	vec_for_each(assignment, &options->assignments)
 		if (!assign_global(module, assignment))

@@ -23,6 +23,12 @@
 #define TW_ARCH_KPROBE_ADVANCE 0
 #define TW_ARCH_KPROBE_DECODES_FUNCTION false
 
+/* mov, stp, nop, b, bl; ldp, ret; and the ret that is called */
+#define TW_ARCH_STEP_SAMPLES                                                               \
+	"\xe9\x03\x1e\xaa\xfd\x7b\xbf\xa9\x1f\x20\x03\xd5\x01\x00\x00\x14\x03\x00\x00\x94" \
+	"\xfd\x7b\xc1\xa8\xc0\x03\x5f\xd6\xc0\x03\x5f\xd6"
+#define TW_ARCH_STEP_OFFSETS 0, 4, 8, 12, 16, 28, 20
+
 #define TW_ARCH_SYSCALL_NUMBERS(x86_64, arm64, i386) \
 	{                                            \
 		arm64, -1                            \
@@ -133,6 +139,31 @@ static inline unsigned long tw_arch_long_jump_stack(struct pt_regs *regs)
 static inline int tw_arch_distance_to_probe(struct pt_regs *regs, const unsigned char *code)
 {
 	return tw_arm64_step_refusal(code) ? -1 : 0;
+}
+
+/* Loads from near the program counter are emulated as branches are. */
+static inline enum tw_step_class tw_arch_step_class(const unsigned char *code)
+{
+	u32 word = code[0] | code[1] << 8 | code[2] << 16 | (u32)code[3] << 24;
+
+	if ((word & 0xffc003e0) == 0xa98003e0)
+		return TW_STEP_PUSH;
+	if (word == 0xd503201f)
+		return TW_STEP_NOP;
+	if ((word & 0xfc000000) == 0x94000000)
+		return TW_STEP_CALL;
+	if ((word & 0xfe000000) == 0xd6000000)
+		return TW_STEP_RETURN;
+	if ((word & 0xfc000000) == 0x14000000 || (word & 0x7c000000) == 0x34000000 ||
+	    (word & 0xff000000) == 0x54000000 || (word & 0x1f000000) == 0x10000000 ||
+	    (word & 0x3b000000) == 0x18000000)
+		return TW_STEP_BRANCH;
+	return TW_STEP_OTHER;
+}
+
+static inline void tw_arch_spin(unsigned long rounds)
+{
+	asm volatile("1: subs %0, %0, #1; b.ne 1b" : "+r"(rounds) : : "cc");
 }
 
 static inline long tw_arch_thread_pointer(void)

@@ -22,6 +22,10 @@
  *   TW_ARCH_KPROBE_ADVANCE           what a handler finds added to the probed address
  *   TW_ARCH_KPROBE_DECODES_FUNCTION  whether registering one may read all its function
  *
+ * Uprobes
+ *   TW_ARCH_STEP_SAMPLES  the bytes of a function that runs an instruction of each enum tw_step_class, in order
+ *   TW_ARCH_STEP_OFFSETS  where those are, and where the one after them is
+ *
  * System calls
  *   TW_ARCH_SYSCALL_NUMBERS(...)  { native, 32-bit }, from the columns of shared/syscall_table.def
  *   TW_ARCH_SYSCALL_FLAGS         bits that may be set in a number, and leave it the same call
@@ -80,6 +84,12 @@ static inline unsigned long tw_arch_long_jump_stack(struct pt_regs *regs);
 
 /* From @code, of TW_CODE_ROOM bytes, to the first place for a uprobe that only nops lead to; or -1. */
 static inline int tw_arch_distance_to_probe(struct pt_regs *regs, const unsigned char *code);
+
+/* Of the instruction that starts with the four bytes at @code. */
+static inline enum tw_step_class tw_arch_step_class(const unsigned char *code);
+
+/* Runs a loop of two instructions, one of them a branch, @rounds times; that is at least 1. */
+static inline void tw_arch_spin(unsigned long rounds);
 
 /* In a uprobe: a word of the process's size; 0 if it cannot be read. */
 static inline unsigned long tw_user_word(struct pt_regs *regs, unsigned long address)

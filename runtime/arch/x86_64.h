@@ -27,6 +27,10 @@
 #define TW_ARCH_KPROBE_ADVANCE 1
 #define TW_ARCH_KPROBE_DECODES_FUNCTION IS_ENABLED(CONFIG_OPTPROBES)
 
+/* mov, push, nop, jmp, call; pop, ret; and the ret that is called */
+#define TW_ARCH_STEP_SAMPLES "\x48\x89\xc0\x55\x90\xeb\x00\xe8\x02\x00\x00\x00\x5d\xc3\xc3"
+#define TW_ARCH_STEP_OFFSETS 0, 3, 4, 5, 7, 14, 12
+
 #define TW_ARCH_SYSCALL_NUMBERS(x86_64, arm64, i386) \
 	{                                            \
 		x86_64, i386                         \
@@ -158,6 +162,25 @@ static inline int tw_arch_distance_to_probe(struct pt_regs *regs, const unsigned
 			   0 :
 			   distance + sizeof(long_nop);
 	return tw_x86_step_refusal(code + distance, !tw_arch_is_32_bit(regs)) ? -1 : distance;
+}
+
+static inline enum tw_step_class tw_arch_step_class(const unsigned char *code)
+{
+	if ((code[*code == 0x41] & 0xf8) == 0x50)
+		return TW_STEP_PUSH;
+	if (*code == 0x90)
+		return TW_STEP_NOP;
+	if (*code == 0xe9 || *code == 0xeb || (*code & 0xf0) == 0x70 ||
+	    (*code == 0x0f && (code[1] & 0xf0) == 0x80))
+		return TW_STEP_BRANCH;
+	if (*code == 0xe8)
+		return TW_STEP_CALL;
+	return *code == 0xc2 || *code == 0xc3 ? TW_STEP_RETURN : TW_STEP_OTHER;
+}
+
+static inline void tw_arch_spin(unsigned long rounds)
+{
+	asm volatile("1: dec %0; jnz 1b" : "+r"(rounds) : : "cc");
 }
 
 static inline long tw_arch_thread_pointer(void)

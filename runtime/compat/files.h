@@ -3,8 +3,10 @@
 #ifndef TW_COMPAT_FILES_H
 #define TW_COMPAT_FILES_H
 
+#include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/proc_fs.h>
+#include <linux/shmem_fs.h>
 
 #include "features.h"
 
@@ -56,6 +58,21 @@ static inline struct file *tw_open_under(const struct path *root, const char *na
 #else
 	return file_open_root(root->dentry, root->mnt, name, flags, 0);
 #endif
+}
+
+/* Process context. A new file with those bytes. */
+static inline struct file *tw_file_in_memory(const char *name, const void *bytes, size_t size)
+{
+#if TW_HAVE_SHMEM_VMA_FLAGS
+	struct file *file = shmem_file_setup(name, (loff_t)size, (vma_flags_t){});
+#else
+	struct file *file = shmem_file_setup(name, (loff_t)size, 0);
+#endif
+
+	if (IS_ERR(file) || kernel_write(file, bytes, size, &(loff_t){ 0 }) == size)
+		return file;
+	fput(file);
+	return ERR_PTR(-EIO);
 }
 
 #endif

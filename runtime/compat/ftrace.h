@@ -72,8 +72,8 @@ struct tw_ftrace_ops {
 
 #define tw_ftrace_gives_arguments() false
 #define tw_ftrace_flags() 0
-#define tw_ftrace_filter(ops, addresses, count, remove) (-EOPNOTSUPP)
-#define tw_ftrace_filter_free(ops) ((void)0)
+#define tw_ftrace_filter(ops, addresses, count, remove) ((void)(addresses), -EOPNOTSUPP)
+#define tw_ftrace_filter_free(ops) ((void)(ops))
 #define tw_ftrace_set_registered(ops, on) (-EOPNOTSUPP)
 
 #endif

@@ -73,6 +73,19 @@ static inline int tw_carrier_register(struct kretprobe *kretprobe, kretprobe_han
 
 #endif
 
+/* Whether the kernel is about to replace a lone kprobe's breakpoint. */
+static inline bool tw_kprobe_awaits_its_jump(struct kprobe *probe)
+{
+#ifdef CONFIG_OPTPROBES
+	struct kprobe *placed = list_next_entry(probe, list);
+
+	return kprobe_optimized(placed) &&
+	       !list_empty(&container_of(placed, struct optimized_kprobe, kp)->list);
+#else
+	return false;
+#endif
+}
+
 #define TW_PENDING_RETURNS_MAX 512 /* of one task */
 
 /*

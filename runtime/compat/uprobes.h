@@ -50,6 +50,16 @@ static inline void tw_uprobe_remove(struct tw_uprobe *probe)
 #endif
 }
 
+/* The first step in a process makes the page that instructions are stepped in. */
+static inline bool tw_uprobes_have_stepped(struct mm_struct *mm)
+{
+#ifdef CONFIG_UPROBES
+	return READ_ONCE(mm->uprobes_state.xol_area);
+#else
+	return false;
+#endif
+}
+
 static inline void tw_uprobes_wait(void)
 {
 #if TW_HAVE_UPROBE_UNREGISTER_NOSYNC

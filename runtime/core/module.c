@@ -7,6 +7,7 @@
 
 #include "owner.h"
 #include "session.h"
+#include "shared/counter_code.h"
 #include "shared/user_abi.h"
 #include "state/state.h"
 #include "transport/ring.h"
@@ -131,6 +132,9 @@ static long tw_control_ioctl(struct file *file, unsigned int request, unsigned l
 		return tw_control_assign(argument);
 	case TW_IOC_SCOPE:
 		return tw_control_scope(argument);
+	case TW_IOC_COUNTER_CODES:
+	case TW_IOC_PREPARE_WATCHES:
+		return tw_session_set_counters_up(request, number);
 	case TW_IOC_START:
 		return tw_control_hand_over(tw_session_start());
 	case TW_IOC_STOP:

@@ -12,6 +12,7 @@
 #include "globals.h"
 #include "map_tables.h"
 #include "phase.h"
+#include "shared/counter_code.h"
 #include "source.h"
 #include "state/reserve.h"
 #include "transport/flight.h"
@@ -94,6 +95,18 @@ int tw_session_scope(const struct tw_scope *scope)
 	if (!error)
 		error = tw_gate_scope_set(scope);
 	return tw_session_leave(error);
+}
+
+long tw_session_set_counters_up(unsigned int request, unsigned long argument)
+{
+	long result = tw_session_enter(TW_STAGE_READY);
+
+	if (!result)
+		result = request == TW_IOC_COUNTER_CODES ?
+				 tw_counters_take_codes((const char __user *)argument) :
+				 tw_watches_prepare(argument);
+	tw_session_leave(0);
+	return result;
 }
 
 /* Close, detach, wait: after this no handler runs, and none can start. */
@@ -266,6 +279,7 @@ void tw_session_destroy(void)
 	tw_session_abandon();
 	irq_work_sync(&tw_state.wake_work);
 	tw_finish_signals();
+	tw_watches_release();
 	tw_user_release();
 	tw_cpus_release();
 	tw_reserve_stop();

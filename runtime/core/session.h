@@ -8,6 +8,7 @@
 int tw_session_setup(struct tw_setup *setup);
 int tw_session_assign(const struct tw_assignment *assignment);
 int tw_session_scope(const struct tw_scope *scope);
+long tw_session_set_counters_up(unsigned int request, unsigned long argument);
 int tw_session_start(void);
 int tw_session_stop(void);
 void tw_session_status(struct tw_status *status);

@@ -10,6 +10,7 @@
 #include "state/alloc.h"
 #include "arming.h"
 #include "gate.h"
+#include "meter.h"
 
 struct tw_source {
 	/* Returns 0, or tw_refuse()'s error. */

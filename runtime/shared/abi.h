@@ -21,6 +21,7 @@
  *   probe    each probe point
  *   input    each procfs file to which staprun copies its standard input
  *   pmu_event  each performance event that staprun checks or encodes
+ *   watches  present if staprun must prepare watches
  *   kprobes  present if a probe is delivered by kprobes or ftrace
  *   user_file  each file that is probed, whose tables are read ahead
  *   profile  what the numbers count, if the output is folded stacks
@@ -89,7 +90,7 @@ struct tw_status {
 #define TW_IOC_STATUS _IOR('t', 0xa4, struct tw_status)
 /* Takes the most nanoseconds to wait for a ring to fill up; gives the rings' clock. */
 #define TW_IOC_WAIT _IOWR('t', 0xa5, unsigned long long)
-/* Requests 0xd0 to 0xdf are in shared/user_abi.h. */
+/* Requests 0xd0 to 0xdf are in shared/user_abi.h, and 0xe0 to 0xef in shared/counter_code.h. */
 /* poll() on the control file gives POLLPRI once the script wants to stop. */
 #define TW_IOC_WAKE _IO('t', 0xb0) /* ends the current or the next wait */
 

@@ -11,6 +11,17 @@
 #define TW_X86_LENGTH_MAX 15
 #define TW_X86_ALWAYS 16 /* follows the condition codes */
 
+/* A kernel emulates some instructions under a uprobe, which costs far less than stepping them. */
+enum tw_step_class {
+	TW_STEP_OTHER,
+	TW_STEP_PUSH,
+	TW_STEP_NOP,
+	TW_STEP_BRANCH,
+	TW_STEP_CALL,
+	TW_STEP_RETURN,
+	TW_STEP_CLASSES
+};
+
 static inline _Bool tw_is_among(unsigned char byte, const char *bytes)
 {
 	return byte && strchr(bytes, byte);

@@ -33,7 +33,21 @@ static __no_stack_protector void tw_tracepoint_hit5(void *probes, ulong a, ulong
 
 void tw_tracepoint_fire(struct tw_tracepoint_hit *hit)
 {
-	tw_fire(hit->tracepoint->site->site.probes, NULL, hit->args, NULL);
+	const struct tw_probe *probes = hit->tracepoint->site->site.probes;
+
+	if (tw_is_metered)
+		TW_METERED(hit->tracepoint->kind, tw_fire(probes, NULL, hit->args, NULL));
+	else
+		tw_fire(probes, NULL, hit->args, NULL);
+}
+
+static __no_stack_protector void tw_tracepoint_hit_metered(void *data, ulong a, ulong b, ulong c,
+							   ulong d, ulong e)
+{
+	const struct tw_tracepoint *tracepoint = data;
+	const ulong args[] = { a, b, c, d, e };
+
+	TW_METERED(tracepoint->kind, tw_fire(tracepoint->site->site.probes, NULL, args, NULL));
 }
 
 /* Arguments that may not exist must not be looked for past the stack's top, which ends a page. */
@@ -48,20 +62,33 @@ static long tw_tracepoint_readable_words(unsigned long stack_arguments)
 	return TW_REGISTER_WORDS + on_page;
 }
 
-/* Words are passed to a variadic function as they are to any other. */
-static __no_sanitize_address void tw_tracepoint_hit_any(struct tw_tracepoint *tracepoint, ...)
+static noinline __no_sanitize_address void tw_tracepoint_fire_with(struct tw_tracepoint *tracepoint,
+								   va_list args,
+								   unsigned long stack_arguments)
 {
 	struct tw_tracepoint_hit hit = { .tracepoint = tracepoint };
 	long count = tracepoint->site->arg_count;
-	va_list args;
 
 	if (count == TW_TRACEPOINT_ARGS_MAX)
-		count = tw_tracepoint_readable_words(tw_caller_stack_pointer());
-	va_start(args, tracepoint);
+		count = tw_tracepoint_readable_words(stack_arguments);
 	for (long i = 0; i < count; i++)
 		hit.args[i] = va_arg(args, unsigned long);
+	tw_fire(tracepoint->site->site.probes, NULL, hit.args, NULL);
+}
+
+/* Words are passed to a variadic function as they are to any other. */
+static __no_sanitize_address __no_stack_protector void
+tw_tracepoint_hit_any(struct tw_tracepoint *tracepoint, ...)
+{
+	enum tw_meter_token token =
+		tw_is_metered ? tw_meter_enter(tracepoint->kind) : TW_METER_INNER;
+	va_list args;
+
+	va_start(args, tracepoint);
+	tw_tracepoint_fire_with(tracepoint, args, tw_caller_stack_pointer());
 	va_end(args);
-	tw_tracepoint_fire(&hit);
+	if (token != TW_METER_INNER)
+		tw_meter_leave(tracepoint->kind, token);
 }
 
 static struct tw_tracepoint_hook tw_tracepoint_choose_hook(struct tw_tracepoint *tracepoint)
@@ -73,6 +100,9 @@ static struct tw_tracepoint_hook tw_tracepoint_choose_hook(struct tw_tracepoint 
 					   .data = tracepoint };
 
 	if (site->callback || tracepoint->file || site->arg_count > TW_REGISTER_WORDS)
+		return hook;
+	hook.callback = tw_tracepoint_hit_metered;
+	if (tw_is_metered)
 		return hook;
 	hook.callback =
 		site->arg_count <= 2 ? (void *)tw_tracepoint_hit2 : (void *)tw_tracepoint_hit5;
@@ -149,6 +179,7 @@ static int tw_tracepoint_attach(const struct tw_binding *binding)
 		int error;
 
 		tracepoint->site = &sites[i];
+		tracepoint->kind = tw_tracepoint_hook_kind(sites[i].name);
 		error = tw_fields_prepare(tracepoint);
 		if (error)
 			return error;

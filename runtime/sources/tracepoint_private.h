@@ -3,6 +3,7 @@
 #ifndef TW_SOURCES_TRACEPOINT_PRIVATE_H
 #define TW_SOURCES_TRACEPOINT_PRIVATE_H
 
+#include "core/meter.h"
 #include "core/tracepoint_hook.h"
 #include "tracepoint.h"
 #include "tracepoint_callback.h"
@@ -11,6 +12,7 @@
 struct tw_tracepoint {
 	struct tw_tracepoint_hook hook;
 	const struct tw_tracepoint_site *site;
+	enum tw_hook_kind kind;
 	struct trace_event_file
 		*file; /* where the kernel writes its fields; NULL if none is used */
 };

@@ -57,12 +57,15 @@ bool module_close(struct module *module)
 
 bool module_request(struct module *module, unsigned long request, void *argument, const char *what)
 {
-	struct tw_status status = {};
-	int error;
+	return ioctl(module->control, request, argument) == 0 ||
+	       module_report_refusal(module, what);
+}
 
-	if (ioctl(module->control, request, argument) == 0)
-		return true;
-	error = errno;
+bool module_report_refusal(struct module *module, const char *what)
+{
+	struct tw_status status = {};
+	int error = errno;
+
 	ioctl(module->control, TW_IOC_STATUS, &status);
 	return complain("%s: %s", what, status.refusal[0] ? status.refusal : strerror(error));
 }

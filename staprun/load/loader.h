@@ -24,5 +24,7 @@ bool module_close(struct module *module);
 
 /* Makes a request of runtime/shared/abi.h. On failure it says why, starting with @what. */
 bool module_request(struct module *module, unsigned long request, void *argument, const char *what);
+bool module_report_refusal(struct module *module,
+			   const char *what); /* of the request that has just failed */
 
 #endif

@@ -12,6 +12,7 @@ ARGUMENTS = {
     "why-error": ["openat", "ENOENT"], "call-graph": ["vfs_read", "*pipe_read"], "leaks": ["-c", "./chores"],
     "user-call-graph": ["-c", "./chores"], "inject-fault": ["-g", "-c", "./chores", "main"],
     "pmc-ipc": ['kernel.function("vfs_read")'], "pmc-profile": ["cpu-clock", "1000000"],
+    "pmc-stat": ['kernel.function("vfs_read")', "ipc"], "pmc-graph": ['kernel.function("vfs_read")', "cpu-clock"],
     "pmc-tracepoint": ["sys_enter", "page-faults"],
 }
 

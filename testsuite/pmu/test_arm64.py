@@ -58,7 +58,7 @@ def test_too_many_counters(t):
     events = "r08,r08:u,r08:k,instructions,instructions:u,instructions:k,r00,r00:u"
     module = t.module("-e", f'probe pmc.watch("w").events("{events}") {{ println("ran") }}')
     expect((yield quote("staprun", "--timeout", 1, module)), "", 1,
-           f"too many counters: CPU 0 has none left for '{first_left}'")
+           f"too many counters: CPU 0 has none left for '{first_left}'.*; these fit: r08,r08:u,r08:k,instructions")
 
 
 @on_the_pmu

@@ -35,7 +35,7 @@ def test_generic_names_and_raw_codes(t):
                           "r1a8:u": (4, 0x1a8)}.items():
         assert code(t, f"--list-events={event}") == wanted, event
         text = expect(t.stap("-p3", "-a", "arm64", "-e", f'probe pmc.sample("{event}") {{ exit() }}')).stdout
-        assert '.code = "%x %x 0 0 ' % wanted in text, event
+        assert ('.code = "?"' if event[0] == "r" else '.code = "%x %x 0 0 ' % wanted) in text, event
     assert "\tInstructions retired\n" in expect(t.stap("--list-events")).stdout
     expect(t.stap("--list-events=no-such*"), "", 1, "no event matches")
 

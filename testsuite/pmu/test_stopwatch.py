@@ -104,11 +104,12 @@ def test_too_many_events(t):
     name = "PERF_COUNT_SW_PAGE_FAULTS"
     spellings = [[name[:i].lower() + name[i:] + suffix for i in range(6, 22)]
                  for suffix in ["", ":u", ":k", ":u:k", ":k:u", ":u=1", ":k=1", ":u=1:k=1", ":k=1:u=1"]]
+    spellings = [[event + ":u" * 60 for event in group] for group in spellings]
     different = [[cache + kind + mode for cache in ["LLC-", "dTLB-"] for kind in ["loads", "stores", "prefetches"]]
                  for mode in ["", ":u", ":k"]]
     different += [[event.replace("LLC", "node").replace("dTLB", "iTLB") for event in group] for group in different]
     expect((yield "; ".join(quote("staprun", "--timeout", 1, watches(groups)) for groups in [spellings, different])),
-           "", 1, ["take more than 4095 bytes", "at most 32 different events"])
+           "", 1, ["take more than 16383 bytes", "at most 32 different events"])
 
 
 def test_a_function_and_its_return(t):

@@ -76,3 +76,14 @@ def test_the_caller_keeps_their_own_rights(t):
     for name in "detach", "other_delete_all", "again", "delete":
         expect(outcome(name))
     expect(outcome("attach"), "approved\n")
+
+
+@options(timeout=400, slow=True)
+def test_a_member_counts_a_named_event(t):
+    """staprun encodes the name after it has given up root."""
+    commands = site(t, steps(named="as 1001 ../staprun ../named.ko -c true"))
+    t.module("--sign-module=keys", "-e", """probe pmc.watch("w").events("PERF_COUNT_SW_PAGE_FAULTS") {}
+        probe syscall.execve { if (pid() == target()) pmc_startwatch("w") }
+        probe syscall.exit_group { if (pid() == target() && pmc_stopwatch("w"))
+            println(pmc_net("w", "PERF_COUNT_SW_PAGE_FAULTS") > 10) }""", name="named")
+    expect(outcomes(t, (yield commands))("named"), "1\n")

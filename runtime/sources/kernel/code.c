@@ -15,6 +15,7 @@
 #include "lib/module_symbol.h"
 
 #define TW_JOINED_RETURNS_MAX 32
+#define TW_JOINED_WITH_WATCH_MAX 1024
 #define TW_OTHER_BUILD "the loaded module %s is not the build that this script was made for"
 
 enum tw_code_form { TW_FORM_ENTRY, TW_FORM_RETURN, TW_FORM_STATEMENT, TW_FORMS };
@@ -63,7 +64,7 @@ static enum tw_code_form tw_code_form(const struct tw_code_site *site)
 }
 
 /* A return's own handlers get every register from its trampoline. */
-static bool tw_code_suits_ftrace(const struct tw_code_site *site)
+bool tw_code_suits_ftrace(const struct tw_code_site *site)
 {
 	return tw_ftrace_gives_arguments() && !site->offset && !site->callers &&
 	       !site->saves_arguments && (!site->is_return || TW_FTRACE_FOLLOWS_RETURNS) &&
@@ -82,17 +83,24 @@ static bool tw_code_is_same_function(const struct tw_code_site *one,
 /*
  * An entry joins a return that needs a kprobe. That costs far less than a second ftrace_ops on the
  * site, for which ftrace walks its whole list on every hit. But kprobes are attached one at a time,
- * which is too slow for a wildcard.
+ * which is too slow for a wildcard. A stopwatch knows the cost only of an ftrace_ops that is alone,
+ * so with one a return joins an entry too.
  */
+static bool tw_code_leads(const struct tw_placement *placement)
+{
+	return !tw_code_suits_ftrace(placement->site) &&
+	       (placement->site->is_return || (tw_is_metered && !placement->site->offset));
+}
+
 static void tw_code_join_returns(void)
 {
 	size_t count = 0;
 
 	tw_for_each_placement(placement)
-		count += placement->site->is_return && !placement->suits_ftrace;
+		count += tw_code_leads(placement);
 	tw_for_each_placement(leader) {
-		if (count > TW_JOINED_RETURNS_MAX || !leader->site->is_return ||
-		    leader->suits_ftrace)
+		if (count > (tw_is_metered ? TW_JOINED_WITH_WATCH_MAX : TW_JOINED_RETURNS_MAX) ||
+		    !tw_code_leads(leader))
 			continue;
 		tw_for_each_placement(placement)
 			if (tw_code_is_same_function(placement->site, leader->site))

@@ -8,4 +8,6 @@
 
 extern const struct tw_source tw_code_source;
 
+_Bool tw_code_suits_ftrace(const struct tw_code_site *site);
+
 #endif

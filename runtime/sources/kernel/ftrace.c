@@ -9,6 +9,7 @@
 #include <linux/module.h>
 
 #include "compat/ftrace.h"
+#include "core/meter.h"
 
 #define TW_SLOT_FREED 1UL
 #define TW_COMMITTED SIZE_MAX
@@ -59,8 +60,8 @@ static __always_inline struct tw_ftrace_slot *tw_ftrace_slot_of(unsigned long ip
 }
 
 /* Any context. The gate does what ftrace's recursion and RCU flags would, for less. */
-static void tw_ftrace_hit(unsigned long ip, unsigned long caller, struct tw_ftrace_ops *operations,
-			  struct tw_ftrace_regs *saved)
+static noinline void tw_ftrace_hit(unsigned long ip, unsigned long caller,
+				   struct tw_ftrace_ops *operations, struct tw_ftrace_regs *saved)
 {
 	const struct tw_ftrace_slot *slot = tw_ftrace_slot_of(ip);
 
@@ -88,6 +89,12 @@ static void tw_ftrace_hit_only_return(unsigned long ip, unsigned long caller,
 	tw_return_follow(operations->private, tw_ftrace_registers(saved));
 }
 
+static void tw_ftrace_hit_metered(unsigned long ip, unsigned long caller,
+				  struct tw_ftrace_ops *operations, struct tw_ftrace_regs *saved)
+{
+	TW_METERED(TW_HOOK_FTRACE, tw_ftrace_hit(ip, caller, operations, saved));
+}
+
 int tw_ftrace_prepare(size_t entries, size_t returns)
 {
 	static const char purpose[] = "function probes";
@@ -96,9 +103,10 @@ int tw_ftrace_prepare(size_t entries, size_t returns)
 	if (!count)
 		return 0;
 	tw_ftrace.operations.flags = tw_ftrace_flags();
-	tw_ftrace.operations.func = count > 1 ? tw_ftrace_hit :
-				    entries   ? tw_ftrace_hit_only_entry :
-						tw_ftrace_hit_only_return;
+	tw_ftrace.operations.func = tw_is_metered ? tw_ftrace_hit_metered :
+				    count > 1	  ? tw_ftrace_hit :
+				    entries	  ? tw_ftrace_hit_only_entry :
+						    tw_ftrace_hit_only_return;
 	tw_ftrace.mask = roundup_pow_of_two(2 * count) - 1;
 	tw_ftrace.slots = tw_alloc(tw_ftrace.mask + 1, sizeof(*tw_ftrace.slots), purpose);
 	tw_ftrace.functions = tw_alloc(count, sizeof(*tw_ftrace.functions), purpose);

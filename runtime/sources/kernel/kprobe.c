@@ -53,6 +53,35 @@ static int tw_kprobe_follow_return(struct kprobe *kp, struct pt_regs *regs)
 	return 0;
 }
 
+static int tw_kprobe_hit_metered(struct kprobe *kp, struct pt_regs *regs);
+
+/* Those at one address are in a list, whose head is what the kernel has placed. */
+static noinline enum tw_hook_kind tw_kprobe_hook_kind(struct kprobe *kp, struct list_head *beside)
+{
+	struct kprobe *neighbour = list_entry(beside, struct kprobe, list);
+
+	if (neighbour != kp && neighbour->pre_handler == tw_kprobe_hit_metered)
+		return TW_HOOK_NEXT_KPROBE;
+	if (kprobe_optimized(neighbour))
+		return TW_HOOK_JUMP_KPROBE;
+	if (container_of(kp, struct tw_kprobe, kp)->site->offset && !kprobe_ftrace(neighbour))
+		return TW_HOOK_TRAP_KPROBE;
+	return neighbour == kp ? TW_HOOK_ENTRY_KPROBE : TW_HOOK_SHARED_KPROBE;
+}
+
+static int tw_kprobe_hit_metered(struct kprobe *kp, struct pt_regs *regs)
+{
+	enum tw_meter_token token = tw_meter_enter(TW_HOOK_FREE);
+	struct list_head *previous = READ_ONCE(kp->list.prev);
+
+	/* One that is being taken out has no previous. */
+	tw_meter_backdate(tw_kprobe_hook_kind(kp, previous == LIST_POISON2 ? &kp->list : previous),
+			  token);
+	container_of(kp, struct tw_kprobe, kp)->handler(kp, regs);
+	tw_meter_leave(tw_kprobe_hook_kind(kp, READ_ONCE(kp->list.next)), token);
+	return 0;
+}
+
 int tw_kprobes_prepare(size_t count)
 {
 	/* A site may have a saver too. */
@@ -116,9 +145,10 @@ static int tw_kprobe_register_main(struct tw_kprobe *kprobe, unsigned long addre
 		return -EINVAL;
 	kprobe->kp = (struct kprobe){ .addr = (kprobe_opcode_t *)address };
 	if (site->is_return)
-		kprobe->kp.pre_handler = tw_kprobe_follow_return;
+		kprobe->handler = tw_kprobe_follow_return;
 	else
-		kprobe->kp.pre_handler = site->callers ? tw_kprobe_hit_callee : tw_kprobe_hit;
+		kprobe->handler = site->callers ? tw_kprobe_hit_callee : tw_kprobe_hit;
+	kprobe->kp.pre_handler = tw_is_metered ? tw_kprobe_hit_metered : kprobe->handler;
 	return register_kprobe(&kprobe->kp);
 }
 

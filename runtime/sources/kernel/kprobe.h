@@ -11,6 +11,7 @@
 /* It does not change while it is registered. */
 struct tw_kprobe {
 	struct kprobe kp, saver;
+	kprobe_pre_handler_t handler;
 	const struct tw_code_site *site;
 	const struct tw_return_hook *returns; /* if it is a return's site */
 	int caller_count;

@@ -125,7 +125,22 @@ static __always_inline void tw_return_happened(struct kretprobe *kretprobe,
 	tw_gate_fire(site->site.probes, regs, NULL, saved);
 }
 
+static noinline void tw_return_happened_apart(struct kretprobe *kretprobe,
+					      struct kretprobe_instance *instance,
+					      struct pt_regs *regs)
+{
+	tw_return_happened(kretprobe, instance, regs);
+}
+
+static __always_inline void tw_return_meter(struct kretprobe *kretprobe,
+					    struct kretprobe_instance *instance,
+					    struct pt_regs *regs)
+{
+	TW_METERED(TW_HOOK_RETURN, tw_return_happened_apart(kretprobe, instance, regs));
+}
+
 TW_DEFINE_RETURN_HANDLER(tw_returned, tw_return_happened)
+TW_DEFINE_RETURN_HANDLER(tw_returned_metered, tw_return_meter)
 
 /* A kretprobe must be on some function. */
 static noinline void tw_carriers_place(void)
@@ -154,7 +169,8 @@ static int tw_carrier_add(struct tw_return_pool *pool, size_t instances, const c
 						 .entry_handler = tw_return_entered,
 						 .data_size = pool->data_size,
 						 .maxactive = instances };
-	error = tw_carrier_register(&carrier->kretprobe, tw_returned);
+	error = tw_carrier_register(&carrier->kretprobe,
+				    tw_is_metered ? tw_returned_metered : tw_returned);
 	if (error && purpose)
 		tw_refuse(error, "the kernel refused return probes (error %d)", error);
 	if (error)

@@ -3,6 +3,7 @@
 
 #include "core/source.h"
 #include "counter.h"
+#include "sample_rate.h"
 #include "user/scope.h"
 
 /* What perf leaves in hw.interrupts when it stops an event until the next tick. */
@@ -52,6 +53,7 @@ static int tw_sample_attach(const struct tw_binding *binding)
 	int error = 0;
 
 	tw_user_files_hold();
+	tw_sample_rate_remember();
 	tw_samplers = tw_alloc(binding->count, sizeof(*tw_samplers), "sampling probes");
 	if (!tw_samplers)
 		return -ENOMEM;
@@ -76,7 +78,7 @@ static void tw_sampler_report_gaps(const struct tw_sampler *sampler)
 	for_each_possible_cpu(cpu) {
 		const struct perf_event *event = sampler->counter.events[cpu];
 
-		if (event && READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR)
+		if (!IS_ERR_OR_NULL(event) && READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR)
 			tw_counter_lost(&sampler->counter, cpu);
 	}
 	if (atomic_long_read(&sampler->throttled))
@@ -93,6 +95,7 @@ static void tw_sample_detach(void)
 			tw_sampler_report_gaps(sampler);
 		tw_counter_close(&sampler->counter);
 	}
+	tw_sample_rate_restore();
 	tw_user_files_release();
 }
 

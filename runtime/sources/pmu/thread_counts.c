@@ -107,6 +107,14 @@ struct tw_thread *tw_thread_current(bool create)
 	return tw_thread_record(slot->record);
 }
 
+void tw_thread_forget_current(void)
+{
+	struct tw_thread_slot *slot = tw_thread_find(current);
+
+	if (slot)
+		tw_thread_remove(slot);
+}
+
 /* Interrupts off. The busy gate keeps out NMIs, and probes on what this calls. */
 static void tw_thread_hand_over(struct task_struct *previous, struct task_struct *next)
 {
@@ -122,8 +130,8 @@ static void tw_thread_hand_over(struct task_struct *previous, struct task_struct
 		tw_thread_remove(slot);
 	*this_cpu_ptr(&tw_thread_counted) = next ?: ERR_PTR(-ESRCH);
 	slot = next ? tw_thread_find(next) : NULL;
-	if (!slot && next && tw_thread_counts.is_wanted && tw_thread_counts.is_wanted(next) &&
-	    !(slot = tw_thread_add(next)))
+	if (!slot && next && smp_load_acquire(&tw_thread_counts.is_wanted) &&
+	    tw_thread_counts.is_wanted(next) && !(slot = tw_thread_add(next)))
 		tw_fail("more than %lu threads have counters", tw_thread_counts.capacity);
 	tw_thread_set_running(slot, true);
 	tw_gate_vacate(cpu, was_busy);
@@ -173,17 +181,38 @@ static int tw_thread_allocate(void)
 	return tw_thread_records && tw_thread_records_used && tw_thread_slots ? 0 : -ENOMEM;
 }
 
+static int tw_thread_refuse_as_full(unsigned int fitting)
+{
+	static char names[TW_MESSAGE_SIZE];
+	int length = 0;
+
+	for (unsigned int i = 0; i < fitting; i++)
+		if (!tw_thread_counts.counters[i].is_lacking)
+			length += scnprintf(names + length, sizeof(names) - length, "%s%s",
+					    length ? "," : "", tw_thread_counts.counters[i].name);
+	length = (int)strlen(tw_state.refusal);
+	if (fitting)
+		snprintf(tw_state.refusal + length, sizeof(tw_state.refusal) - length,
+			 "; these fit: %s", names);
+	return -ENOSPC;
+}
+
 int tw_thread_counts_start(void)
 {
 	int error = tw_thread_allocate();
 
-	for (unsigned int i = 0; i < tw_thread_counts.counter_count && !error; i++)
+	for (unsigned int i = 0; i < tw_thread_counts.counter_count && !error; i++) {
 		error = tw_counter_open(&tw_thread_counts.counters[i], NULL, NULL);
-	if (error)
-		return error;
-	error = tw_tracepoint_hook_require(&tw_thread_switch_hook);
-	if (error || !tw_thread_counts.is_wanted)
-		return error;
+		if (error == -ENOSPC)
+			return tw_thread_refuse_as_full(i);
+	}
+	return error ?: tw_tracepoint_hook_require(&tw_thread_switch_hook);
+}
+
+int tw_thread_counts_follow(bool (*is_wanted)(struct task_struct *task))
+{
+	/* Pairs with tw_thread_hand_over(). */
+	smp_store_release(&tw_thread_counts.is_wanted, is_wanted);
 	return tw_tracepoint_hook_require(&tw_thread_exec_hook);
 }
 

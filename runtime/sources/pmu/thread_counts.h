@@ -21,7 +21,7 @@ struct tw_thread_counts {
 	unsigned int counter_count;
 	unsigned long capacity; /* of threads */
 	size_t data_words;
-	/* Optional: whether a thread is counted before it asks. */
+	/* Whether a thread is counted before it asks; or NULL. */
 	bool (*is_wanted)(struct task_struct *task);
 };
 
@@ -29,11 +29,13 @@ extern struct tw_thread_counts tw_thread_counts;
 
 /* Process context, once tw_thread_counts is filled in. Stopping undoes a start that failed, too. */
 int tw_thread_counts_start(void);
+int tw_thread_counts_follow(bool (*is_wanted)(struct task_struct *task));
 int tw_thread_counts_add_cpu(unsigned int cpu);
 void tw_thread_counts_stop(void);
 
 /* The current thread's record; NULL if it has none and @create is false, or there is no room. */
 struct tw_thread *tw_thread_current(bool create);
+void tw_thread_forget_current(void);
 
 static inline bool tw_thread_read(const struct tw_thread *thread, unsigned int counter, u64 *count)
 {

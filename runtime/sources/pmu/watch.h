@@ -21,10 +21,13 @@ extern const struct tw_source tw_watch_source;
 
 enum tw_watch_figure {
 	TW_WATCH_RUNNING, /* the count so far */
+	TW_WATCH_RUNNING_NET,
+	TW_WATCH_IS_COUNTED,
 	TW_WATCH_ELAPSED, /* in this thread's last measurement */
 	TW_WATCH_NET, /* the same, less the cost */
-	TW_WATCH_COST, /* in the last measurement, by any thread */
-	TW_WATCH_MINIMUM, /* these three are of all measurements */
+	TW_WATCH_COST, /* in that one, or else the mean */
+	TW_WATCH_MINIMUM, /* these four are of all measurements */
+	TW_WATCH_NET_TOTAL,
 	TW_WATCH_TOTAL,
 	TW_WATCH_MAXIMUM,
 };
@@ -38,8 +41,13 @@ long tw_watch_figure(struct tw_context *c, const char *watch, const char *event,
 		     enum tw_watch_figure figure);
 long tw_watch_perf(struct tw_context *c, const char *counter);
 
-/* The name of a watch's event number @index, or of its PERF_COUNT_HW_ event @config; or "". */
+/* The name of a watch's event number @index, or of the one with a generic code that is counted; or "". */
 const char *tw_watch_event(struct tw_context *c, const char *watch, long index);
-const char *tw_watch_hardware_event(struct tw_context *c, const char *watch, long config);
+const char *tw_watch_generic_event(struct tw_context *c, const char *watch, long type, long config);
+
+#define TW_WATCH_SPIN_MAX 1000000L
+
+/* A known loop, of two instructions and one branch a round. */
+void tw_watch_spin(long rounds);
 
 #endif

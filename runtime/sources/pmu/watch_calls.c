@@ -5,6 +5,7 @@
  */
 #include "watch_calls.h"
 
+#include "arch/contract.h"
 #include "core/source.h"
 
 static struct tw_watch *tw_watch_find(struct tw_context *c, const char *name, bool is_counter)
@@ -50,6 +51,25 @@ static u64 tw_watch_read(struct tw_context *c, const struct tw_watch *watch,
 	return count;
 }
 
+static struct tw_reading tw_watch_read_with_cost(struct tw_context *c, const struct tw_watch *watch,
+						 struct tw_thread *thread, unsigned int event)
+{
+	u64 count = tw_watch_read(c, watch, thread, event), own = count;
+
+	if (watch->site->per_cpu)
+		tw_thread_read(thread, watch->counters[event], &own);
+	return (struct tw_reading){ .count = count,
+				    .cost = tw_meter_cost(thread, watch->counters[event], own) };
+}
+
+static void tw_watch_hold_meter(const struct tw_context *c, struct tw_thread *thread)
+{
+	const struct tw_probe_kind *kind = c->probe->kind;
+
+	tw_meter_hold(thread, kind->in_kernel_code || kind->in_user_code || kind->is_syscall ||
+				      kind->event);
+}
+
 void tw_watch_start(struct tw_context *c, const char *name)
 {
 	struct tw_watch *watch = tw_watch_find(c, name, false);
@@ -69,21 +89,25 @@ void tw_watch_start(struct tw_context *c, const char *name)
 		struct tw_lap *lap = tw_watch_lap(watch, part, ++part->depth);
 
 		lap->cpu = smp_processor_id();
+		tw_watch_hold_meter(c, thread);
 		for (unsigned int i = 0; i < watch->event_count; i++)
-			lap->counts[i] = tw_watch_read(c, watch, thread, i);
+			lap->events[i] = tw_watch_read_with_cost(c, watch, thread, i);
 	}
 	local_irq_restore(flags);
 }
 
-static void tw_watch_summarise(struct tw_watch *watch, const u64 *counts)
+static void tw_watch_summarise(struct tw_watch *watch, const struct tw_lap *lap)
 {
 	struct tw_watch_summary *summary = &watch->summaries[smp_processor_id()];
 
 	for (unsigned int i = 0; i < watch->event_count; i++) {
-		if (!summary->calls || counts[i] < summary->events[i].minimum)
-			summary->events[i].minimum = counts[i];
-		summary->events[i].maximum = max(summary->events[i].maximum, counts[i]);
-		summary->events[i].total += counts[i];
+		u64 count = lap->events[i].count;
+
+		if (!summary->calls || count < summary->events[i].minimum)
+			summary->events[i].minimum = count;
+		summary->events[i].maximum = max(summary->events[i].maximum, count);
+		summary->events[i].total += count;
+		summary->events[i].net_total += count - lap->events[i].cost;
 	}
 	summary->calls++;
 }
@@ -97,16 +121,18 @@ static enum tw_lap_outcome tw_watch_finish_lap(struct tw_context *c, struct tw_w
 	if (!part->depth)
 		return TW_LAP_UNSTARTED;
 	lap = tw_watch_lap(watch, part, part->depth--);
+	tw_meter_drop(thread);
 	if (watch->site->per_cpu && lap->cpu != smp_processor_id())
 		return TW_LAP_MOVED;
-	for (unsigned int i = 0; i < watch->event_count; i++)
-		last->counts[i] = tw_watch_read(c, watch, thread, i) - lap->counts[i];
+	for (unsigned int i = 0; i < watch->event_count; i++) {
+		struct tw_reading now = tw_watch_read_with_cost(c, watch, thread, i);
+
+		last->events[i].count = now.count - lap->events[i].count;
+		last->events[i].cost = min(now.cost - lap->events[i].cost, last->events[i].count);
+	}
 	if (c->last_error)
 		return TW_LAP_NONE;
-	part->entry = c->regs ? TW_WATCH_BY_TRAP : TW_WATCH_BY_CALL;
-	if (READ_ONCE(watch->last_entry) != part->entry)
-		WRITE_ONCE(watch->last_entry, part->entry);
-	tw_watch_summarise(watch, last->counts);
+	tw_watch_summarise(watch, last);
 	return TW_LAP_MEASURED;
 }
 
@@ -143,12 +169,12 @@ long tw_watch_depth(struct tw_context *c, const char *name)
 	return part ? part->depth : 0;
 }
 
-const u64 *tw_watch_last_counts(const struct tw_watch *watch)
+/* The current thread's last measurement, or NULL. */
+static const struct tw_lap *tw_watch_last_lap(const struct tw_watch *watch)
 {
 	struct tw_watch_thread *part = tw_watch_part(watch, tw_thread_current(false));
 
-	return part && part->outcome == TW_LAP_MEASURED ? tw_watch_lap(watch, part, 0)->counts :
-							  NULL;
+	return part && part->outcome == TW_LAP_MEASURED ? tw_watch_lap(watch, part, 0) : NULL;
 }
 
 /*
@@ -159,11 +185,10 @@ static u64 tw_watch_elapsed(struct tw_context *c, struct tw_watch *watch, unsign
 			    bool net)
 {
 	struct tw_watch_thread *part = tw_watch_part(watch, tw_thread_current(false));
-	const u64 *counts = tw_watch_last_counts(watch);
+	const struct tw_lap *last = tw_watch_last_lap(watch);
 
-	if (counts)
-		return counts[event] -
-		       (net ? min(counts[event], watch->cost[part->entry][event]) : 0);
+	if (last)
+		return last->events[event].count - (net ? last->events[event].cost : 0);
 	tw_error(c, "watch '%s' has no finished measurement in this thread", watch->site->name);
 	if (part && part->outcome != TW_LAP_NONE && !tw_cpu_of(c)->may_sleep) {
 		atomic_long_inc(part->outcome == TW_LAP_MOVED ? &watch->moved : &watch->unstarted);
@@ -179,6 +204,21 @@ static u64 tw_watch_running(struct tw_context *c, const struct tw_watch *watch, 
 	return thread || watch->site->per_cpu ? tw_watch_read(c, watch, thread, event) : 0;
 }
 
+static u64 tw_watch_running_net(struct tw_context *c, const struct tw_watch *watch,
+				unsigned int event)
+{
+	struct tw_thread *thread = tw_watch_need_thread(c);
+	struct tw_reading now;
+
+	if (!thread)
+		return 0;
+	if (!tw_watch_part(watch, thread)->reads_net)
+		tw_watch_hold_meter(c, thread);
+	tw_watch_part(watch, thread)->reads_net = true;
+	now = tw_watch_read_with_cost(c, watch, thread, event);
+	return now.count - now.cost;
+}
+
 static u64 tw_watch_combine(struct tw_context *c, const struct tw_watch *watch, unsigned int event,
 			    enum tw_watch_figure figure)
 {
@@ -192,13 +232,38 @@ static u64 tw_watch_combine(struct tw_context *c, const struct tw_watch *watch, 
 			continue;
 		minimum = min(minimum, summary->events[event].minimum);
 		maximum = max(maximum, summary->events[event].maximum);
-		total += summary->events[event].total;
+		total += figure == TW_WATCH_NET_TOTAL ? summary->events[event].net_total :
+							summary->events[event].total;
 	}
-	if (figure == TW_WATCH_TOTAL)
+	if (figure == TW_WATCH_TOTAL || figure == TW_WATCH_NET_TOTAL)
 		return total;
 	if (minimum > maximum)
 		tw_error(c, "watch '%s' has measured nothing", watch->site->name);
 	return figure == TW_WATCH_MINIMUM ? minimum : maximum;
+}
+
+static u64 tw_watch_count_calls(const struct tw_watch *watch)
+{
+	unsigned int cpu;
+	u64 calls = 0;
+
+	for_each_possible_cpu(cpu)
+		calls += READ_ONCE(watch->summaries[cpu].calls);
+	return calls;
+}
+
+static u64 tw_watch_cost(struct tw_context *c, const struct tw_watch *watch, unsigned int event)
+{
+	const struct tw_hook_cost *least = &tw_hook_costs[TW_HOOK_TRACEPOINT];
+	const struct tw_lap *last = tw_watch_last_lap(watch);
+	u64 calls = last ? 0 : tw_watch_count_calls(watch), net;
+
+	if (last)
+		return last->events[event].cost;
+	if (!calls)
+		return least->before[watch->counters[event]] + least->after[watch->counters[event]];
+	net = tw_watch_combine(c, watch, event, TW_WATCH_NET_TOTAL);
+	return (max(tw_watch_combine(c, watch, event, TW_WATCH_TOTAL), net) - net) / calls;
 }
 
 static u64 tw_watch_compute(struct tw_context *c, struct tw_watch *watch, unsigned int event,
@@ -213,7 +278,11 @@ static u64 tw_watch_compute(struct tw_context *c, struct tw_watch *watch, unsign
 	else if (figure == TW_WATCH_ELAPSED || figure == TW_WATCH_NET)
 		value = tw_watch_elapsed(c, watch, event, figure == TW_WATCH_NET);
 	else if (figure == TW_WATCH_COST)
-		value = watch->cost[READ_ONCE(watch->last_entry)][event];
+		value = tw_watch_cost(c, watch, event);
+	else if (figure == TW_WATCH_RUNNING_NET)
+		value = tw_watch_running_net(c, watch, event);
+	else if (figure == TW_WATCH_IS_COUNTED)
+		value = !tw_thread_counts.counters[watch->counters[event]].is_lacking;
 	else
 		value = tw_watch_combine(c, watch, event, figure);
 	local_irq_restore(flags);
@@ -244,12 +313,8 @@ long tw_watch_perf(struct tw_context *c, const char *name)
 long tw_watch_calls(struct tw_context *c, const char *name)
 {
 	const struct tw_watch *watch = tw_watch_find(c, name, false);
-	unsigned int cpu;
-	long calls = 0;
 
-	for_each_possible_cpu(cpu)
-		calls += watch ? READ_ONCE(watch->summaries[cpu].calls) : 0;
-	return calls;
+	return watch ? tw_watch_count_calls(watch) : 0;
 }
 
 const char *tw_watch_event(struct tw_context *c, const char *name, long index)
@@ -259,16 +324,21 @@ const char *tw_watch_event(struct tw_context *c, const char *name, long index)
 	return watch && index >= 0 && index < watch->event_count ? watch->events[index] : "";
 }
 
-const char *tw_watch_hardware_event(struct tw_context *c, const char *name, long config)
+const char *tw_watch_generic_event(struct tw_context *c, const char *name, long type, long config)
 {
 	const struct tw_watch *watch = tw_watch_find(c, name, false);
 
 	for (unsigned int i = 0; watch && i < watch->event_count; i++) {
-		const struct perf_event_attr *attr =
-			&tw_thread_counts.counters[watch->counters[i]].attr;
+		const struct tw_counter *counter = &tw_thread_counts.counters[watch->counters[i]];
 
-		if (attr->type == PERF_TYPE_HARDWARE && attr->config == config)
+		if (counter->attr.type == type && counter->attr.config == config &&
+		    !counter->is_lacking)
 			return watch->events[i];
 	}
 	return "";
+}
+
+void tw_watch_spin(long rounds)
+{
+	tw_arch_spin(clamp(rounds, 1L, TW_WATCH_SPIN_MAX));
 }

@@ -5,7 +5,4 @@
 
 #include "watch_state.h"
 
-/* Interrupts off. The current thread's last measurement, or NULL. */
-const u64 *tw_watch_last_counts(const struct tw_watch *watch);
-
 #endif

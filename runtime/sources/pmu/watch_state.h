@@ -3,24 +3,25 @@
 #ifndef TW_SOURCES_PMU_WATCH_STATE_H
 #define TW_SOURCES_PMU_WATCH_STATE_H
 
-#include "thread_counts.h"
+#include "meter.h"
 #include "user/scope.h"
 #include "watch.h"
-
-/* The two ways into a handler, which cost very different amounts. */
-enum tw_watch_entry { TW_WATCH_BY_CALL, TW_WATCH_BY_TRAP, TW_WATCH_ENTRIES };
 
 enum tw_lap_outcome { TW_LAP_NONE, TW_LAP_MEASURED, TW_LAP_UNSTARTED, TW_LAP_MOVED };
 
 struct tw_lap {
 	u64 cpu;
-	u64 counts[];
+	struct tw_reading {
+		u64 count;
+		u64 cost; /* the probes' part of it */
+	} events[];
 };
 
 /* A thread's part of a watch. Its laps are the last finished one, and then those under way. */
 struct tw_watch_thread {
 	u32 depth;
-	u16 outcome, entry; /* of the last stop */
+	u16 outcome; /* of the last stop */
+	bool reads_net; /* so the thread stays metered */
 	u64 laps[];
 };
 
@@ -28,7 +29,7 @@ struct tw_watch_thread {
 struct tw_watch_summary {
 	u64 calls;
 	struct {
-		u64 minimum, total, maximum;
+		u64 minimum, total, maximum, net_total;
 	} events[TW_WATCH_EVENTS_MAX];
 } ____cacheline_aligned;
 
@@ -40,8 +41,6 @@ struct tw_watch {
 	size_t offset; /* of its part of a thread's data, in words */
 	struct tw_task_filter filter;
 	struct tw_watch_summary *summaries; /* by CPU */
-	u64 cost[TW_WATCH_ENTRIES][TW_WATCH_EVENTS_MAX];
-	u16 last_entry;
 	atomic_long_t unstarted, moved; /* handler runs that ended for want of a measurement */
 };
 
@@ -50,7 +49,7 @@ extern size_t tw_watch_count;
 
 static inline size_t tw_watch_lap_words(const struct tw_watch *watch)
 {
-	return 1 + watch->event_count;
+	return 1 + 2 * watch->event_count;
 }
 
 #endif

@@ -131,7 +131,7 @@ static noinline void tw_enter_with_arguments(void *unused, struct pt_regs *regs,
 		tw_remember_call(call, regs, number);
 }
 
-static void tw_syscall_entered(void *unused, struct pt_regs *regs, long number)
+static noinline void tw_syscall_entered(void *unused, struct pt_regs *regs, long number)
 {
 	const struct tw_plain_call *plain;
 
@@ -143,7 +143,7 @@ static void tw_syscall_entered(void *unused, struct pt_regs *regs, long number)
 	tw_gate_fire(plain->probes, NULL, plain->args, NULL);
 }
 
-static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
+static noinline void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 {
 	bool is_32_bit = tw_arch_syscall_is_32_bit();
 	long number = syscall_get_nr(current, regs);
@@ -176,6 +176,16 @@ static void tw_syscall_left(void *unused, struct pt_regs *regs, long result)
 	}
 	if (pending)
 		tw_task_note_free(&pending->note);
+}
+
+static void tw_syscall_entered_metered(void *unused, struct pt_regs *regs, long number)
+{
+	TW_METERED(TW_HOOK_SYSCALL_ENTRY, tw_syscall_entered(unused, regs, number));
+}
+
+static void tw_syscall_left_metered(void *unused, struct pt_regs *regs, long result)
+{
+	TW_METERED(TW_HOOK_SYSCALL_EXIT, tw_syscall_left(unused, regs, result));
 }
 
 TW_CHECK_CALLBACK(sys_enter, tw_syscall_entered)
@@ -312,6 +322,10 @@ static int tw_syscall_attach(const struct tw_binding *binding)
 	for (size_t i = 0; i < binding->count; i++)
 		tw_calls_add_stand_in(&sites[i]);
 	tw_calls_mark_confusable();
+	if (tw_is_metered) {
+		tw_entry_hook.callback = tw_syscall_entered_metered;
+		tw_exit_hook.callback = tw_syscall_left_metered;
+	}
 	error = tw_calls_find_plain();
 	if (!error && tw_any_call_is_remembered())
 		error = tw_task_notes_init(&tw_pending_calls,

@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 
 #include "arch/contract.h"
+#include "compat/kernel.h"
 #include "compat/tasks.h"
 #include "compat/uprobes.h"
 #include "core/source.h"
@@ -61,6 +62,7 @@ struct tw_spot {
 	long offset, address;
 	const struct tw_uprobe_site *marker; /* whose semaphore it raises; or NULL */
 	struct tw_action *actions;
+	enum tw_step_class step_class; /* known only with a watch */
 	bool was_refused;
 	bool is_landing; /* calls return here, and are ended here */
 };
@@ -111,5 +113,6 @@ struct tw_user_process {
 };
 
 static int tw_spot_hit(TW_UPROBE_HIT(self, regs));
+static int tw_spot_hit_metered(TW_UPROBE_HIT(self, regs));
 
 #endif

@@ -157,7 +157,7 @@ static long tw_request_next(struct tw_user_wanted __user *argument)
 		wanted.fd = TW_WANTED_GENERATED;
 		snprintf(wanted.path, sizeof(wanted.path), "/tmp/perf-%d.map", image->own_pid);
 	} else if (image->bytes) {
-		file = tw_vdso32_file(image->bytes, image->size);
+		file = tw_file_in_memory("vdso", image->bytes, image->size);
 	}
 	if (file && (wanted.fd = tw_descriptor_for(file)) < 0) {
 		tw_image_settle(image);

@@ -13,6 +13,7 @@
 #include "runtime/core/gate.c"
 #include "runtime/core/gate_scope.c"
 #include "runtime/core/globals.c"
+#include "runtime/core/meter.c"
 #include "runtime/core/module.c"
 #include "runtime/core/overload.c"
 #include "runtime/core/phase.c"

@@ -4,16 +4,16 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "common/pmu.h"
+#include "common/pmu_plan.h"
 #include "runtime/shared/counter_code.h"
 
-#define EVENT_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.:="
+#define EVENT_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.:=@"
 
 static const char *unknown_model(struct arena *arena, const char *model)
 {
 	struct strings models = pmu_models(arena, false);
 
-	if (!model || strings_contain(&models, model))
+	if (!model || pmu_is_identity(model) || strings_contain(&models, model))
 		return NULL;
 	return arena_printf(arena, "libpfm4 has no PMU model '%s' for this architecture; it has %s",
 			    model, strings_join(arena, &models, ", "));
@@ -28,6 +28,7 @@ static void suggest_events(struct probe_context *context, const char *event, con
 
 	model = own ? arena_strndup(arena, event, own - event) : model;
 	pmu_add_generic_events(arena, &events);
+	pmu_add_listed_events(arena, &events);
 	pmu_add_model_events(arena, model ?: "", &events);
 	vec_for_each(known, &events)
 		vec_push(arena, &names, known.name);
@@ -47,7 +48,8 @@ const char *event_code(struct probe_context *context, const struct token *at, co
 {
 	struct arena *arena = context->arena;
 	bool native = context->kernel->arch == arch_of_host();
-	const char *model = context->pmu_model, *problem;
+	const char *model = context->pmu_model,
+		   *bare = arena_strndup(arena, event, strcspn(event, "@")), *problem;
 	struct pmu_code code;
 
 	if (!*event || event[strspn(event, EVENT_BYTES)]) {
@@ -58,17 +60,24 @@ const char *event_code(struct probe_context *context, const struct token *at, co
 		diag_error(context->diag, at, "%s", problem);
 		return NULL;
 	}
-	if (pmu_encode_portable(event, &code)) {
-		if (pmu_code_is_raw(&code) &&
-		    (model || (native && (model = pmu_host_model(arena)))))
-			return leave_to_target(context, event, model);
-		return pmu_code_text(arena, &code);
+	if (pmu_encode_portable(bare, &code)) {
+		if (pmu_code_is_raw(&code))
+			return leave_to_target(context, event,
+					       model	      ?:
+						       native ? pmu_host_identity(arena) :
+								NULL);
+		return streq(bare, event) ? pmu_code_text(arena, &code) :
+					    leave_to_target(context, event, NULL);
 	}
-	if (!native)
+	if (!native || starts_with(event, PMU_SYSFS_PREFIX) || (model && pmu_is_identity(model)))
 		return leave_to_target(context, event, model);
-	problem = pmu_encode_named(arena, event, model, &code);
+	problem = pmu_encode_named(arena, bare, model, &code);
 	if (!problem)
 		return leave_to_target(context, event, code.model);
+	if (!model && pmu_host_kinds(arena).count)
+		problem = pmu_plan_event(arena, event, NULL, &(struct pmu_plan){});
+	if (!problem)
+		return leave_to_target(context, event, NULL);
 	model = model ?: pmu_host_model(arena);
 	diag_error(context->diag, at,
 		   "cannot encode the event '%s' for %s: %s; --list-events lists them", event,
@@ -80,6 +89,23 @@ const char *event_code(struct probe_context *context, const struct token *at, co
 	return NULL;
 }
 
+static bool print_plan(struct arena *arena, struct pmu_event event)
+{
+	struct pmu_plan plan = {};
+
+	if (pmu_plan_event(arena, event.name, NULL, &plan))
+		return false;
+	vec_for_each(part, &plan) {
+		printf("%s type=%u config=%#llx", event.name, part.code.type, part.code.config);
+		if (part.code.config1)
+			printf(" config1=%#llx", part.code.config1);
+		printf("%s%s\n", part.cpus ? " cpus=" : "", part.cpus ?: "");
+	}
+	if (event.description)
+		printf("\t%s\n", event.description);
+	return true;
+}
+
 static bool print_event(struct arena *arena, struct pmu_event event, const char *model)
 {
 	struct pmu_code code;
@@ -87,7 +113,7 @@ static bool print_event(struct arena *arena, struct pmu_event event, const char 
 
 	/* Some events cannot be used without a unit mask. */
 	if (!portable && pmu_encode_named(arena, event.name, model, &code))
-		return false;
+		return print_plan(arena, event);
 	printf("%s%s%s type=%u config=%#llx",
 	       portable || strstr(event.name, "::") ? "" : code.model,
 	       portable || strstr(event.name, "::") ? "" : "::", event.name, code.type,
@@ -102,7 +128,8 @@ static bool print_event(struct arena *arena, struct pmu_event event, const char 
 bool events_list(struct arena *arena, const char *pattern, const char *arch, const char *model)
 {
 	bool native = !arch || arch_find(arch) == arch_of_host(), any = false;
-	const char *own = strstr(pattern, "::"), *problem;
+	const char *own = starts_with(pattern, PMU_SYSFS_PREFIX) ? NULL : strstr(pattern, "::"),
+		   *problem;
 	struct pmu_events events = {};
 
 	if (own)
@@ -115,6 +142,8 @@ bool events_list(struct arena *arena, const char *pattern, const char *arch, con
 			model);
 	if (native && (problem = unknown_model(arena, model)))
 		return complain("%s", problem);
+	if (native && !model)
+		pmu_add_listed_events(arena, &events);
 	if (native && (model = model ?: pmu_host_model(arena)))
 		pmu_add_model_events(arena, model, &events);
 	vec_for_each(event, &events) {

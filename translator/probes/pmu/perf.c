@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* perf.type().config(), pmc.sample() and pmc.watch(). */
 #include <inttypes.h>
+#include <linux/perf_event.h>
 
 #include "common/child.h"
 #include "common/command_line.h"
@@ -9,6 +10,7 @@
 #include "lower/operators.h"
 #include "lower/place.h"
 #include "probes/pmu/events.h"
+#include "probes/pmu/sets.h"
 #include "runtime/shared/counter_code.h"
 #include "syntax/printer.h"
 
@@ -70,6 +72,17 @@ static bool set_process(struct probe_context *context, const struct probe_point 
 	return true;
 }
 
+/* An Intel CPU then writes a trace of branches, and raises no interrupt. */
+static bool samples_every_branch(const struct probe_context *context,
+				 const struct probe_point *point, const char *code)
+{
+	const char *branches = arena_printf(context->arena, "%x %x ", PERF_TYPE_HARDWARE,
+					    PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
+
+	return streq(context->kernel->arch->machine, "x86_64") && starts_with(code, branches) &&
+	       point_number(point, "period", point_number(point, "sample", 0)) == 1;
+}
+
 static void add_sampler(struct probe_context *context, const struct probe_point *point,
 			struct site_list *sites, const char *event, const char *code)
 {
@@ -79,6 +92,11 @@ static void add_sampler(struct probe_context *context, const struct probe_point 
 	    !number_in_range(context, point, "sample", INT64_MAX) ||
 	    !number_in_range(context, point, "period", INT64_MAX))
 		return;
+	if (samples_every_branch(context, point, code)) {
+		diag_error(context->diag, point->token,
+			   "x86 cannot interrupt at every branch; give a period of 2 or more");
+		return;
+	}
 	site = site_add(context, sites, &sample_hook, point_text(context->arena, point));
 	site->kind.type = point->components.items[0].name;
 	site_set_string(context, site, "event", event);
@@ -110,6 +128,7 @@ static void add_watch(struct probe_context *context, const struct probe_point *p
 		return;
 	}
 	table_put(arena, &context->shared, key, text);
+	probe_add_metadata(context, "watches", "1");
 	site = site_add(context, sites, &watch_hook, text);
 	site_set_string(context, site, "name", name);
 	site_set_string(context, site, "events", events);
@@ -148,12 +167,45 @@ static void resolve_sample(struct probe_context *context, const struct probe_poi
 	add_sampler(context, point, sites, event, event_code(context, point->token, event));
 }
 
+/* A set's events are left out where the CPU lacks them, unless they are also named. */
+static struct strings expand_sets(struct arena *arena, const struct strings *written,
+				  struct strings *optional)
+{
+	struct strings events = {};
+
+	vec_for_each(word, written) {
+		struct strings members = event_set(arena, word);
+
+		if (!members.count)
+			vec_push(arena, &events, word);
+		vec_for_each(member, &members) {
+			if (strings_contain(written, member) || strings_contain(optional, member))
+				continue;
+			vec_push(arena, &events, member);
+			vec_push(arena, optional, member);
+		}
+	}
+	return events;
+}
+
+static const char *watched_code(struct probe_context *context, const struct token *at,
+				const char *event, bool is_optional)
+{
+	struct pmu_code code;
+
+	if (!is_optional || !pmu_encode_portable(event, &code))
+		return event_code(context, at, event);
+	code.flags |= TW_COUNTER_OPTIONAL;
+	return pmu_code_text(context->arena, &code);
+}
+
 static void resolve_watch(struct probe_context *context, const struct probe_point *point,
 			  struct site_list *sites)
 {
 	struct arena *arena = context->arena;
-	struct strings events = strings_split(arena, point_string(point, "events"), ", \t\n"),
-		       codes = {};
+	struct strings written = strings_split(arena, point_string(point, "events"), ", \t\n"),
+		       optional = {};
+	struct strings events = expand_sets(arena, &written, &optional), codes = {};
 
 	if (!events.count || events.count > TW_WATCH_EVENTS_MAX) {
 		diag_error(context->diag, point->token, "a watch counts from 1 to %d events",
@@ -161,7 +213,8 @@ static void resolve_watch(struct probe_context *context, const struct probe_poin
 		return;
 	}
 	vec_for_each(event, &events) {
-		const char *code = event_code(context, point->token, event);
+		const char *code = watched_code(context, point->token, event,
+						strings_contain(&optional, event));
 
 		if (code)
 			vec_push(arena, &codes, code);

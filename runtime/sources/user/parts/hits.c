@@ -254,3 +254,15 @@ static __no_stack_protector int tw_spot_hit(TW_UPROBE_HIT(self, regs))
 	tw_user_fire_plainly(action->hook->site->site.probes, regs, args);
 	return 0;
 }
+
+static int tw_spot_hit_metered(TW_UPROBE_HIT(self, regs))
+{
+	struct tw_spot *spot = container_of(self, struct tw_spot, uprobe.consumer);
+	enum tw_meter_token token = tw_meter_enter(TW_HOOK_UPROBE);
+	int result;
+
+	tw_meter_note_uprobe(instruction_pointer(regs), token);
+	result = tw_spot_act(spot, regs);
+	tw_meter_leave_uprobe(spot->step_class, token);
+	return result;
+}

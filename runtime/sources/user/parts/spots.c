@@ -118,12 +118,22 @@ static int tw_spot_register_as(const struct tw_spot *spot, struct tw_uprobe *upr
 				  spot->marker ? spot->marker->semaphore : 0);
 }
 
+static enum tw_step_class tw_spot_step_class(const struct tw_spot *spot)
+{
+	unsigned char code[4] = {};
+
+	kernel_read(spot->file->file, code, sizeof(code), &(loff_t){ spot->offset });
+	return tw_arch_step_class(code);
+}
+
 static int tw_spot_register(struct tw_spot *spot)
 {
 	int error;
 
+	if (tw_is_metered)
+		spot->step_class = tw_spot_step_class(spot);
 	spot->uprobe.consumer = (struct uprobe_consumer){
-		.handler = tw_spot_hit,
+		.handler = tw_is_metered ? tw_spot_hit_metered : tw_spot_hit,
 		.filter = tw_spot_wants,
 	};
 	error = tw_spot_register_as(spot, &spot->uprobe);

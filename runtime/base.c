@@ -17,6 +17,7 @@
 #include "core/module.c"
 #include "core/overload.c"
 #include "core/owner.c"
+#include "core/perf_events.c"
 #include "core/phase.c"
 #include "core/session.c"
 #include "core/stack_room.c"

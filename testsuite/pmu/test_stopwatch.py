@@ -67,7 +67,8 @@ def test_misuse_and_ratios(t):
             try { pmc_read("w", "cycles") } catch (message) { println(message) }
             try { pmc_elapsed("w", "cpu-clock") } catch (message) { println(message) }
             try { pmc_min("w", "cpu-clock") } catch (message) { println(message) }
-            println(pmc_cost("w", "cpu-clock") > 0)
+            println(pmc_cost("w", "cpu-clock") > 0 && pmc_read_net("w", "cpu-clock") > 0 &&
+                    !pmc_net_total("w", "cpu-clock"))
             printdln(" ", pmc_ratio(2, 3), pmc_ratio(1, 0), pmc_ratio(-3, 2), pmc_ratio(19999, 10000),
                      pmc_ratio(3 << 60, 4 << 60))
         }''')

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "counter.h"
 
+#include "core/perf_events.h"
 #include "core/source.h"
 
 static char *tw_codes; /* the lines that staprun has supplied; or NULL */
@@ -92,8 +93,8 @@ static struct perf_event *tw_event_create(const struct tw_counter *counter,
 					  struct perf_event_attr *attr, unsigned int cpu)
 {
 	for (;; attr->exclude_guest = 1) {
-		struct perf_event *event = perf_event_create_kernel_counter(
-			attr, cpu, NULL, counter->overflow, counter->overflow_data);
+		struct perf_event *event = tw_perf_event_create(attr, cpu, NULL, counter->overflow,
+								counter->overflow_data);
 
 		if (attr->exclude_guest ||
 		    (event != ERR_PTR(-EOPNOTSUPP) && event != ERR_PTR(-EBUSY)))

@@ -10,6 +10,7 @@
 #include <linux/perf_event.h>
 
 #include "compat/tracepoints.h"
+#include "core/perf_events.h"
 #include "core/source.h"
 #include "core/task_notes.h"
 #include "core/tracepoint_hook.h"
@@ -195,8 +196,8 @@ static int tw_holding_attach(void)
 				.pinned = 1,
 			};
 
-			tw_holding->faults[2 * cpu + is_major] = perf_event_create_kernel_counter(
-				&attr, cpu, NULL, tw_holding_faulted, NULL);
+			tw_holding->faults[2 * cpu + is_major] =
+				tw_perf_event_create(&attr, cpu, NULL, tw_holding_faulted, NULL);
 		}
 	}
 	return tw_tracepoint_hook_require(&tw_holding_hook);

@@ -1,24 +1,31 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -iquote $(srcdir) -iquote $(srcdir)/translator -I . \
 	-DBINDIR='"$(bindir)"' -DPKGDATADIR='"$(pkgdatadir)"' \
 	$(COMMON_CFLAGS) $(SQLITE_CFLAGS) $(ARCHIVE_CFLAGS) $(DW_CFLAGS) \
-	$(NSS_CFLAGS) $(HTTPD_CFLAGS) $(PPROF_CFLAGS)
+	$(NSS_CFLAGS) $(HTTPD_CFLAGS) $(JSON_CFLAGS) $(PPROF_CFLAGS)
 # Structures are initialised as in the kernel: what is left out is zero.
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wno-missing-field-initializers $(WERROR)
 ARFLAGS = cr
 AM_LDFLAGS = -Wl,--as-needed
 LDADD = libtranslator.a libstaprun.a librecording.a libcommon.a $(COMMON_LIBS) $(SQLITE_LIBS) $(ARCHIVE_LIBS) $(DW_LIBS) $(NSS_LIBS) \
-	$(PFM_LIBS) $(PPROF_LIBS) -liberty -ldl -l:libstdc++.so.6
+	$(PFM_LIBS) $(JSON_LIBS) $(PPROF_LIBS) -liberty -ldl -l:libstdc++.so.6
 
 noinst_LIBRARIES = libcommon.a librecording.a libtranslator.a libstaprun.a
 
 # These are installed whole.
-data_trees = runtime recording/viewer tapsets guest examples
+data_trees = runtime recording/viewer tapsets guest examples editors
 unitdir = $(prefix)/lib/systemd/system
-dist_unit_DATA = service/tapwright@.service
+dist_unit_DATA = service/tapwright@.service service/stap@.service service/staprun@.service
+dist_bin_SCRIPTS = service/onboot/stap-onboot
+# It is a dracut module, and holds the hook for initramfs-tools too.
+onbootdir = $(prefix)/lib/dracut/modules.d/99tapwright
+dist_onboot_SCRIPTS = service/onboot/module-setup.sh service/onboot/start.sh service/onboot/initramfs-tools-hook
+initramfshookdir = $(datadir)/initramfs-tools/hooks
 kernelhookdir = $(prefix)/lib/kernel/install.d
 EXTRA_DIST = $(data_trees) $(pprof).proto rpm service/kernel-hook CHANGELOG.md README.md bootstrap debian doc scripts testsuite .clang-format .clang-tidy
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completion/stap completion/staprun
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_zshcompletion_DATA = completion/_stap
 DISTCLEANFILES = .sources
 
 include sources.am
@@ -80,17 +87,22 @@ FUZZ_SECONDS = 600
 fuzz:
 	"$(srcdir)/testsuite/fuzz/run" fuzzers $(FUZZ_SECONDS)
 
-reference:
-	"$(srcdir)/scripts/make-reference" reference
+reference: all
+	"$(srcdir)/scripts/make-reference" --stap bin/stap reference
+
+check-oracle: all
+	"$(srcdir)/testsuite/oracle/ask" --build .
+	"$(srcdir)/testsuite/run" --build . --slow oracle/test_
 
 check-examples: all
 	"$(srcdir)/scripts/check-peer-examples" --build . $(EXAMPLES_FLAGS)
 
-.PHONY: samples check-programs check-systems check-kernels check-release check-debug-kernel reference check-examples fuzz stress test-programs check-all bench lint
+.PHONY: check-oracle samples check-programs check-systems check-kernels check-release check-debug-kernel reference check-examples fuzz stress test-programs check-all bench lint
 
 install-data-local:
-	"$(srcdir)/scripts/make-reference" "$(DESTDIR)$(pkgdatadir)/reference"
-	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/recording" "$(DESTDIR)$(kernelhookdir)"
+	"$(srcdir)/scripts/make-reference" --stap bin/stap "$(DESTDIR)$(pkgdatadir)/reference"
+	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/recording" "$(DESTDIR)$(kernelhookdir)" "$(DESTDIR)$(initramfshookdir)"
+	ln -sfr "$(DESTDIR)$(onbootdir)/initramfs-tools-hook" "$(DESTDIR)$(initramfshookdir)/tapwright"
 	$(INSTALL_SCRIPT) "$(srcdir)/service/kernel-hook" "$(DESTDIR)$(kernelhookdir)/95-tapwright.install"
 	for tree in $(data_trees); do \
 		rm -rf "$(DESTDIR)$(pkgdatadir)/$$tree" && \
@@ -99,5 +111,5 @@ install-data-local:
 	done
 
 uninstall-local:
-	rm -f "$(DESTDIR)$(kernelhookdir)/95-tapwright.install"
+	rm -f "$(DESTDIR)$(kernelhookdir)/95-tapwright.install" "$(DESTDIR)$(initramfshookdir)/tapwright"
 	for tree in $(data_trees) recording reference; do rm -rf "$(DESTDIR)$(pkgdatadir)/$$tree"; done

@@ -67,3 +67,27 @@ bool word_file_read(struct arena *arena, const char *path, enum comment_start co
 	}
 	return true;
 }
+
+bool options_files_expand(struct arena *arena, struct strings *words)
+{
+	struct strings expanded = {};
+	bool is_over = false;
+
+	for (unsigned i = 0; i < words->count; i++) {
+		const char *word = words->items[i], *path = NULL;
+
+		is_over |= streq(word, "--");
+		if (!is_over && streq(word, "--options") && i + 1 < words->count)
+			path = words->items[++i];
+		else if (!is_over && starts_with(word, "--options="))
+			path = strchr(word, '=') + 1;
+		if (!path)
+			vec_push(arena, &expanded, word);
+		else if ((*path != '-' || file_exists(path + 1)) &&
+			 !word_file_read(arena, path + (*path == '-'), COMMENT_BETWEEN_WORDS,
+					 &expanded))
+			return false;
+	}
+	*words = expanded;
+	return true;
+}

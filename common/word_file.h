@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A file of words that a person typed: the rc file, or a list of hosts. */
+/* A file of words that a person typed: the rc file, options, or a list of hosts. */
 #ifndef TW_COMMON_WORD_FILE_H
 #define TW_COMMON_WORD_FILE_H
 
@@ -13,5 +13,10 @@ enum comment_start { COMMENT_BETWEEN_WORDS, COMMENT_ANYWHERE };
  */
 bool word_file_read(struct arena *arena, const char *path, enum comment_start comments,
 		    struct strings *words);
+
+#define OPTIONS_FILE_HELP "read more of the command line; -FILE may be missing"
+
+/* Puts the words of each --options=FILE in its place. */
+bool options_files_expand(struct arena *arena, struct strings *words);
 
 #endif

@@ -6,6 +6,7 @@
 #include "deploy/deploy.h"
 #include "driver/compilation.h"
 #include "driver/tools.h"
+#include "editor/commands.h"
 #include "probes/pmu/events.h"
 
 /* Trees are walked by recursion, and both their depth and that of calls are limited to fit this. */
@@ -37,6 +38,8 @@ int main(int argc UNUSED, char **argv)
 	else if (options.show_version)
 		printf("Tapwright stap %s (SystemTap language version %s)\n", PACKAGE_VERSION,
 		       LANGUAGE_VERSION);
+	else if (options_ask_editor(&options))
+		status = editor_answer(&options);
 	else if (options.is_example && !options.script_path && !options.script_text &&
 		 !options.deploy.bundle)
 		tools_list(&arena);

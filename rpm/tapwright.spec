@@ -21,6 +21,7 @@ BuildRequires:  nss-devel
 BuildRequires:  pkgconf-pkg-config
 BuildRequires:  protobuf-c-devel
 BuildRequires:  python3
+BuildRequires:  json-c-devel
 BuildRequires:  sqlite-devel
 BuildRequires:  xxhash-devel
 BuildRequires:  zlib-devel
@@ -66,6 +67,8 @@ mkdir -p %{buildroot}%{_sysconfdir}/tapwright %{buildroot}/var/lib/tapwright
 %{_bindir}/stap-prep
 %{_bindir}/stap-vm
 %{_datadir}/bash-completion/completions/stap
+%{_datadir}/zsh/site-functions/_stap
+%{_datadir}/tapwright/editors
 %{_datadir}/tapwright/examples
 %{_datadir}/tapwright/guest
 %{_datadir}/tapwright/reference
@@ -74,6 +77,11 @@ mkdir -p %{buildroot}%{_sysconfdir}/tapwright %{buildroot}/var/lib/tapwright
 %{_mandir}/man1/stap.1*
 %{_mandir}/man1/stap-prep.1*
 %{_mandir}/man1/stap-vm.1*
+%{_mandir}/man8/stap-onboot.8*
+%{_bindir}/stap-onboot
+%{_datadir}/initramfs-tools
+%{_prefix}/lib/dracut/modules.d/99tapwright
+%{_prefix}/lib/systemd/system/stap@.service
 
 %files runtime
 %license COPYING
@@ -92,3 +100,4 @@ mkdir -p %{buildroot}%{_sysconfdir}/tapwright %{buildroot}/var/lib/tapwright
 %{_mandir}/man8/staprun.8*
 %{_prefix}/lib/kernel/install.d/95-tapwright.install
 %{_prefix}/lib/systemd/system/tapwright@.service
+%{_prefix}/lib/systemd/system/staprun@.service

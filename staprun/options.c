@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "common/flags.h"
+#include "common/word_file.h"
 #include "runtime/shared/abi.h"
 
 #define FIELD(name) offsetof(struct run_options, name)
@@ -48,6 +49,7 @@ static const struct flag flags[] = {
 	  "say whether it will run on each installed kernel, or on this one" },
 	{ 0, "metrics", "[ADDRESS:]PORT", FLAG_TEXT, FIELD(metrics),
 	  "serve the script's metrics to Prometheus" },
+	{ 0, "options", "FILE", FLAG_CALL, 0, OPTIONS_FILE_HELP },
 	{ 'R', NULL, NULL, FLAG_SWITCH, FIELD(rename), "give the module a unique name" },
 	{ 'M', NULL, "SECONDS", FLAG_NUMBER, FIELD(monitor_seconds),
 	  "the interval of stap --monitor" },
@@ -72,10 +74,11 @@ void run_options_print_help(void)
 
 bool run_options_parse(struct run_options *options, struct arena *arena, int argc, char **argv)
 {
-	struct strings words = {};
+	struct strings given = { (const char **)argv, argc }, words = {};
 
 	*options = (struct run_options){};
-	if (!flags_parse(arena, flags, options, argc, argv, &words))
+	if (!options_files_expand(arena, &given) ||
+	    !flags_parse(arena, flags, options, (int)given.count, (char **)given.items, &words))
 		return false;
 	if (options->show_help || options->show_version)
 		return true;

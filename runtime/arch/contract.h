@@ -30,10 +30,11 @@
  *   TW_ARCH_SYSCALL_NUMBERS(...)  { native, 32-bit }, from the columns of shared/syscall_table.def
  *   TW_ARCH_SYSCALL_FLAGS         bits that may be set in a number, and leave it the same call
  *   TW_ARCH_32_EXIT_GROUP, TW_ARCH_32_EXECVEAT  their numbers in 32-bit programs
- *   TW_ARCH_HAS_SOCKETCALL        whether those have socketcall()
+ *   TW_ARCH_HAS_SOCKETCALL        whether those have socketcall() and ipc()
  *   TW_ARCH_CLONE_IS_BACKWARDS    whether the native clone() has its TLS before the child's id
  *   TW_ARCH_EXEC_IS_RENUMBERED    whether an exec returns with the new program's number for it
  *   TW_ARCH_PRCTL_CODES(ROW)      "ROW(CODE)," for each of arch_prctl()
+ *   TW_ARCH_MMAP_FLAGS(ROW), TW_ARCH_PTRACE_REQUESTS(ROW)   likewise, those of its own
  */
 #ifndef TW_ARCH_CONTRACT_H
 #define TW_ARCH_CONTRACT_H

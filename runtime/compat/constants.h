@@ -4,13 +4,9 @@
 #define TW_COMPAT_CONSTANTS_H
 
 #include <uapi/linux/close_range.h>
-#include <uapi/linux/module.h>
 
 #ifndef CLOSE_RANGE_CLOEXEC
 #define CLOSE_RANGE_CLOEXEC (1U << 2)
-#endif
-#ifndef MODULE_INIT_COMPRESSED_FILE
-#define MODULE_INIT_COMPRESSED_FILE 4
 #endif
 
 #endif

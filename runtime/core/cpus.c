@@ -30,7 +30,8 @@ static struct {
 
 static int tw_context_allocate(struct tw_cpu *cpu)
 {
-	size_t message_size = ALIGN(max_t(long, TW_STRING_ROOM, TW_MESSAGE_SIZE), TW_CACHE_LINE);
+	size_t message_size = ALIGN(
+		max_t(long, TW_STRING_ROOM, TW_MESSAGE_SIZE) + TW_TRAIL_TEXT_SIZE, TW_CACHE_LINE);
 	char *memory = tw_alloc_on(cpu->node, 1,
 				   message_size + TW_FORMAT_MEMORY_MAX + tw_script.frames_size,
 				   "the handlers' local variables");

@@ -173,8 +173,6 @@ void tw_gate_abandon_for_lock(struct tw_cpu *cpu)
 void tw_gate_report_error(struct tw_cpu *cpu)
 {
 	struct tw_context *c = &cpu->context;
-	const char *preposition = c->where ? "at" : "in probe",
-		   *place = c->where ?: c->probe->point;
 
 	if (cpu->abandoned) {
 		cpu->abandoned = false;
@@ -183,16 +181,17 @@ void tw_gate_report_error(struct tw_cpu *cpu)
 		atomic_long_inc(&tw_state.suppressed_errors);
 	} else if (!cpu->may_sleep && atomic_long_read(&tw_state.errors) >= tw_limits.max_errors) {
 		/* Kept apart from the ring, which may be full. */
-		tw_fail("%s %s %s", c->last_error, preposition, place);
+		tw_fail("%s%s in probe %s", c->last_error, tw_error_trail(cpu), c->probe->name);
 	} else {
-		tw_output_printf(c, TW_RECORD_ERROR, "%s %s %s", c->last_error, preposition, place);
+		tw_output_printf(c, TW_RECORD_ERROR, "%s%s in probe %s", c->last_error,
+				 tw_error_trail(cpu), c->probe->name);
 		if (atomic_long_inc_return(&tw_state.errors) > tw_limits.max_errors) {
 			atomic_set(&tw_state.failed, 1);
 			tw_exit();
 		}
 	}
 	c->last_error = NULL;
-	c->where = NULL;
+	cpu->trail_length = 0;
 }
 
 bool tw_gate_run_in_session(const struct tw_probe *probe)

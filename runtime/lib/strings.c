@@ -64,28 +64,11 @@ long tw_string_to_number(const char *text, long base)
 	return (long)(negative ? -value : value);
 }
 
-/* The length of the well-formed multibyte character at @text, or 0. */
-static int tw_decode_utf8(const u8 *text, u32 *code)
-{
-	static const u32 least[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	int length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2, i;
-
-	if (*text < 0xc0 || *text >= 0xf8)
-		return 0;
-	*code = *text & (0x7f >> length);
-	for (i = 1; i < length; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		*code = *code << 6 | (text[i] & 0x3f);
-	}
-	return *code >= least[length] && *code <= 0x10ffff ? length : 0;
-}
-
 /* Moves @text past one character, and returns the length of its escaped form. */
 static long tw_escape_character(char *escape, const char **text)
 {
 	u32 code;
-	int length = tw_decode_utf8((const u8 *)*text, &code);
+	int length = tw_decode_utf8((const u8 *)*text, LONG_MAX, &code);
 
 	if (!length)
 		return tw_escape_byte(escape, *(*text)++, '"');

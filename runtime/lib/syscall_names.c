@@ -25,7 +25,7 @@ const char *tw_syscall_name_of(long number)
 	for (size_t i = 0; number >= 0 && i < ARRAY_SIZE(tw_syscall_rows); i++)
 		if (tw_syscall_rows[i].numbers[is_32_bit] == number)
 			return tw_syscall_rows[i].name;
-	return TW_SYSCALL_UNKNOWN;
+	return "";
 }
 
 long tw_syscall_number_of(const char *name)

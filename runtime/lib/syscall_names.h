@@ -3,7 +3,7 @@
 #ifndef TW_LIB_SYSCALL_NAMES_H
 #define TW_LIB_SYSCALL_NAMES_H
 
-/* "unknown", and -1, for what the table lacks. */
+/* "", and -1, for what the table lacks. */
 const char *tw_syscall_name_of(long number);
 long tw_syscall_number_of(const char *name);
 

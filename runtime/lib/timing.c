@@ -7,6 +7,7 @@
 
 #include <linux/ctype.h>
 #include <linux/sort.h>
+#include <linux/ktime.h>
 #include <linux/timex.h>
 
 #include "arch/contract.h"
@@ -14,6 +15,7 @@
 
 struct tw_timing {
 	u64 hits, total, least, most;
+	unsigned __int128 squares;
 };
 
 struct tw_timing_row {
@@ -43,7 +45,7 @@ static struct {
 
 static struct tw_timing *tw_timing_of(unsigned long cpu, unsigned long probe)
 {
-	return &tw_timings[cpu * ALIGN(tw_script.probe_count, 2) + probe];
+	return &tw_timings[cpu * ALIGN(tw_script.probe_count, 4) + probe];
 }
 
 static void tw_timing_add(struct tw_timing *sum, const struct tw_timing *part)
@@ -54,6 +56,23 @@ static void tw_timing_add(struct tw_timing *sum, const struct tw_timing *part)
 	sum->most = max(sum->most, part->most);
 	sum->hits += part->hits;
 	sum->total += part->total;
+	sum->squares += part->squares;
+}
+
+static u64 tw_timing_clock(void)
+{
+	return tw_limits.times_nanoseconds ? ktime_get_mono_fast_ns() : tw_arch_cycles();
+}
+
+static u64 tw_timing_variance(const struct tw_timing *sum)
+{
+	u64 mean = sum->total / sum->hits, degrees = sum->hits - 1;
+	unsigned __int128 spread =
+		sum->squares - (unsigned __int128)mean * (2 * sum->total - sum->hits * mean);
+
+	for (; spread >> 64; degrees >>= 1)
+		spread >>= 1;
+	return degrees ? (u64)spread / degrees : 0;
 }
 
 void tw_timing_run(struct tw_context *c)
@@ -64,14 +83,17 @@ void tw_timing_run(struct tw_context *c)
 	/* The script's end probes run even if it is paused. */
 	if (READ_ONCE(tw_probe_is_off[probe]) && !tw_cpu_of(c)->may_sleep)
 		return;
-	cycles = tw_arch_cycles();
-	tw_timed_handlers[probe](c);
-	cycles = tw_arch_cycles() - cycles;
+	cycles = tw_timing_clock();
+	tw_timed_probes[probe].handler(c);
+	cycles = tw_timing_clock() - cycles;
 	if (c->restraint == TW_ONLY_READS)
 		return;
-	tw_timing_add(
-		tw_timing_of(c->cpu, probe),
-		&(struct tw_timing){ .hits = 1, .total = cycles, .least = cycles, .most = cycles });
+	tw_timing_add(tw_timing_of(c->cpu, probe),
+		      &(struct tw_timing){ .hits = 1,
+					   .total = cycles,
+					   .least = cycles,
+					   .most = cycles,
+					   .squares = (unsigned __int128)cycles * cycles });
 }
 
 static bool tw_timing_is_ours(unsigned long probe)
@@ -118,11 +140,12 @@ void tw_timing_report(struct tw_context *c)
 	for (const struct tw_timing_row *row = tw_timing_rows; row < end; row++)
 		tw_output_printf(
 			c, TW_RECORD_TEXT,
-			"%s, hits: %llu, cycles: %llumin/%lluavg/%llumax, from: %s, index: %lu%s\n",
-			tw_script.probes[row->probe].point, row->sum.hits, row->sum.least,
-			tw_timing_figure(&row->sum, TW_BY_MEAN), row->sum.most,
-			tw_script.probes[row->probe].name, row->probe,
-			READ_ONCE(tw_probe_is_off[row->probe]) ? ", off" : "");
+			"%s, (%s), hits: %llu, %s: %llumin/%lluavg/%llumax, variance: %llu, from: %s, index: %lu%s\n",
+			tw_script.probes[row->probe].point, tw_timed_probes[row->probe].place,
+			row->sum.hits, tw_limits.times_nanoseconds ? "nsecs" : "cycles",
+			row->sum.least, tw_timing_figure(&row->sum, TW_BY_MEAN), row->sum.most,
+			tw_timing_variance(&row->sum), tw_script.probes[row->probe].name,
+			row->probe, READ_ONCE(tw_probe_is_off[row->probe]) ? ", off" : "");
 }
 
 void tw_timing_monitor(struct tw_context *c, long seconds)
@@ -208,7 +231,7 @@ static int tw_timing_attach(const struct tw_binding *binding)
 	static const char purpose[] = "the probes' timings";
 	unsigned long count = tw_script.probe_count;
 
-	tw_timings = tw_alloc(nr_cpu_ids * ALIGN(count, 2), sizeof(*tw_timings), purpose);
+	tw_timings = tw_alloc(nr_cpu_ids * ALIGN(count, 4), sizeof(*tw_timings), purpose);
 	tw_timing_rows = tw_alloc(count, sizeof(*tw_timing_rows), purpose);
 	tw_probe_is_off = tw_alloc(count, sizeof(*tw_probe_is_off), purpose);
 	return tw_timings && tw_timing_rows && tw_probe_is_off ? 0 : -ENOMEM;

@@ -5,10 +5,13 @@
 
 #include "script/descriptor.h"
 
-typedef void tw_handler(struct tw_context *c);
+struct tw_timed_probe {
+	void (*handler)(struct tw_context *c);
+	const char *place; /* in the script */
+};
 
-/* In generated C: the real handler of each probe, in the order of tw_script.probes. */
-extern tw_handler *const tw_timed_handlers[];
+/* In generated C, in the order of tw_script.probes. */
+extern const struct tw_timed_probe tw_timed_probes[];
 
 extern const struct tw_source tw_timing_source;
 

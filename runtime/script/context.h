@@ -40,7 +40,6 @@ tw_inline void *tw_room_take(struct tw_room *room, unsigned long size)
 
 struct tw_context {
 	const char *last_error; /* set: the handler unwinds, to a catch or out */
-	const char *where; /* the script's file, line and column for last_error */
 	const struct tw_probe *probe;
 	void *task;
 	struct pt_regs *regs; /* or NULL */
@@ -94,12 +93,8 @@ tw_inline _Bool tw_may_act(struct tw_context *c)
 	return 1;
 }
 
-/* The innermost place wins. */
-tw_inline void tw_locate(struct tw_context *c, const char *where)
-{
-	if (!c->where)
-		c->where = where;
-}
+/* Notes a place in the script that the error has passed: where it arose, and then each call. */
+tw_cold void tw_locate(struct tw_context *c, const char *where);
 
 #define TW_CHECK(label, where)                    \
 	do {                                      \

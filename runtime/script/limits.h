@@ -19,6 +19,7 @@ struct tw_limits {
 	long max_session_actions; /* in begin, end and error probes */
 	_Bool rows_earn_actions; /* there */
 	_Bool work_is_unlimited;
+	_Bool times_nanoseconds; /* under -t */
 	long lock_wait_us;
 	long min_stack;
 	long max_backtrace, max_whole_stack;
@@ -85,6 +86,11 @@ extern const struct tw_limits tw_limits;
 #ifndef KRETACTIVE
 #define KRETACTIVE 0
 #endif
+#ifdef STP_TIMING_NSECS
+#define TW_TIMES_NANOSECONDS 1
+#else
+#define TW_TIMES_NANOSECONDS 0
+#endif
 #ifndef STP_MAXMEMORY
 #define STP_MAXMEMORY 0
 #endif
@@ -107,6 +113,7 @@ extern const struct tw_limits tw_limits;
 		.max_session_actions = (MAXACTION_INTERRUPTIBLE),                      \
 		.rows_earn_actions = TW_ROWS_EARN_ACTIONS,                             \
 		.work_is_unlimited = TW_WORK_IS_UNLIMITED,                             \
+		.times_nanoseconds = TW_TIMES_NANOSECONDS,                             \
 		.lock_wait_us = (long)(MAXTRYLOCK) * (TRYLOCKDELAY),                   \
 		.min_stack = TW_SCRIPT_STACK_MAX + TW_RUNTIME_STACK + (MINSTACKSPACE), \
 		.max_backtrace = (MAXBACKTRACE),                                       \

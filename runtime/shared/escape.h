@@ -26,6 +26,23 @@ static inline long tw_escape_byte(char *to, unsigned char byte, char quote)
 	return 4;
 }
 
+/* The length of the well-formed multibyte character in the @size bytes at @text, or 0. */
+static inline int tw_decode_utf8(const unsigned char *text, long size, unsigned int *code)
+{
+	static const unsigned int least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	int length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
+
+	if (*text < 0xc0 || *text >= 0xf8 || length > size)
+		return 0;
+	*code = *text & (0x7f >> length);
+	for (int i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		*code = *code << 6 | (text[i] & 0x3f);
+	}
+	return *code >= least[length] && *code <= 0x10ffff ? length : 0;
+}
+
 static inline long tw_escape_unicode(char *to, unsigned int code)
 {
 	int digits = code < 0x10000 ? 4 : 8;

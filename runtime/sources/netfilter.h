@@ -14,10 +14,17 @@ enum {
 	TW_NETFILTER_VERDICT
 };
 
-struct tw_netfilter_site {
-	struct tw_site site;
+struct tw_netfilter_place {
 	long family, hook, priority;
 };
+
+struct tw_netfilter_site {
+	struct tw_site site;
+	struct tw_netfilter_place place;
+	void (*find_place)(void); /* or NULL; it gives that place by tw_netfilter_found_place */
+};
+
+extern struct tw_netfilter_place tw_netfilter_found_place;
 
 extern const struct tw_source tw_netfilter_source;
 

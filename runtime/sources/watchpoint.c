@@ -9,25 +9,47 @@
 
 static struct tw_counter *tw_watchpoints;
 static size_t tw_watchpoint_count;
+static struct pid *tw_watched_process;
 
 /* The debug exception, which is like an NMI. Watchpoints are off while it runs. */
 static void tw_watchpoint_hit(struct perf_event *event, struct perf_sample_data *sample,
 			      struct pt_regs *regs)
 {
-	tw_fire(event->overflow_handler_context, regs, NULL, NULL);
+	const struct tw_watchpoint_site *site = event->overflow_handler_context;
+
+	if (!site->in_target || task_tgid(current) == tw_watched_process)
+		tw_fire(site->site.probes, regs, NULL, NULL);
+}
+
+static int tw_watchpoint_find_target(const struct tw_watchpoint_site *site)
+{
+	struct task_struct *target;
+
+	rcu_read_lock();
+	target = tw_environment.target ?
+			 pid_task(find_vpid((int)tw_environment.target), PIDTYPE_PID) :
+			 NULL;
+	if (target)
+		tw_watched_process = get_task_pid(target, PIDTYPE_TGID);
+	rcu_read_unlock();
+	return tw_watched_process ? 0 :
+				    tw_refuse(-ESRCH, "probe %s needs a process: give -c or -x",
+					      site->site.probes->point);
 }
 
 static int tw_watchpoint_register(const struct tw_watchpoint_site *site)
 {
 	struct tw_counter *counter = &tw_watchpoints[tw_watchpoint_count++];
-	int error;
+	int error = site->in_target && !tw_watched_process ? tw_watchpoint_find_target(site) : 0;
 
+	if (error)
+		return error;
 	counter->name = site->site.probes->point;
 	hw_breakpoint_init(&counter->attr);
 	counter->attr.bp_addr = site->address + (site->is_symbol ? (ulong)schedule : 0);
 	counter->attr.bp_len = site->length;
 	counter->attr.bp_type = site->watches_reads ? HW_BREAKPOINT_RW : HW_BREAKPOINT_W;
-	error = tw_counter_open(counter, tw_watchpoint_hit, (void *)site->site.probes);
+	error = tw_counter_open(counter, tw_watchpoint_hit, (void *)site);
 	if (error && error != -ENOMEM)
 		return tw_refuse(error, "the kernel refused probe %s: %s (error %d)",
 				 site->site.probes->point,
@@ -63,6 +85,8 @@ static void tw_watchpoint_detach(void)
 {
 	while (tw_watchpoint_count)
 		tw_counter_close(&tw_watchpoints[--tw_watchpoint_count]);
+	put_pid(tw_watched_process);
+	tw_watched_process = NULL;
 }
 
 const struct tw_source tw_watchpoint_source = {

@@ -32,6 +32,33 @@ void tw_advise(struct tw_context *c, const char *format, ...)
 	va_end(args);
 }
 
+void tw_locate(struct tw_context *c, const char *where)
+{
+	struct tw_cpu *cpu = tw_cpu_of(c);
+
+	if (where)
+		cpu->trail[min_t(unsigned int, cpu->trail_length++, TW_TRAIL_MAX - 1)] = where;
+}
+
+const char *tw_error_trail(struct tw_cpu *cpu)
+{
+	unsigned int kept = min_t(unsigned int, cpu->trail_length, TW_TRAIL_MAX);
+	char *text = cpu->message + max_t(long, TW_STRING_ROOM, TW_MESSAGE_SIZE);
+	char *at = text, *end = text + TW_TRAIL_TEXT_SIZE;
+
+	*text = '\0';
+	for (unsigned int i = 0; i < kept; i++) {
+		if (i == kept - 1 && cpu->trail_length > kept)
+			at += scnprintf(at, end - at, ", %u more calls", cpu->trail_length - kept);
+		at += scnprintf(at, end - at, "%s%s%s",
+				!i     ? " at " :
+				i == 1 ? " (called from " :
+					 ", called from ",
+				cpu->trail[i], i && i == kept - 1 ? ")" : "");
+	}
+	return text;
+}
+
 void tw_catch(struct tw_context *c, char *message)
 {
 	struct tw_cpu *cpu = tw_cpu_of(c);
@@ -41,8 +68,8 @@ void tw_catch(struct tw_context *c, char *message)
 	if (message)
 		tw_string_set(message, c->last_error);
 	c->last_error = NULL;
-	c->where = NULL;
-	tw_cpu_of(c)->abandoned = false;
+	cpu->trail_length = 0;
+	cpu->abandoned = false;
 }
 
 void tw_nested_too_deeply(struct tw_context *c, long limit)

@@ -35,6 +35,8 @@ struct tw_budget {
 };
 
 #define TW_KNOWN_STACKS 4
+#define TW_TRAIL_MAX 8
+#define TW_TRAIL_TEXT_SIZE 640
 
 struct tw_known_stack {
 	unsigned long page, bottom;
@@ -61,7 +63,10 @@ struct tw_cpu {
 	struct tw_room rooms[TW_SHARINGS]; /* what is left of its blocks from the reserve */
 	struct tw_known_stack stacks[TW_KNOWN_STACKS]; /* of interrupts and exceptions */
 	unsigned long skipped[TW_SKIP_KINDS];
-	char *message; /* the text of an error: a string buffer, at least TW_MESSAGE_SIZE long */
+	char *message; /* the text of an error: a string buffer, at least TW_MESSAGE_SIZE long; then its trail's */
+	const char *
+		trail[TW_TRAIL_MAX]; /* the places that the error has passed, the innermost first */
+	unsigned int trail_length; /* with those that did not fit, for which the last makes way */
 	size_t advice_at; /* where the advice in the message starts, or 0 */
 	char *scratch; /* TW_FORMAT_MEMORY_MAX bytes, for text on its way to the ring */
 	struct tw_stack_frame *stack_room; /* from the reserve, at its first user stack */
@@ -105,7 +110,7 @@ struct tw_state {
 
 	atomic_t stop_wanted ____cacheline_aligned;
 	atomic_t failed; /* whoever sets it writes the failure */
-	char failure[2 * TW_MESSAGE_SIZE];
+	char failure[4 * TW_MESSAGE_SIZE];
 	atomic_long_t errors, suppressed_errors, serious_skips, missed;
 	atomic_long_t unstored_rows, unsaved_stacks;
 
@@ -121,6 +126,9 @@ extern struct tw_state tw_state;
 
 /* Any context. */
 void tw_wake_staprun(void);
+
+/* Such as " at PLACE (called from PLACE)"; or "". */
+const char *tw_error_trail(struct tw_cpu *cpu);
 
 /* Any context: ends the session with an error. The first message is the one reported. */
 void tw_fail(const char *format, ...) __printf(1, 2);

@@ -204,7 +204,7 @@ def test_timing_and_monitor(t):
     output = expect((yield quote("staprun", module))).stdout
     during, after = output.split("31\n----- probe hit report:\n")
     assert "after 1 s:\nn=3\na has 3 elements\n" in during
-    assert re.search(r"^timer.ms\(1500\), hits: 1, cycles: (\d+)min/\1avg/\1max", after, re.M), output
+    assert re.search(r"^timer.ms\(1500\), \(<input>:1:58\), hits: 1, cycles: (\d+)min/\1avg/\1max", after, re.M), output
 
 
 def test_monitor_keys(t):
@@ -219,7 +219,7 @@ def test_monitor_keys(t):
         press; cat show; press p; press r; cat show; press c; cat show; press t 8 '\\n' s; cat show""")
     result = yield f"staprun {module} -o log -c 'sh press' < /dev/null && cat log && echo q | staprun {module} -o log"
     assert re.fullmatch(r"611\n612\n501\n501\n.*index of a probe.*\n-+ sorting by hits\n-+ probe hit report:\n"
-                        r".*show.*hits: 4,.*\n.*tick.*hits: 3,.*index: 8, off\nbegin, hits: 1,.*\n",
+                        r".*show.*hits: 4,.*\n.*tick.*hits: 3,.*index: 8, off\nbegin, .*hits: 1,.*\n",
                         expect(result).stdout), result
 
 

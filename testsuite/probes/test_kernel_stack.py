@@ -14,7 +14,7 @@ probe kernel.function("vfs_write") {
     printf("entry %s %s %s %s %d\n", symname(addr()), symname(caller_addr()), modname(addr()), probemod(), user_mode())
     printf("arguments %d %d %d\n", ulong_arg(3), register("rdx"), pointer_arg(1) == $file)
     println("same ", callers(1) == sprintf("0x%x 0x%x", stack(0), stack(1)),
-            sprint_backtrace() == sprint_syms(backtrace()))
+            sprint_backtrace() == sprint_syms_brief(backtrace()))
     try { print(register("none")) } catch (message) { println(message) }
     try { print(stack(1000)) } catch (message) { println(message) }
     print_backtrace()
@@ -62,7 +62,7 @@ def test_other_tasks_and_changed_arguments(t):
     module = t.module("-g", "--debuginfo=btf", "-e", r"""
         probe kernel.function("ksys_write").call {
             if (execname() != "dd") next
-            println(isinstr(sprint_syms(task_backtrace(task_parent(task_current()))), "do_wait+"),
+            println(isinstr(sprint_syms_brief(task_backtrace(task_parent(task_current()))), "do_wait+"),
                     task_backtrace(task_current()) == backtrace(), symfileline(addr()) == sprintf("0x%x", addr()))
             try { println(task_backtrace(task_current() + 8)) } catch (message) { println(substr(message, 0, 16)) }
             set_int_arg(1, 2); if (ulong_arg(3) > 3) set_ulong_arg(3, 3)
@@ -82,7 +82,7 @@ def test_a_sleeping_task_behind_return_probes(t):
         probe kernel.function("{do_wait,kernel_wait4}").return { if (pid() == 0) println($return) }
         probe syscall.getppid {
             if (execname() != "kinds") next
-            names = sprint_syms(task_backtrace(task_parent(task_current())))
+            names = sprint_syms_brief(task_backtrace(task_parent(task_current())))
             println(names =~ "do_wait[+].*kernel_wait4[+].*(do_syscall_64|el0_svc)" ? "whole" : names)
         }""")
     program = t.compile(pathlib.Path(__file__).parent / "data/kinds.c")

@@ -23,7 +23,7 @@ def test_with_short_strings_and_a_misleading_path(t):
         }}
         probe end {{ println(probe_type()) }}""")
     expect((yield quote("staprun", module, "-c", quote(program))),
-           "tracepoint 0 \nkprobe 0 \nkretprobe 1 \nkernel 1\n"
+           "kernel_tracepoi 0 \nkprobe 0 \nkretprobe 1 \nkernel 1\n"
            "uprobe 0 \nno result\nuprobe 0 done\nuretprobe 1 \n42\nbegin_end\n")
 
 

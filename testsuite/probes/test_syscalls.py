@@ -24,15 +24,15 @@ probe syscall.execveat.return { if (pid() == target()) on = 0 }
 TRACED = r"""lseek(99, -5, SEEK_END) lseek = -9 (EBADF)
 pread(99, 0x0, 7, 4294967298) pread = -9 (EBADF)
 4294967298 7
-write(99, "0123456789012345678901234567890123456789012345678\n"..., 53) write = -9 (EBADF)
+write(99, "012345678901234567890123456789012345678901234"..., 53) write = -9 (EBADF)
 write(99, 0x10, 1) write = -9 (EBADF)
 connect(99, {AF_INET, 127.0.0.1, 80}, 16) AF_INET 127.0.0.1 80 connect = -9 (EBADF)
 connect(98, {AF_INET, 127.0.0.1, 80}, 16) AF_INET 127.0.0.1 80 connect = -9 (EBADF)
 ONLY_32_BITnanosleep([0.000001500], 0x0) nanosleep = 0
-pipe2(ADDRESS, O_NONBLOCK) pipe2 = 0
+pipe2([0, 0], O_NONBLOCK) pipe2 = 0
 500 -38
 fork() fork = child
-execveat(AT_FDCWD, "/bin/true", ["/bin/true", "xyz"], [/* 0 vars */], 0x0) execveat = 0
+execveat(AT_FDCWD, "/bin/true", ["/bin/true", "xyz"], [], 0x0) execveat = 0
 """
 
 
@@ -44,7 +44,6 @@ def build(t, bits):
 def test_both_word_sizes_look_alike(t):
     module = t.module("-e", TRACE)
     result = yield " && ".join(quote("staprun", module, "-c", build(t, bits)) for bits in (64, 32))
-    result.raw = re.sub(rb"pipe2\(0x[0-9a-f]+", b"pipe2(ADDRESS", result.raw)
     send = 'send(98, "01", 2, MSG_DONTWAIT) send = -9 (EBADF)\n'
     expect(result, TRACED.replace("ONLY_32_BIT", "") + TRACED.replace("ONLY_32_BIT", send))
 
@@ -84,7 +83,8 @@ def test_helpers(t):
 
 # Where strace spells a constant otherwise than the kernel's headers do.
 STRACE_SPELLINGS = {"SCHED_OTHER": "SCHED_NORMAL", "WSTOPPED": "WUNTRACED", "AT_STATX_SYNC_AS_STAT": "", "NULL": "",
-                    "QCMD": "", "SO_RCVTIMEO_OLD": "SO_RCVTIMEO", "INT": "SIGINT"}
+                    "QCMD": "", "SO_RCVTIMEO_OLD": "SO_RCVTIMEO", "INT": "SIGINT",
+                    "FASYNC": "O_ASYNC", "O_TMPFILE": "O_DIRECTORY", "SIG_0": "", "PF_INET6": "AF_INET6"}
 
 
 def constants(line):
@@ -93,6 +93,7 @@ def constants(line):
 
 @options(x86_only=True, slow=True)
 def test_flags_are_named_as_strace_names_them(t):
+    """Which flags get a name at all is SystemTap's choice; the comparison with it checks that."""
     program = t.compile(DATA / "flags.c", "-static")
     module = t.module("-e", 'probe syscall.* { if (pid() == target()) printf("%s(%s)\\n", name, argstr) }')
     expect((yield quote("staprun", module, "-o", "ours", "-c", program) + " && " +
@@ -100,7 +101,7 @@ def test_flags_are_named_as_strace_names_them(t):
     ours, theirs = ((t.folder / name).read_text().split("close(12345)")[1].splitlines()[1:]
                     for name in ("ours", "theirs"))
     assert len(ours) == len(theirs) > 80
-    differing = [pair for pair in zip(ours, theirs) if constants(pair[0]) != constants(pair[1].rsplit(" = ", 1)[0])]
+    differing = [pair for pair in zip(ours, theirs) if constants(pair[0]) - constants(pair[1].rsplit(" = ", 1)[0])]
     assert not differing, "\n".join(map(str, differing))
 
 

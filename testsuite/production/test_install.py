@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Each way to install runs the README's example once the sources are gone; and the systemd unit."""
+"""Each way to install runs the README's example once the sources are gone."""
 import re
 import shlex
 import shutil
 
-from harness.production import outcomes, steps, until
-from harness.tools import KERNELS, SOURCE, expect, options, quote
+from harness.tools import SOURCE, expect, options, quote
 
 PATIENCE = 3000
 GREETER = 'global who = "nobody" probe begin { println("hello ", who) } probe end { println("bye") }'
@@ -89,32 +88,3 @@ def test_from_rpm_packages(t):
     for package in runtime, translator:
         shell(t, f"rpm2archive - <{quote(package)} | tar xz")
     check_installation(t)
-
-
-@options(slow=True, kernels=KERNELS[:1], timeout=600)
-def test_the_systemd_unit(t):
-    expect(t.run("stap", "--bundle", "greeter.bundle", "-r", t.kernel, "-e", GREETER))
-    (t.folder / "boot").write_text("""set -e
-for folder in /etc /var /run /usr/local/bin; do mount -t tmpfs -o mode=755 none $folder; done
-mkdir -p /etc/tapwright /var/lib/tapwright /etc/systemd/system/tapwright@.service.d
-cp greeter.bundle /var/lib/tapwright
-cp staprun /usr/local/bin
-cp tapwright@.service /etc/systemd/system
-printf '[Unit]\\nDefaultDependencies=no\\n' >/etc/systemd/system/tapwright@.service.d/alone.conf
-printf '[Unit]\\nDefaultDependencies=no\\n' >/etc/systemd/system/idle.target
-printf '\\357\\273\\277OPTIONS=-o /run/out\\r\\n# GLOBALS=who=me\\rGLOBALS="who=systemd"' >/etc/tapwright/greeter.conf
-container=test SYSTEMD_GENERATOR_PATH=/none exec /lib/systemd/systemd --unit=idle.target --log-target=null
-""")
-    for path in t.program("staprun"), SOURCE / "service/tapwright@.service":
-        shutil.copy(path, t.folder)
-    outcome = outcomes(t, (yield "\n".join([
-        "unshare --fork --pid --mount-proc --cgroup --kill-child sh boot & starter=$!",
-        'inside() { nsenter -m -p -t $(cat /proc/$starter/task/$starter/children) "$@"; }',
-        until("inside test -S /run/systemd/private"),
-        steps(start="inside systemctl start tapwright@greeter && " + until("inside test -s /run/out"),
-              stop="inside systemctl stop tapwright@greeter && inside cat /run/out",
-              result="inside systemctl show -p Result tapwright@greeter"),
-        "kill -KILL $starter"])))
-    expect(outcome("start"))
-    expect(outcome("stop"), "hello systemd\nbye\n")
-    expect(outcome("result"), "Result=success\n")

@@ -6,8 +6,8 @@ import re
 from harness import expect, options, quote
 from harness.tools import SOURCE
 
-# These end the session, reach outside it, or need guru mode, whatever they are given.
-LEFT_OUT = r"exit|abort|system|switch_file|_*set_\w+"
+# These end the session or take its output, reach outside it, or need guru mode, whatever they are given.
+LEFT_OUT = r"exit|abort|system|switch_file|__tool_start|_*set_\w+"
 BASES = ["0", "-1", "8", "4096", "1 << 31", "1 << 47", "1 << 55", "1 << 63", "-4096", "task_current()",
          '@cast(task_current(), "task_struct")->stack', '@cast(task_current(), "task_struct")->mm',
          '@cast(task_current(), "task_struct")->files', '@cast(task_current(), "task_struct")->mm->arg_start',

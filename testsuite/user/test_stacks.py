@@ -44,7 +44,7 @@ def test_names_lines_and_return_probes(t):
         }
         probe end { foreach_frame(kept) }
         function foreach_frame(stack) {
-          for (word = tokenize(stack, " "); word != ""; word = tokenize("", " ")) print(sprint_ustack(word))
+          for (word = tokenize(stack, " "); word != ""; word = tokenize("", " ")) print(sprint_usyms_brief(word))
         }""")
     result = expect((yield quote("staprun", module, "-c", "./sorter")))
     lines = result.stdout.splitlines()
@@ -61,9 +61,9 @@ def test_every_style(t):
                      re.search(r"(\w+) (\w+) T show", expect(t.run("nm", "-S", program)).stdout).groups())
     line = 2 + (DATA / "host.c").read_text().splitlines().index("PROBED void show(int number, char *text)")
     module = t.module("-DMAXBACKTRACE=1", "-e", """probe process("./host").function("show") {
-          print_ubacktrace(); print_ustack(ubacktrace()); print_ubacktrace_fileline(); print(sprint_usyms(ubacktrace()))
+          print_ubacktrace(); print_ustack(ubacktrace()); print_ubacktrace_fileline(); print(sprint_usyms_brief(ubacktrace()))
           printdln(" ", usymdata(uaddr()), usymfile(uaddr()), ufolded(ubacktrace()), umodbuildid(uaddr()))
-          printf("%#x\\n", umodaddr(uaddr()))
+          printf("%#x\\n", uaddr() - umodaddr(uaddr()))
         }""")
     result = expect((yield quote("staprun", module, "-c", "./host write >/dev/null")))
     place, source = f"show+0x0/{size:#x}", DATA / "host.c"
@@ -127,7 +127,7 @@ def test_stacks_that_differ_only_far_out(t):
     program = t.compile(t.folder / "turns.c")
     module = t.module("-e", f"""global n
         probe process("{program}").function("leaf") {{ n[ubacktrace()]++ }}
-        probe end {{ foreach (stack in n-) printf("%d %s", n[stack], sprint_ustack(stack)) }}""")
+        probe end {{ foreach (stack in n-) printf("%d %s", n[stack], sprint_usyms_brief(stack)) }}""")
     text = expect((yield quote("staprun", module, "-c", program))).stdout
     assert re.findall(r"^(\d+) leaf\S* .*\nmiddle\S* .*\n([a-z]+)", text, re.M) == \
         [("100", "left"), ("100", "left"), ("100", "right")], text

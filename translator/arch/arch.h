@@ -125,7 +125,7 @@ struct arch {
 	struct convention convention;
 	const struct instruction_set *native, *compat; /* the second may be NULL */
 	enum syscall_column syscalls, compat_syscalls;
-	bool has_socketcall; /* in 32-bit programs */
+	bool has_socketcall; /* and ipc(), in 32-bit programs */
 	bool has_watchpoints; /* that a module can use */
 	struct emulation emulation;
 

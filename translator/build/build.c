@@ -8,10 +8,12 @@
 #include "build/kbuild.h"
 #include "build/recipe.h"
 #include "build/stack_use.h"
+#include "common/child.h"
 #include "common/digest.h"
 #include "common/file.h"
 #include "common/module_file.h"
 #include "common/signals.h"
+#include "target/toolchain.h"
 
 static const char *module_key(const struct build *build, const struct recipe *recipe,
 			      const struct build_units *units)
@@ -42,6 +44,19 @@ static bool compile(struct build *build, struct recipe *recipe, const struct bui
 	if (!build->plain_kbuild)
 		recipe_learn(build, units, recipe);
 	return true;
+}
+
+static void describe_structures(const struct build *build)
+{
+	struct strings argv = {};
+	struct child child;
+
+	if (!toolchain_find(build->kernel, "pahole"))
+		return;
+	strings_add(build->arena, &argv, "pahole", build_path(build, MODULE_PLACEHOLDER ".ko"));
+	child = toolchain_child(build->kernel, build->directory, &argv);
+	child.log = build_path(build, MODULE_PLACEHOLDER ".pahole");
+	child_run(&child);
 }
 
 bool build_module(struct build *build, const char *code, struct strbuf *module, const char **key)
@@ -76,6 +91,8 @@ bool build_module(struct build *build, const char *code, struct strbuf *module, 
 		fputs(kbuild_log(build), stderr);
 	if (!file_read(build_path(build, MODULE_PLACEHOLDER ".ko"), module))
 		return complain("cannot read the module that was built: %s", strerror(errno));
+	if (build->debugs)
+		describe_structures(build);
 	if (!stack_use_record(build, module))
 		return false;
 	*key = module_key(build, &recipe, &units);

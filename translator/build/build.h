@@ -13,6 +13,7 @@ struct build {
 	const char *directory; /* empty, private, and safe to name in a makefile */
 	const char *runtime; /* the runtime's sources */
 	bool plain_kbuild; /* take no short cut */
+	bool debugs; /* keep debug information, and what the compiler's steps make */
 	int verbosity;
 	const char *answers; /* of the feature tests; build_module() finds them */
 };

@@ -81,7 +81,8 @@ static bool make(struct build *build, const char *goal)
 
 	unlink(build_path(build, "log"));
 	/* Debug information costs time. */
-	strings_add(arena, &settings, "CONFIG_DEBUG_INFO_BTF_MODULES=", "KCFLAGS=-g0",
+	strings_add(arena, &settings, "CONFIG_DEBUG_INFO_BTF_MODULES=",
+		    build->debugs ? "KCFLAGS=-g -save-temps=obj" : "KCFLAGS=-g0",
 		    arena_printf(arena, "-j%ld", sysconf(_SC_NPROCESSORS_ONLN)));
 	argv = toolchain_make(build->kernel, build->directory, goal, &settings);
 	if (build->verbosity > 1)

@@ -6,12 +6,15 @@
 #include "debuginfo/ctype.h"
 #include "target/image.h"
 
+#define HEADERS_NOT_READ "headers are read only when the script is built"
+
 struct kernel_module;
 struct spelling;
 
 struct debuginfo {
 	struct kernel *kernel;
 	const char *format; /* "btf" or "dwarf" allows only that; NULL or "auto": both */
+	bool compiles_nothing; /* so it knows no types from headers */
 
 	/* Opened on demand. */
 	struct btf_reader *btf;

@@ -93,6 +93,8 @@ struct dwarf_file *header_dwarf(struct debuginfo *info, const char *headers, con
 	*why_not = NULL;
 	if (!write_includes(strchr(headers, '<'), &source) || !(for_kernel || *headers == '<'))
 		*why_not = "headers are named as in \"<a.h><b.h>\" or \"kernel<linux/a.h>\"";
+	else if (info->compiles_nothing)
+		*why_not = HEADERS_NOT_READ;
 	else if (for_kernel && !info->kernel->build_directory)
 		*why_not = kernel_missing_headers(info->kernel);
 	if (*why_not)

@@ -27,6 +27,17 @@ struct compilation {
 /* passes.c: runs the passes that the options ask for, and returns the exit status. */
 int compile_and_run(struct options *options);
 
+/* Its first steps, for what only reads scripts. Close one even if it failed to open. */
+bool compilation_open(struct compilation *compilation, struct options *options);
+void compilation_load_library(struct compilation *compilation);
+void compilation_prepare_analysis(struct compilation *compilation, bool listing);
+void compilation_close(struct compilation *compilation);
+
+/* builder.c: @module stays empty if the passes asked for make none. */
+bool builder_run(struct compilation *compilation, struct strbuf *module, const char **key);
+bool builder_hand_over(const struct compilation *compilation, const struct strbuf *module,
+		       const char *key);
+
 /* listing.c */
 bool list_probe_points(struct compilation *compilation);
 void print_program(const struct program *program);

@@ -7,6 +7,7 @@
 #include "common/flags.h"
 #include "common/install.h"
 #include "common/module_file.h"
+#include "common/word_file.h"
 #include "driver/option_values.h"
 #include "driver/tools.h"
 #include "driver/output_modes.h"
@@ -21,6 +22,7 @@ static const struct flag flags[] = {
 	{ 'E', NULL, "SCRIPT", FLAG_LIST, FIELD(extra_scripts), "run this text as well" },
 	{ 0, "example", NULL, FLAG_SWITCH, FIELD(is_example),
 	  "run the tool that FILE names; alone, list the tools" },
+	{ 0, "options", "FILE", FLAG_CALL, 0, OPTIONS_FILE_HELP },
 	{ 'i', "interactive", NULL, FLAG_SWITCH, FIELD(interactive),
 	  "build a script up from typed commands" },
 	{ 0, "interactive-run", "SCRIPT", FLAG_TEXT, FIELD(interactive_script),
@@ -56,6 +58,16 @@ static const struct flag flags[] = {
 	  "list the tapsets' aliases" },
 	{ 0, "dump-functions", NULL, FLAG_SWITCH, FIELD(dump_functions),
 	  "list the tapsets' functions" },
+	{ 0, "doc", "NAME", FLAG_TEXT, FIELD(doc),
+	  "explain a function, probe, macro, variable or tool" },
+	{ 0, "dump-reference", NULL, FLAG_SWITCH, FIELD(dump_reference),
+	  "print all that --doc knows, as JSON" },
+	{ 0, "complete", "START", FLAG_TEXT, FIELD(point_to_complete),
+	  "list the ways to go on with a probe point, for a shell" },
+	{ 0, "format", "[MODE]", FLAG_TEXT, FIELD(format),
+	  "lay the files out: print them; or write or check them" },
+	{ 0, "language-server", NULL, FLAG_SWITCH, FIELD(language_server),
+	  "answer an editor, on the standard input and output" },
 	{ 't', NULL, NULL, FLAG_SWITCH, FIELD(emit.timing),
 	  "report each probe's hits and cycles at the end" },
 	{ 0, "monitor", "[SECONDS]", FLAG_CALL, 0,
@@ -85,6 +97,8 @@ static const struct flag flags[] = {
 	{ 'u', NULL, NULL, FLAG_SWITCH, FIELD(unoptimised), "keep unused code" },
 	{ 'w', NULL, NULL, FLAG_SWITCH, FIELD(hide_warnings), "hide warnings" },
 	{ 'W', NULL, NULL, FLAG_SWITCH, FIELD(warnings_are_errors), "treat warnings as errors" },
+	{ 0, "semantic-keep-going", NULL, FLAG_SWITCH, FIELD(keeps_going),
+	  "find all the errors, and list them for a program to read" },
 	{ 0, "skip-badvars", NULL, FLAG_SWITCH, FIELD(skip_bad_variables),
 	  "read an unknown or unreadable $variable as 0" },
 	{ 0, "suppress-handler-errors", NULL, FLAG_SWITCH, FIELD(emit.suppress_errors),
@@ -105,6 +119,9 @@ static const struct flag flags[] = {
 	{ 'm', NULL, "NAME", FLAG_TEXT, FIELD(module_name),
 	  "name the module, and keep it as NAME.ko" },
 	{ 'k', NULL, NULL, FLAG_SWITCH, FIELD(keep_directory), "keep the build folder" },
+	{ 0, "debug", NULL, FLAG_SWITCH, FIELD(debugs_build),
+	  "build with debug information, and keep every step's files" },
+	{ 0, "build-as", "USER", FLAG_TEXT, FIELD(builder), "do passes 1 to 4 as this user" },
 	{ 0, "plain-kbuild", NULL, FLAG_SWITCH, FIELD(plain_kbuild),
 	  "build with make alone, and no cached part" },
 
@@ -211,6 +228,8 @@ static bool choose_script(struct options *options)
 	int listings = !!options->list_point + !!options->list_variables_point +
 		       options->dump_probe_types + options->dump_aliases + options->dump_functions;
 
+	if (options_ask_editor(options))
+		return true;
 	if (options->scripts_given > 1)
 		return complain("-e can be given once; add more scripts with -E");
 	if (listings > 1)
@@ -269,7 +288,8 @@ static bool check_options(struct options *options)
 		options->kernel.release = options->vm;
 	if (options->skip_bad_variables)
 		strings_add(options->arena, &options->emit.defines, "STP_SKIP_BADVARS");
-	options->kernel.any_will_do = options->vm;
+	options->keep_directory |= options->debugs_build;
+	options->kernel.any_will_do = options->vm || options_ask_editor(options);
 	if (!options->kernel.release && *(getenv("SYSTEMTAP_RELEASE") ?: ""))
 		options->kernel.release = getenv("SYSTEMTAP_RELEASE");
 	options->runtime_directory = options->runtime_directory ?: getenv("SYSTEMTAP_RUNTIME");
@@ -294,6 +314,7 @@ bool options_parse(struct options *options, struct arena *arena, char **argv)
 {
 	struct strings words = {};
 	bool parsed = arguments_with_rc_file(arena, argv, &words) &&
+		      options_files_expand(arena, &words) &&
 		      options_parse_words(options, arena, words);
 
 	options->argv = argv;

@@ -47,6 +47,9 @@ struct options {
 	struct strings extra_scripts;
 	bool is_example;
 	bool dump_probe_types, dump_aliases, dump_functions;
+	bool dump_reference, language_server;
+	const char *doc, *point_to_complete;
+	const char *format; /* "", "write" or "check"; or NULL */
 	const char *language_version;
 	bool check_version;
 	bool no_global_display;
@@ -62,12 +65,15 @@ struct options {
 	const char *privilege;
 	bool unoptimised;
 	bool skip_bad_variables;
+	bool keeps_going;
 	bool hide_warnings, warnings_are_errors;
 	struct emit_settings emit;
 
 	const char *module_name;
 	bool keep_directory;
-	bool plain_kbuild;
+	bool plain_kbuild, debugs_build;
+	const char *builder; /* --build-as */
+	int builder_sink; /* in that user's process, where the build goes; else 0 */
 	const char *runtime_directory, *build_directory;
 	bool disable_cache, poison_cache, clean_cache;
 
@@ -80,6 +86,13 @@ struct options {
 	int64_t target_pid, namespace_pid, timeout_ms, buffer_mb;
 	struct strings assignments;
 };
+
+/* Whether editor/ has the answer. */
+static inline bool options_ask_editor(const struct options *options)
+{
+	return options->language_server || options->format || options->doc ||
+	       options->dump_reference || options->point_to_complete;
+}
 
 bool options_parse(struct options *options, struct arena *arena, char **argv);
 

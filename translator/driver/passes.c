@@ -65,22 +65,12 @@ static unsigned files_read(const struct library *library)
 	return count;
 }
 
-static bool parse(struct compilation *compilation)
+void compilation_load_library(struct compilation *compilation)
 {
-	struct options *options = compilation->options;
+	const struct options *options = compilation->options;
 	const struct kernel *kernel = &compilation->kernel;
-	const char *given = options->interactive_script ?: options->script_text;
-	const struct source *source =
-		given ? source_of_text(compilation->arena, options->script_name ?: "<input>", given,
-				       SOURCE_USER) :
-			source_of_file(&compilation->diag, options->script_path, SOURCE_USER);
 	struct tapset_path path = tapset_path(compilation);
-	const struct unit *unit;
-	STRBUF(text);
 
-	if (!source)
-		return false;
-	options->emit.script_name = source->name;
 	compilation->parse_settings =
 		(struct parse_settings){ { .kernel_release = kernel->release,
 					   .arch = kernel->arch->name,
@@ -91,6 +81,23 @@ static bool parse(struct compilation *compilation)
 					 options->arguments };
 	compilation->library = (struct library){ &compilation->diag, &compilation->parse_settings };
 	library_load(&compilation->library, &path, &compilation->kernel);
+}
+
+static bool parse(struct compilation *compilation)
+{
+	struct options *options = compilation->options;
+	const char *given = options->interactive_script ?: options->script_text;
+	const struct source *source =
+		given ? source_of_text(compilation->arena, options->script_name ?: "<input>", given,
+				       SOURCE_USER) :
+			source_of_file(&compilation->diag, options->script_path, SOURCE_USER);
+	const struct unit *unit;
+	STRBUF(text);
+
+	if (!source)
+		return false;
+	options->emit.script_name = source->name;
+	compilation_load_library(compilation);
 	if (compilation->verbosity > 1)
 		fprintf(stderr, "Pass 1: parsed %u of %u tapset files so far\n",
 			files_read(&compilation->library), compilation->library.files.count);
@@ -110,7 +117,7 @@ static bool parse(struct compilation *compilation)
 	return true;
 }
 
-static void prepare_analysis(struct compilation *compilation, bool listing)
+void compilation_prepare_analysis(struct compilation *compilation, bool listing)
 {
 	const struct options *options = compilation->options;
 
@@ -141,8 +148,18 @@ static void prepare_analysis(struct compilation *compilation, bool listing)
 		.hides_unread_globals = options->no_global_display,
 		.exports_globals = options->deploy.export_globals,
 		.unprivileged = streq(options->privilege, "stapusr"),
+		.keeps_going = options->keeps_going,
 		.may_be_idle = options->emit.timing || options->timeout_ms,
 	};
+}
+
+static bool report_with_catalogue(struct diagnostics *diag)
+{
+	const char *catalogue = diag_catalogue(diag);
+
+	diag_flush(diag);
+	fputs(catalogue, stderr);
+	return false;
 }
 
 static bool analyse_script(struct compilation *compilation)
@@ -150,7 +167,7 @@ static bool analyse_script(struct compilation *compilation)
 	struct options *options = compilation->options;
 	bool listing = options->list_point || options->list_variables_point;
 
-	prepare_analysis(compilation, listing);
+	compilation_prepare_analysis(compilation, listing);
 	if (options->dump_probe_types || options->dump_aliases || options->dump_functions) {
 		options->last_pass = PASS_ANALYSE;
 		dump_library(compilation);
@@ -164,7 +181,9 @@ static bool analyse_script(struct compilation *compilation)
 	}
 	if (options->emit.timing)
 		add_timing_probes(compilation);
-	if (!analyse(&compilation->program) || (options->coverage && !record_coverage(compilation)))
+	if (!analyse(&compilation->program))
+		return options->keeps_going && report_with_catalogue(&compilation->diag);
+	if (options->coverage && !record_coverage(compilation))
 		return false;
 	if (options->last_pass == PASS_ANALYSE)
 		print_program(&compilation->program);
@@ -232,6 +251,15 @@ static bool save_module(struct compilation *compilation, struct strbuf *module, 
 	return true;
 }
 
+static bool make_directory(struct compilation *compilation)
+{
+	/* From here on there is a folder to remove. */
+	block_ending_signals();
+	compilation->directory = make_temporary_directory(compilation->arena);
+	return compilation->directory ||
+	       complain("cannot make a temporary folder: %s", strerror(errno));
+}
+
 static bool build(struct compilation *compilation)
 {
 	const struct options *options = compilation->options;
@@ -242,7 +270,8 @@ static bool build(struct compilation *compilation)
 		.debuginfo = &compilation->debuginfo,
 		.cache = &compilation->cache,
 		.runtime = path_join(arena, install_data_directory(arena), "runtime"),
-		.plain_kbuild = options->plain_kbuild,
+		.plain_kbuild = options->plain_kbuild || options->debugs_build,
+		.debugs = options->debugs_build,
 		.verbosity = compilation->verbosity,
 	};
 	const char *key;
@@ -253,13 +282,24 @@ static bool build(struct compilation *compilation)
 	if (!settings.runtime || !file_exists(path_join(arena, settings.runtime, "base.c")))
 		return complain("%s is not Tapwright's runtime",
 				options->runtime_directory ?: settings.runtime);
-	/* From here on there is a folder to remove. */
-	block_ending_signals();
-	settings.directory = compilation->directory = make_temporary_directory(arena);
-	if (!settings.directory)
-		return complain("cannot make a temporary folder: %s", strerror(errno));
+	if (!make_directory(compilation))
+		return false;
+	settings.directory = compilation->directory;
 	return build_module(&settings, compilation->code, &module, &key) &&
-	       !ending_signal_is_pending() && save_module(compilation, &module, key);
+	       !ending_signal_is_pending() &&
+	       (options->builder_sink ? builder_hand_over(compilation, &module, key) :
+					save_module(compilation, &module, key));
+}
+
+static bool run_passes_with_builder(struct compilation *compilation)
+{
+	const char *key;
+	STRBUF(module);
+
+	return builder_run(compilation, &module, &key) &&
+	       (!module.length ||
+		(make_directory(compilation) && save_module(compilation, &module, key) &&
+		 (compilation->options->last_pass < PASS_RUN || run_module(compilation))));
 }
 
 static const struct {
@@ -292,32 +332,53 @@ static bool run_passes(struct compilation *compilation)
 	return true;
 }
 
+static void open_cache(struct compilation *compilation, const struct options *options)
+{
+	compilation->cache = (struct cache){ options->arena, "/nonexistent" };
+	if (!options->disable_cache)
+		cache_open(&compilation->cache, options->arena);
+	compilation->cache.ignore_contents = options->poison_cache;
+}
+
+bool compilation_open(struct compilation *compilation, struct options *options)
+{
+	*compilation = (struct compilation){
+		.arena = options->arena,
+		.options = options,
+		.diag = { .arena = options->arena,
+			  .hide_warnings = options->hide_warnings,
+			  .warnings_are_errors = options->warnings_are_errors },
+		.debuginfo = { .kernel = &compilation->kernel, .format = options->debuginfo },
+	};
+	if (wants_colour(options->colour))
+		compilation->diag.palette =
+			palette_read(options->arena, getenv("SYSTEMTAP_COLORS"));
+	open_cache(compilation, options);
+	return kernel_open(&compilation->kernel, options->arena, &compilation->cache,
+			   &options->kernel);
+}
+
+void compilation_close(struct compilation *compilation)
+{
+	debuginfo_deinit(&compilation->debuginfo);
+	cache_close(&compilation->cache);
+}
+
 int compile_and_run(struct options *options)
 {
-	struct compilation compilation = { options->arena, options };
+	struct compilation compilation = {};
 	bool done;
 
-	compilation.diag =
-		(struct diagnostics){ options->arena, .hide_warnings = options->hide_warnings,
-				      .warnings_are_errors = options->warnings_are_errors };
-	compilation.debuginfo.kernel = &compilation.kernel;
-	compilation.debuginfo.format = options->debuginfo;
-	if (wants_colour(options->colour))
-		compilation.diag.palette = palette_read(options->arena, getenv("SYSTEMTAP_COLORS"));
-	compilation.cache = (struct cache){ options->arena, "/nonexistent" };
-	if (!options->disable_cache)
-		cache_open(&compilation.cache, options->arena);
-	compilation.cache.ignore_contents = options->poison_cache;
 	if (options->clean_cache) {
+		open_cache(&compilation, options);
 		cache_trim(&compilation.cache);
 		cache_close(&compilation.cache);
 		return 0;
 	}
-	done = kernel_open(&compilation.kernel, options->arena, &compilation.cache,
-			   &options->kernel) &&
-	       run_passes(&compilation);
-	debuginfo_deinit(&compilation.debuginfo);
-	cache_close(&compilation.cache);
+	done = compilation_open(&compilation, options) &&
+	       (options->builder ? run_passes_with_builder(&compilation) :
+				   run_passes(&compilation));
+	compilation_close(&compilation);
 	if (compilation.directory && options->keep_directory)
 		fprintf(stderr, "Keeping temporary directory \"%s\"\n", compilation.directory);
 	else if (compilation.directory)

@@ -23,6 +23,7 @@ struct emitter {
 	bool checks_nesting; /* every call counts towards MAXNESTING */
 	bool repeats_handlers; /* some may be run again, so functions ask before they act */
 	bool counts_always; /* MAXACTION was set, perhaps very low */
+	bool logs_execution; /* -DSTP_EXECTRACE */
 	bool names_fit; /* every probe's name is shorter than MAXSTRINGLEN */
 	bool pads_names; /* some are used as strings, with no copy */
 	struct table kind_names; /* from a struct tw_probe_kind's text */

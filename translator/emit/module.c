@@ -85,6 +85,7 @@ static bool emit_define(struct emitter *emitter, const char *define, struct strb
 		return true;
 	}
 	emitter->checks_nesting |= streq(name, "MAXNESTING");
+	emitter->logs_execution |= streq(name, "STP_EXECTRACE");
 	emitter->counts_always |= starts_with(name, "MAXACTION") && limit < 1000;
 	strbuf_printf(out, "#undef %s\n#define %s %s\n", name, name, value);
 	return true;
@@ -149,7 +150,8 @@ static bool calls_into(const struct program *program, const struct unit *unit)
 	return false;
 }
 
-static void emit_code(struct emitter *emitter, struct strbuf *out, struct strbuf *metadata)
+/* The files' own C. What has the suffix pragma comes last, where it sees all that is generated. */
+static void emit_top_level_c(struct emitter *emitter, bool suffixes, struct strbuf *out)
 {
 	const struct program *program = emitter->program;
 
@@ -158,12 +160,20 @@ static void emit_code(struct emitter *emitter, struct strbuf *out, struct strbuf
 			bool needs_lines = unit->source->kind == SOURCE_STANDARD &&
 					   embedded_has_tag(code, "lines");
 
-			if (needs_lines && !calls_into(program, unit))
+			if (embedded_has_tag(code, "pragma:suffix") != suffixes ||
+			    (needs_lines && !calls_into(program, unit)))
 				continue;
 			strbuf_printf(out, "%s\n", embedded_code(emitter->arena, code));
 			if (needs_lines)
 				emit_kernel_lines(emitter, out);
 		}
+}
+
+static void emit_code(struct emitter *emitter, struct strbuf *out, struct strbuf *metadata)
+{
+	const struct program *program = emitter->program;
+
+	emit_top_level_c(emitter, false, out);
 	emit_globals(emitter, out, metadata);
 	vec_for_each(function, &program->functions) {
 		emit_prototype(emitter, function, out);
@@ -172,6 +182,7 @@ static void emit_code(struct emitter *emitter, struct strbuf *out, struct strbuf
 	vec_for_each(function, &program->functions)
 		emit_function(emitter, function, out);
 	emit_probes(emitter, out, metadata);
+	emit_top_level_c(emitter, true, out);
 }
 
 static void describe_output(const struct program *program, struct strbuf *metadata)
@@ -245,6 +256,8 @@ const char *emit_module(struct program *program, const struct emit_settings *set
 					    body_may_repeat(handler, &handler->entry);
 	if (!emit_settings(&emitter, &out))
 		return NULL;
+	if (emitter.logs_execution)
+		probe_add_header(program->context, "lib/execution_log.h");
 	find_spread_globals(program);
 	check_names_fit(&emitter);
 	emit_code(&emitter, &code, &metadata);

@@ -27,7 +27,7 @@ struct probe_tables {
 	struct table array_names; /* from the rows of a site's array */
 	struct VEC_OF(struct binding *) bindings;
 	unsigned probe_count;
-	struct strings handlers; /* of each probe */
+	struct strings handlers; /* each probe's struct tw_timed_probe */
 	struct table test_names; /* from an arming test's text */
 	struct strings conditions; /* the test of each */
 	struct strbuf tests;
@@ -163,7 +163,12 @@ static struct frame_size list_probes(struct probe_tables *tables, const struct h
 
 		if (!row.code)
 			continue;
-		vec_push(arena, &tables->handlers, row.code);
+		if (tables->emitter->settings->timing)
+			vec_push(arena, &tables->handlers,
+				 arena_printf(
+					 arena, "{ %s, %s }", row.code,
+					 quoted(arena,
+						token_place(arena, run.handler->probe->token))));
 		emit_probe_row(tables->emitter, &row, tables->out);
 		tables->probe_count++;
 		offset.strings += saved.strings;
@@ -218,10 +223,12 @@ static void emit_bindings(struct probe_tables *tables)
 	vec_for_each(binding, &tables->bindings)
 		strbuf_printf(out, "\t{ .source = &%s, .sites = tw_sites%u, .count = %u },\n",
 			      binding->hook->source, binding_at, binding->sites.count);
+	if (tables->emitter->logs_execution)
+		strbuf_puts(out, "\t{ .source = &tw_execution_log_source },\n");
 	if (tables->emitter->settings->timing)
 		strbuf_printf(
 			out,
-			"\t{ .source = &tw_timing_source },\n};\n\ntw_handler *const tw_timed_handlers[] = {\n\t%s\n",
+			"\t{ .source = &tw_timing_source },\n};\n\nconst struct tw_timed_probe tw_timed_probes[] = {\n\t%s\n",
 			strings_join(tables->emitter->arena, &tables->handlers, ",\n\t"));
 	strbuf_puts(out, "};\n\n");
 }

@@ -153,6 +153,9 @@ void emit_statement(struct coder *coder, struct node *node)
 {
 	unsigned strings = coder->strings;
 
+	if (coder->emitter->logs_execution && node->kind != NODE_BLOCK &&
+	    token_origin(node->token)->source->kind != SOURCE_STANDARD)
+		line(coder, "tw_log_execution(c, %s);", place_of(coder, node->token));
 	if (node->kind != NODE_BLOCK && node->kind != NODE_IF)
 		lock_if_needed(coder, node);
 	switch (node->kind) {

@@ -255,6 +255,8 @@ bool place_member(struct probe_context *context, const struct token *at, struct 
 			context->diag, at,
 			"'->%s' needs a structure or a union, not a %s; @cast can give it a type",
 			name, place->type->name);
+	context->last_member = name;
+	context->last_record = place->type;
 	if (enter_member(context->arena, place, name, 0))
 		return true;
 	ctype_member_names(context->arena, place->type, &names);

@@ -224,7 +224,8 @@ struct node *lower_variable_group(struct lowering *lowering, struct node *node)
 			strbuf_puts(&printer.format, "...");
 			break;
 		}
-		strbuf_printf(&printer.format, "%s=", variable.name);
+		strbuf_printf(&printer.format, "%s%s=", variable.shows_dollar ? "$" : "",
+			      variable.name);
 		text = show_variable(lowering, node, &variable);
 		if (text->kind != NODE_PRINT) {
 			print_value(&printer, "%s", text);

@@ -48,6 +48,8 @@ struct probe_context {
 	struct table headers; /* of the runtime, that the code needs */
 	struct strings c_apart; /* see probe_add_c() */
 	bool matches_any_caller; /* -DSTAP_CALLEE_MATCHALL */
+	const char *last_member; /* that -> asked for, and of what: an editor wants the choices */
+	struct ctype *last_record;
 	bool reads_input; /* an input probe was found */
 };
 
@@ -113,6 +115,7 @@ struct site_variable {
 	struct ctype *type;
 	enum variable_role role;
 	bool is_hidden; /* a field that has the name of another variable */
+	bool shows_dollar; /* before its name, in $$vars and $$parms */
 	bool from_entry; /* it is read at site->entry, and saved */
 	const void *data; /* the family's own */
 };
@@ -151,6 +154,7 @@ struct site {
 	const void *data; /* the family's own */
 	const struct site *entry; /* where @entry is evaluated; NULL if this is not a return */
 	const char *why_writes_miss; /* its function may have copies that are not probed; or NULL */
+	struct node *filter; /* the handler runs only where this is true; or NULL */
 	bool then_exit;
 };
 

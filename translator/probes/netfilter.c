@@ -2,6 +2,7 @@
 /* netfilter.hook("...").pf("..."). */
 #include <limits.h>
 
+#include "common/digest.h"
 #include "lower/place.h"
 #include "syntax/printer.h"
 
@@ -178,21 +179,57 @@ static bool find_priority(struct probe_context *context, const struct probe_poin
 		       name);
 }
 
+/* The compiler works them out, and the runtime checks them. */
+static void take_names_from_headers(struct probe_context *context, const struct probe_point *point,
+				    struct site *site)
+{
+	struct arena *arena = context->arena;
+	const char *values =
+		arena_printf(arena, "%s, %s, %s", point_string(point, "pf"),
+			     point_string(point, "hook"), point_string(point, "priority") ?: "0");
+	const char *function =
+		arena_printf(arena, "tw_netfilter_%.16s", digest_text(arena, values));
+
+	probe_add_c(context, "#include \"sources/netfilter_names.h\"");
+	probe_add_c(context,
+		    arena_printf(arena, "#line %u %s\nTW_NETFILTER_PLACE(%s, %s)",
+				 point->token->line, quoted(arena, point->token->source->name),
+				 function, values));
+	site_set_function(context, site, "find_place", function);
+}
+
+static bool has_only_words(const struct probe_point *point)
+{
+	int64_t number;
+
+	vec_for_each(component, &point->components)
+		if (component.argument && !is_identifier(component.argument->text) &&
+		    !parse_number(component.argument->text, &number))
+			return false;
+	return true;
+}
+
 static void resolve_netfilter(struct probe_context *context, const struct probe_point *point,
 			      struct site_list *sites)
 {
+	unsigned mark = diag_mark(context->diag);
 	const struct protocol_family *family = find_family(context, point);
 	int64_t hook = 0, priority = 0;
+	bool is_known = family && find_hook(context, point, family, &hook) &&
+			find_priority(context, point, &priority);
 	struct site *site;
 
-	if (!family || !find_hook(context, point, family, &hook) ||
-	    !find_priority(context, point, &priority))
+	if (!is_known && (!context->guru || !has_only_words(point) ||
+			  !kernel_has_option(context->kernel, "CONFIG_NETFILTER")))
 		return;
+	diag_drop_since(context->diag, mark);
 	site = site_add(context, sites, &netfilter_hook, point_text(context->arena, point));
 	site->ops = &netfilter_ops;
-	site_set_number(context, site, "family", family->number);
-	site_set_number(context, site, "hook", hook);
-	site_set_number(context, site, "priority", priority);
+	if (!is_known)
+		return take_names_from_headers(context, point, site);
+	site_set_number(context, site, "place.family", family->number);
+	site_set_number(context, site, "place.hook", hook);
+	site_set_number(context, site, "place.priority", priority);
 }
 
 const struct probe_family netfilter_families[] = {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* kernel.data. */
+/* kernel.data and process.data. */
 #include "lower/provider.h"
 #include "runtime/shared/anchor.h"
 #include "syntax/printer.h"
@@ -50,7 +50,7 @@ static bool find_distance(struct probe_context *context, const struct token *at,
 static bool check_watchpoint(struct probe_context *context, const struct token *at, int64_t length)
 {
 	if (!context->kernel->arch->has_watchpoints)
-		return diag_error(context->diag, at, "kernel.data is supported only on x86_64");
+		return diag_error(context->diag, at, "watchpoints are supported only on x86_64");
 	if (!kernel_exports(context->kernel, "register_wide_hw_breakpoint"))
 		return diag_error(context->diag, at, "this kernel has no hardware watchpoints");
 	return (length >= 1 && length <= LENGTH_MAX) ||
@@ -75,10 +75,28 @@ static void resolve_watchpoint(struct probe_context *context, const struct probe
 	site_set_number(context, site, "is_symbol", is_symbol);
 	site_set_number(context, site, "watches_reads", point_find(point, "rw") != NULL);
 	site_set_number(context, site, "length", length);
+	if (point_find(point, "process"))
+		site_set_number(context, site, "in_target", true);
+}
+
+static void resolve_in_process(struct probe_context *context, const struct probe_point *point,
+			       struct site_list *sites)
+{
+	if (point_string(point, "data"))
+		diag_error(context->diag, point->token,
+			   "process.data takes an address; nm or gdb gives that of '%s'",
+			   point_string(point, "data"));
+	else if (point_number(point, "data", 0) < 0)
+		diag_error(context->diag, point->token,
+			   "that address is the kernel's; use kernel.data");
+	else
+		resolve_watchpoint(context, point, sites);
 }
 
 const struct probe_family watchpoint_families[] = {
 	{ .pattern = "kernel.data({number,string}){,.length(number)}.{write,rw}",
 	  .resolve = resolve_watchpoint },
+	{ .pattern = "process.data({number,string}){,.length(number)}.{write,rw}",
+	  .resolve = resolve_in_process },
 	{},
 };

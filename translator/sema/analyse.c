@@ -33,6 +33,8 @@ static void resolve_new_units(struct program *program)
 		expand_new_units(program);
 		if (failed(program))
 			return;
+		find_usage(program);
+		check_arities(program);
 		/* As in SystemTap, types must agree in all code but what one round removes. */
 		simplify_once(program);
 		if (!failed(program))
@@ -44,6 +46,7 @@ static void resolve_new_units(struct program *program)
 		if (!program->unoptimised && fold_constants(program))
 			simplify(program);
 		instantiate_handlers(program);
+		program->has_instances = true;
 	} while (!failed(program) && program->units_expanded < program->units.count);
 	if (!failed(program))
 		simplify(program);
@@ -51,7 +54,17 @@ static void resolve_new_units(struct program *program)
 		infer_types(program, true);
 }
 
-bool analyse(struct program *program)
+/* The steps that can stand unknown names, and each other's errors. */
+static void find_further_errors(struct program *program)
+{
+	find_usage(program);
+	check_arities(program);
+	infer_early_types(program);
+	find_effects(program);
+	instantiate_handlers(program);
+}
+
+static bool analyse_until_error(struct program *program)
 {
 	use_scripts(program);
 	check_declarations(program);
@@ -75,6 +88,15 @@ bool analyse(struct program *program)
 	if (!failed(program))
 		warn_of_mistakes(program);
 	return !failed(program);
+}
+
+bool analyse(struct program *program)
+{
+	if (analyse_until_error(program))
+		return true;
+	if (program->keeps_going && !program->has_instances)
+		find_further_errors(program);
+	return false;
 }
 
 bool analyse_for_listing(struct program *program, const struct unit *script, bool with_variables)

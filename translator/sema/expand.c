@@ -195,6 +195,8 @@ static struct handler *add_handler(struct program *program, const struct step *i
 	if (program->unprivileged && site->kind.in_process)
 		vec_push(arena, &block->list,
 			 guard(arena, standard_call(program, block->token, "is_myproc"), 0));
+	if (site->filter)
+		vec_push(arena, &block->list, guard(arena, site->filter, 0));
 	/* exit() lets its handler finish, and a `next` cannot skip it here. */
 	if (site->then_exit)
 		vec_push(arena, &block->list,
@@ -221,7 +223,8 @@ static unsigned add_sites(struct program *program, const struct step *step,
 	vec_for_each(site, &sites) {
 		const char *name = site->then_exit ? "oneshot" : site->point;
 
-		if (!handler || site->hook != handler->attachments.items[0].site->hook)
+		if (!handler || site->hook != handler->attachments.items[0].site->hook ||
+		    site->filter != handler->attachments.items[0].site->filter)
 			handler = add_handler(program, step, site);
 		handler->family = family;
 		vec_push(program->arena, &handler->attachments,

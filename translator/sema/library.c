@@ -10,6 +10,7 @@
 #include "sema/tapset_index.h"
 
 #define DIRECTORY_DEPTH_MAX 8
+#define ARGV_GLOBALS 32U /* at least */
 
 const struct source *source_of_text(struct arena *arena, const char *name, const char *text,
 				    enum source_kind kind)
@@ -224,16 +225,20 @@ struct tapset_path tapset_files_in(struct arena *arena, const char *folder)
 	return files;
 }
 
+/* argv is filled as the script starts, from globals that staprun can set. */
 static void add_argv(struct library *library)
 {
-	const struct strings *arguments = &library->settings->arguments;
+	unsigned given = library->settings->arguments.count, most = MAX(given, ARGV_GLOBALS);
 	struct strbuf text = {};
 
-	strbuf_printf(&text, "global argc = %u, argv[%u]\nprobe begin(-9223372036854775808) {\n",
-		      arguments->count, arguments->count + 1);
-	strbuf_puts(&text, "argv[0] = \"\"; delete argv[0]\n");
-	for (unsigned i = 1; i <= arguments->count; i++)
-		strbuf_printf(&text, "argv[%u] = @%u\n", i, i);
+	strbuf_printf(&text, "global argc = %u, argv[%u]\n", given, most + 1);
+	for (unsigned i = 1; i <= most; i++)
+		strbuf_printf(
+			&text,
+			i <= given ? "global argv_%1$u = @%1$u\n" : "global argv_%1$u = \"\"\n", i);
+	strbuf_puts(&text, "probe begin(-9223372036854775808) {\n");
+	for (unsigned i = 1; i <= most; i++)
+		strbuf_printf(&text, "if (argc >= %1$u) argv[%1$u] = argv_%1$u\n", i);
 	strbuf_puts(&text, "}\n");
 	library_add(library,
 		    source_of_text(library->diag->arena, "<argv>",

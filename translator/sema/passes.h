@@ -52,7 +52,8 @@ bool never_completes(const struct node *statement);
 /* instantiate.c: lowers the $variables of the handlers not yet lowered, for each of their sites. */
 void instantiate_handlers(struct program *program);
 
-/* types.c: the first is for code that is yet to be folded and lowered, which may drop some. */
+/* types.c: the first two are for code that is yet to be simplified and lowered, which may drop some. */
+void check_arities(struct program *program);
 void infer_early_types(struct program *program);
 void infer_types(struct program *program, bool report);
 

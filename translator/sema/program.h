@@ -39,6 +39,7 @@ struct program {
 	const char *reset_point; /* where the globals get their first values back; or NULL */
 	const struct source *timing_source; /* of the probes that -t and --monitor add; or NULL */
 	bool unprivileged; /* --privilege=stapusr */
+	bool keeps_going; /* after an error, to find the others */
 	bool may_be_idle; /* there is a point in running probes that do nothing */
 
 	struct unit_list units; /* those in use */
@@ -52,7 +53,7 @@ struct program {
 		unbound; /* found to be called, and waiting for their names to be bound */
 	struct table file_copies; /* of functions whose @casts depend on the probed file */
 	struct table families; /* from a point's first component to the families' forms */
-	bool simplified; /* at least once */
+	bool simplified, has_instances; /* at least once */
 	unsigned regex_steps; /* of the longest regular expression */
 	unsigned walk; /* the current value for function.visited */
 };

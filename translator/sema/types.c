@@ -388,6 +388,30 @@ static void check_known(struct program *program, struct variable *variable)
 			   "the type of '%s' cannot be worked out from its uses", variable->name);
 }
 
+static void check_arities_in(struct typer *typer, struct node *node, bool may_be_whole)
+{
+	bool is_keyed =
+		node->kind == NODE_INDEX || node->kind == NODE_IN || node->kind == NODE_FOREACH;
+	struct node *name = is_keyed ? node->left : node;
+
+	if (name->kind == NODE_VARIABLE && name->variable && is_scripts_global(name->variable) &&
+	    (is_keyed || !may_be_whole))
+		use_with_keys(typer, name, is_keyed ? (int)node->list.count : 0);
+	node_for_each_slot(slot, node)
+		check_arities_in(
+			typer, *slot,
+			node->kind == NODE_EMBEDDED ||
+				(slot == node->child && (is_keyed || node->kind == NODE_DELETE)));
+}
+
+void check_arities(struct program *program)
+{
+	struct typer typer = { .program = program, .stage = STAGE_CONFLICTS };
+
+	vec_for_each(body, &program->bodies)
+		check_arities_in(&typer, body->code, false);
+}
+
 void infer_early_types(struct program *program)
 {
 	struct typer typer = { program };

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "common/strbuf.h"
+
 #define ERRORS_SHOWN 20
 #define MACROS_SHOWN 8
 #define LINE_SHOWN 160 /* bytes on each side of the caret */
@@ -77,7 +79,8 @@ static size_t edit_distance(const char *a, const char *b)
 	return rows[a_length % 3][b_length];
 }
 
-void diag_suggest(struct diagnostics *diag, const char *name, const struct strings *candidates)
+struct strings closest_names(struct arena *arena, const char *name,
+			     const struct strings *candidates)
 {
 	size_t length = strlen(name), best = MIN(1 + length / 4, 4);
 	struct strings closest = {};
@@ -95,8 +98,15 @@ void diag_suggest(struct diagnostics *diag, const char *name, const struct strin
 			closest = (struct strings){};
 		best = distance;
 		if (closest.count < SUGGESTIONS && !strings_contain(&closest, candidate))
-			vec_push(diag->arena, &closest, candidate);
+			vec_push(arena, &closest, candidate);
 	}
+	return closest;
+}
+
+void diag_suggest(struct diagnostics *diag, const char *name, const struct strings *candidates)
+{
+	struct strings closest = closest_names(diag->arena, name, candidates);
+
 	if (closest.count)
 		diag_note(diag, NULL, "did you mean '%s'?",
 			  strings_join(diag->arena, &closest, "' or '"));
@@ -214,6 +224,37 @@ static bool should_show(struct diagnostics *diag, const struct diagnostic *item)
 	if (++diag->errors_printed == ERRORS_SHOWN + 1)
 		print_one(diag, SEVERITY_NOTE, NULL, "there are more errors, which are not shown");
 	return diag->errors_printed <= ERRORS_SHOWN;
+}
+
+static const char *as_column(struct arena *arena, const char *text)
+{
+	return replace_all(arena, replace_all(arena, text, "\t", " "), "\n", " ");
+}
+
+const char *diag_catalogue(const struct diagnostics *diag)
+{
+	struct arena *arena = diag->arena;
+	struct strings lines = {};
+	bool is_error = false;
+
+	vec_for_each(item, &diag->pending) {
+		const struct token *at = item.token ? token_origin(item.token) : NULL;
+		const char *line;
+
+		is_error = item.severity == SEVERITY_ERROR ||
+			   (is_error && item.severity == SEVERITY_NOTE);
+		if (!is_error || (!at && item.severity == SEVERITY_NOTE))
+			continue;
+		line = arena_printf(arena, "SEMANTIC_ERROR\t%s\t%u\t%u\t%s\t%s\n",
+				    at ? as_column(arena, at->source->name) : "-",
+				    at ? at->line : 0, at ? at->column : 0,
+				    at ? as_column(arena, at->text) : "-",
+				    as_column(arena, item.message));
+		if (!strings_contain(&lines, line))
+			vec_push(arena, &lines, line);
+	}
+	return arena_printf(arena, "SEMANTIC_ERRORS: %u\n%sSEMANTIC_ERRORS_END\n", lines.count,
+			    strings_join(arena, &lines, ""));
 }
 
 bool diag_flush(struct diagnostics *diag)

@@ -40,7 +40,11 @@ void diag_remark(struct diagnostics *diag, const struct token *token, const char
 void diag_note(struct diagnostics *diag, const struct token *token, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 
-/* Adds a note with those of @candidates that are spelt most like @name, if any is close. */
+/* Those of @candidates that are spelt most like @name, if any is close. */
+struct strings closest_names(struct arena *arena, const char *name,
+			     const struct strings *candidates);
+
+/* Adds a note with those. */
 void diag_suggest(struct diagnostics *diag, const char *name, const struct strings *candidates);
 
 static inline unsigned diag_mark(const struct diagnostics *diag)
@@ -51,6 +55,9 @@ static inline unsigned diag_mark(const struct diagnostics *diag)
 /* The first error recorded since @mark, or NULL. */
 const struct diagnostic *diag_error_since(const struct diagnostics *diag, unsigned mark);
 void diag_drop_since(struct diagnostics *diag, unsigned mark);
+
+/* The pending errors and their causes, a line each with tabs between the columns. */
+const char *diag_catalogue(const struct diagnostics *diag);
 
 /* Prints what is pending. Returns whether there has been no error. */
 bool diag_flush(struct diagnostics *diag);

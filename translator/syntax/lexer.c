@@ -6,10 +6,12 @@
 
 #include "common/strbuf.h"
 
+#define PLACEHOLDERS_MAX 1000
+
 struct lexer {
 	struct arena *arena;
 	const struct source *source;
-	const struct strings *arguments; /* NULL inside an argument */
+	const struct strings *arguments; /* NULL inside an argument, or to leave them as written */
 	const struct token
 		*pasted_at; /* the $1 that is being read, which gives its tokens their place */
 	const char *at, *end;
@@ -17,10 +19,10 @@ struct lexer {
 	struct token_list *tokens;
 };
 
-static const char *const keywords[] = {
+const char *const lex_keywords[] = {
 	"break",    "catch",  "continue", "delete", "else",  "for",   "foreach",
 	"function", "global", "if",	  "in",	    "limit", "long",  "next",
-	"private",  "probe",  "return",	  "string", "try",   "while",
+	"private",  "probe",  "return",	  "string", "try",   "while", NULL,
 };
 
 /* Longest first. */
@@ -83,6 +85,8 @@ static void take(struct lexer *lexer, struct token *token, enum token_kind kind,
 {
 	token->kind = kind;
 	token->text = text;
+	if (!lexer->pasted_at)
+		token->length = length;
 	advance(lexer, length);
 	vec_push(lexer->arena, lexer->tokens, token);
 }
@@ -155,6 +159,11 @@ static void lex_argument(struct lexer *lexer, struct token *token)
 			       .tokens = lexer->tokens };
 	const char *text;
 
+	if (!lexer->arguments && !lexer->pasted_at) {
+		take(lexer, token, TOKEN_ARGUMENT, arena_strndup(lexer->arena, lexer->at, length),
+		     length);
+		return;
+	}
 	if (!lexer->arguments) {
 		take(lexer, token, TOKEN_JUNK, "a script argument cannot refer to another", length);
 		return;
@@ -173,6 +182,7 @@ static void lex_argument(struct lexer *lexer, struct token *token)
 		take(lexer, token, TOKEN_STRING, text, length);
 		return;
 	}
+	token->length = length;
 	inner.at = text;
 	inner.end = text + strlen(text);
 	lex_all(&inner);
@@ -189,8 +199,8 @@ static void lex_word(struct lexer *lexer, struct token *token)
 	       (lexer->at[length] == '$' && kind == TOKEN_NAME))
 		length++;
 	text = arena_strndup(lexer->arena, lexer->at, length);
-	for (size_t i = 0; i < ARRAY_SIZE(keywords); i++)
-		if (keywords[i][0] == text[0] && streq(keywords[i], text))
+	for (const char *const *keyword = lex_keywords; *keyword; keyword++)
+		if (**keyword == text[0] && streq(*keyword, text))
 			kind = TOKEN_KEYWORD;
 	take(lexer, token, kind, text, length);
 }
@@ -199,6 +209,7 @@ static void lex_symbol(struct lexer *lexer, struct token *token)
 {
 	unsigned char byte = *lexer->at;
 	const char *message;
+	size_t length = 1;
 
 	for (size_t i = 0; i < ARRAY_SIZE(operators); i++) {
 		if (operators[i][0] == (char)byte && starts_with(lexer->at, operators[i])) {
@@ -217,9 +228,9 @@ static void lex_symbol(struct lexer *lexer, struct token *token)
 			message = arena_printf(lexer->arena,
 					       "this is a %s; type a plain '%s' instead",
 					       lookalikes[i].name, lookalikes[i].plain);
-	take(lexer, token, TOKEN_JUNK, message, 1);
-	while ((*lexer->at & 0xc0) == 0x80)
-		advance(lexer, 1);
+	while ((lexer->at[length] & 0xc0) == 0x80)
+		length++;
+	take(lexer, token, TOKEN_JUNK, message, length);
 }
 
 static struct token *start_token(struct lexer *lexer, bool spaced)
@@ -278,4 +289,15 @@ struct token_list lex(struct arena *arena, const struct source *source,
 	lex_all(&lexer);
 	take(&lexer, start_token(&lexer, true), TOKEN_END, "the end of the file", 0);
 	return tokens;
+}
+
+struct strings placeholder_arguments(struct arena *arena, const struct token_list *written)
+{
+	struct strings arguments = {};
+
+	vec_for_each(token, written)
+		while (token->kind == TOKEN_ARGUMENT &&
+		       arguments.count < MIN(strtoul(token->text + 1, NULL, 10), PLACEHOLDERS_MAX))
+			vec_push(arena, &arguments, "1");
+	return arguments;
 }

@@ -9,4 +9,15 @@
 struct token_list lex(struct arena *arena, const struct source *source,
 		      const struct strings *arguments);
 
+static inline struct token_list lex_as_written(struct arena *arena, const struct source *source)
+{
+	return lex(arena, source, NULL);
+}
+
+/* As many as the script uses, for reading one that is not about to run. */
+struct strings placeholder_arguments(struct arena *arena, const struct token_list *written);
+
+/* Ends with NULL. */
+extern const char *const lex_keywords[];
+
 #endif

@@ -3,13 +3,6 @@
 
 #include "syntax/tree.h"
 
-struct macro {
-	const struct token *name;
-	struct strings parameters;
-	struct token_list body;
-	bool expanding;
-};
-
 struct expander {
 	struct diagnostics *diag;
 	struct table *defined;

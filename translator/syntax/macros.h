@@ -8,6 +8,13 @@
 #define MACRO_DEPTH_MAX 100
 #define MACRO_TOKENS_MAX 2000000
 
+struct macro {
+	const struct token *name;
+	struct strings parameters;
+	struct token_list body;
+	bool expanding;
+};
+
 /*
  * Adds the definitions among @tokens to @defined, and expands the uses of those and of @library's.
  * After an error the result is only its TOKEN_END.

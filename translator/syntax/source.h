@@ -28,6 +28,7 @@ enum token_kind {
 	TOKEN_STRING, /* text has its escapes decoded */
 	TOKEN_OPERATOR,
 	TOKEN_EMBEDDED, /* text is the C between %{ and %} */
+	TOKEN_ARGUMENT, /* $1, @1, $# or @#, from lex_as_written() */
 	TOKEN_JUNK, /* text says what is wrong; an error only if the parser gets to see it */
 };
 
@@ -36,7 +37,7 @@ struct token {
 	bool spaced; /* white space or a comment comes before it */
 	const char *text;
 	const struct source *source;
-	unsigned offset, line, column;
+	unsigned offset, length, line, column; /* the first two in bytes of the source */
 	const struct token *expanded_from; /* the use of the macro that it came from */
 };
 
@@ -47,6 +48,29 @@ static inline bool token_is(const struct token *token, const char *text)
 {
 	return (token->kind == TOKEN_OPERATOR || token->kind == TOKEN_KEYWORD) &&
 	       token->text[0] == text[0] && streq(token->text, text);
+}
+
+/* @choices has a space before and after each, as " , ) ". */
+static inline bool token_is_one_of(const struct token *token, const char *choices)
+{
+	size_t length = strlen(token->text);
+
+	if (token->kind != TOKEN_OPERATOR && token->kind != TOKEN_KEYWORD)
+		return false;
+	for (const char *at = choices; (at = strstr(at + 1, token->text));)
+		if (at[-1] == ' ' && at[length] == ' ')
+			return true;
+	return false;
+}
+
+static inline bool token_opens(const struct token *token)
+{
+	return token_is_one_of(token, " ( [ { %( ");
+}
+
+static inline bool token_closes(const struct token *token)
+{
+	return token_is_one_of(token, " ) ] } %) ");
 }
 
 /* Where the token stands in its file once macros are set aside. */

@@ -1,366 +1,157 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "constants.h"
 
-#include <linux/eventfd.h>
-#include <linux/fadvise.h>
-#include <linux/falloc.h>
-#include <linux/fs.h>
-#include <linux/in.h>
-#include <linux/in6.h>
-#include <linux/ioprio.h>
-#include <linux/kcmp.h>
-#include <linux/kexec.h>
-#include <linux/mman.h>
-#include <linux/msg.h>
-#include <linux/net.h>
-#include <linux/prctl.h>
-#include <linux/ptrace.h>
-#include <linux/quota.h>
-#include <linux/sem.h>
-#include <linux/shm.h>
-#include <linux/splice.h>
-#include <linux/swap.h>
-#include <uapi/linux/bpf.h>
-#include <uapi/linux/eventpoll.h>
-#include <uapi/linux/fanotify.h>
-#include <uapi/linux/futex.h>
-#include <uapi/linux/inotify.h>
-#include <uapi/linux/keyctl.h>
-#include <uapi/linux/membarrier.h>
-#include <uapi/linux/memfd.h>
-#include <uapi/linux/mempolicy.h>
-#include <uapi/linux/mount.h>
-#include <uapi/linux/perf_event.h>
-#include <uapi/linux/reboot.h>
-#include <uapi/linux/shm.h>
-#include <uapi/linux/timerfd.h>
-#include <uapi/linux/wait.h>
-#include <uapi/linux/xattr.h>
+#include <linux/bitops.h>
+#include <linux/signal.h>
 
-#include "arch/contract.h"
-#include "compat/constants.h"
+#include "constant_names.h"
 
-/* The kernel has no names for these. */
-enum { F_OK = 0, X_OK = 1, W_OK = 2, R_OK = 4, SIG_0 = 0 };
-enum {
-	SO_RCVTIMEO = SO_RCVTIMEO_OLD,
-	SO_SNDTIMEO = SO_SNDTIMEO_OLD,
-	SO_TIMESTAMP = SO_TIMESTAMP_OLD
+enum tw_rest { TW_REST_HEX, TW_REST_DECIMAL, TW_REST_UNSIGNED, TW_REST_OCTAL };
+
+/* Some bits of a value that holds several things. The parts' texts are joined by "|". */
+struct tw_part {
+	unsigned long mask;
+	unsigned long shown_by; /* it is left out unless one of these bits is set; 0: never */
+	bool is_shifted; /* down, where it is shown as a number */
+	enum tw_rest rest;
+	enum tw_syscall_kind names; /* if they are not the whole's own */
 };
 
-#define BIT_OF(name)                                            \
+#define ALWAYS(bits, ...)                   \
+	{                                   \
+		.mask = (bits), __VA_ARGS__ \
+	}
+#define IF_SET(bits, ...)                                       \
 	{                                                       \
-		(__force u32)(name), (__force u32)(name), #name \
+		.mask = (bits), .shown_by = (bits), __VA_ARGS__ \
 	}
-#define ONE_OF(name)                            \
-	{                                       \
-		(__force u32)(name), ~0U, #name \
-	}
-#define FIELD_OF(name, mask)      \
-	{                         \
-		name, mask, #name \
-	}
-#define QUOTA_COMMAND(name)                                    \
-	{                                                      \
-		(u32)(name) << SUBCMDSHIFT, ~SUBCMDMASK, #name \
-	}
-#define LIST(...) ((const struct tw_constant[]){ __VA_ARGS__, {} })
+#define PARTS(...) ((const struct tw_part[]){ __VA_ARGS__, {} })
+#define IPC_COMMAND PARTS(IF_SET(0x100), ALWAYS(~0x100UL))
+#define MODE IF_SET(0777, .rest = TW_REST_OCTAL)
+#define NUMBER PARTS(ALWAYS(~0UL, .rest = TW_REST_DECIMAL))
+#define HUGE_SIZE 0xfc000000UL
 
-const struct tw_constant *const tw_syscall_constants[TW_KIND_COUNT] = {
-	[TW_KIND_arch_prctl] = (const struct tw_constant[]){ TW_ARCH_PRCTL_CODES(ONE_OF){} },
-	[TW_KIND_access] = LIST(ONE_OF(F_OK), BIT_OF(R_OK), BIT_OF(W_OK), BIT_OF(X_OK)),
-	[TW_KIND_access_at] =
-		LIST(BIT_OF(AT_EACCESS), BIT_OF(AT_SYMLINK_NOFOLLOW), BIT_OF(AT_EMPTY_PATH)),
-	[TW_KIND_at] =
-		LIST(BIT_OF(AT_SYMLINK_NOFOLLOW), BIT_OF(AT_REMOVEDIR), BIT_OF(AT_SYMLINK_FOLLOW),
-		     BIT_OF(AT_NO_AUTOMOUNT), BIT_OF(AT_EMPTY_PATH), BIT_OF(AT_STATX_FORCE_SYNC),
-		     BIT_OF(AT_STATX_DONT_SYNC)),
-	[TW_KIND_bpf] = LIST(
-		ONE_OF(BPF_MAP_CREATE), ONE_OF(BPF_MAP_LOOKUP_ELEM), ONE_OF(BPF_MAP_UPDATE_ELEM),
-		ONE_OF(BPF_MAP_DELETE_ELEM), ONE_OF(BPF_MAP_GET_NEXT_KEY), ONE_OF(BPF_PROG_LOAD),
-		ONE_OF(BPF_OBJ_PIN), ONE_OF(BPF_OBJ_GET), ONE_OF(BPF_PROG_ATTACH),
-		ONE_OF(BPF_PROG_DETACH), ONE_OF(BPF_PROG_TEST_RUN), ONE_OF(BPF_OBJ_GET_INFO_BY_FD),
-		ONE_OF(BPF_RAW_TRACEPOINT_OPEN), ONE_OF(BPF_BTF_LOAD), ONE_OF(BPF_LINK_CREATE)),
-	[TW_KIND_clock] =
-		LIST(ONE_OF(CLOCK_REALTIME), ONE_OF(CLOCK_MONOTONIC),
-		     ONE_OF(CLOCK_PROCESS_CPUTIME_ID), ONE_OF(CLOCK_THREAD_CPUTIME_ID),
-		     ONE_OF(CLOCK_MONOTONIC_RAW), ONE_OF(CLOCK_REALTIME_COARSE),
-		     ONE_OF(CLOCK_MONOTONIC_COARSE), ONE_OF(CLOCK_BOOTTIME),
-		     ONE_OF(CLOCK_REALTIME_ALARM), ONE_OF(CLOCK_BOOTTIME_ALARM), ONE_OF(CLOCK_TAI)),
-	[TW_KIND_clone] =
-		LIST(BIT_OF(CLONE_VM), BIT_OF(CLONE_FS), BIT_OF(CLONE_FILES), BIT_OF(CLONE_SIGHAND),
-		     BIT_OF(CLONE_PIDFD), BIT_OF(CLONE_PTRACE), BIT_OF(CLONE_VFORK),
-		     BIT_OF(CLONE_PARENT), BIT_OF(CLONE_THREAD), BIT_OF(CLONE_NEWNS),
-		     BIT_OF(CLONE_SYSVSEM), BIT_OF(CLONE_SETTLS), BIT_OF(CLONE_PARENT_SETTID),
-		     BIT_OF(CLONE_CHILD_CLEARTID), BIT_OF(CLONE_DETACHED), BIT_OF(CLONE_UNTRACED),
-		     BIT_OF(CLONE_CHILD_SETTID), BIT_OF(CLONE_NEWCGROUP), BIT_OF(CLONE_NEWUTS),
-		     BIT_OF(CLONE_NEWIPC), BIT_OF(CLONE_NEWUSER), BIT_OF(CLONE_NEWPID),
-		     BIT_OF(CLONE_NEWNET), BIT_OF(CLONE_IO), FIELD_OF(SIGCHLD, CSIGNAL)),
-	[TW_KIND_close_range] = LIST(BIT_OF(CLOSE_RANGE_UNSHARE), BIT_OF(CLOSE_RANGE_CLOEXEC)),
-	[TW_KIND_delete_module] = LIST(BIT_OF(O_TRUNC), BIT_OF(O_NONBLOCK)),
-	[TW_KIND_dirfd] = LIST(ONE_OF(AT_FDCWD)),
-	[TW_KIND_epoll] = LIST(ONE_OF(EPOLL_CTL_ADD), ONE_OF(EPOLL_CTL_DEL), ONE_OF(EPOLL_CTL_MOD)),
-	[TW_KIND_eventfd] = LIST(BIT_OF(EFD_NONBLOCK), BIT_OF(EFD_CLOEXEC), BIT_OF(EFD_SEMAPHORE)),
-	[TW_KIND_fadvise] = LIST(ONE_OF(POSIX_FADV_NORMAL), ONE_OF(POSIX_FADV_RANDOM),
-				 ONE_OF(POSIX_FADV_SEQUENTIAL), ONE_OF(POSIX_FADV_WILLNEED),
-				 ONE_OF(POSIX_FADV_DONTNEED), ONE_OF(POSIX_FADV_NOREUSE)),
-	[TW_KIND_fallocate] = LIST(BIT_OF(FALLOC_FL_KEEP_SIZE), BIT_OF(FALLOC_FL_PUNCH_HOLE),
-				   BIT_OF(FALLOC_FL_COLLAPSE_RANGE), BIT_OF(FALLOC_FL_ZERO_RANGE),
-				   BIT_OF(FALLOC_FL_INSERT_RANGE), BIT_OF(FALLOC_FL_UNSHARE_RANGE)),
-	[TW_KIND_family] =
-		LIST(ONE_OF(AF_UNSPEC), ONE_OF(AF_UNIX), ONE_OF(AF_INET), ONE_OF(AF_INET6),
-		     ONE_OF(AF_NETLINK), ONE_OF(AF_PACKET), ONE_OF(AF_BRIDGE), ONE_OF(AF_KEY),
-		     ONE_OF(AF_RDS), ONE_OF(AF_CAN), ONE_OF(AF_TIPC), ONE_OF(AF_BLUETOOTH),
-		     ONE_OF(AF_ALG), ONE_OF(AF_VSOCK), ONE_OF(AF_XDP)),
-	[TW_KIND_fanotify_init] =
-		LIST(FIELD_OF(FAN_CLASS_NOTIF, 0xc), FIELD_OF(FAN_CLASS_CONTENT, 0xc),
-		     FIELD_OF(FAN_CLASS_PRE_CONTENT, 0xc), BIT_OF(FAN_CLOEXEC),
-		     BIT_OF(FAN_NONBLOCK), BIT_OF(FAN_UNLIMITED_QUEUE), BIT_OF(FAN_UNLIMITED_MARKS),
-		     BIT_OF(FAN_ENABLE_AUDIT), BIT_OF(FAN_REPORT_TID), BIT_OF(FAN_REPORT_FID),
-		     BIT_OF(FAN_REPORT_DIR_FID), BIT_OF(FAN_REPORT_NAME)),
-	[TW_KIND_fanotify_mark] =
-		LIST(BIT_OF(FAN_MARK_ADD), BIT_OF(FAN_MARK_REMOVE), BIT_OF(FAN_MARK_DONT_FOLLOW),
-		     BIT_OF(FAN_MARK_ONLYDIR), BIT_OF(FAN_MARK_MOUNT),
-		     BIT_OF(FAN_MARK_IGNORED_MASK), BIT_OF(FAN_MARK_IGNORED_SURV_MODIFY),
-		     BIT_OF(FAN_MARK_FLUSH), BIT_OF(FAN_MARK_FILESYSTEM)),
-	[TW_KIND_fcntl] = LIST(ONE_OF(F_DUPFD), ONE_OF(F_GETFD), ONE_OF(F_SETFD), ONE_OF(F_GETFL),
-			       ONE_OF(F_SETFL), ONE_OF(F_GETLK), ONE_OF(F_SETLK), ONE_OF(F_SETLKW),
-			       ONE_OF(F_SETOWN), ONE_OF(F_GETOWN), ONE_OF(F_SETSIG),
-			       ONE_OF(F_GETSIG), ONE_OF(F_SETOWN_EX), ONE_OF(F_GETOWN_EX),
-			       ONE_OF(F_OFD_GETLK), ONE_OF(F_OFD_SETLK), ONE_OF(F_OFD_SETLKW),
-			       ONE_OF(F_SETLEASE), ONE_OF(F_GETLEASE), ONE_OF(F_NOTIFY),
-			       ONE_OF(F_DUPFD_CLOEXEC), ONE_OF(F_SETPIPE_SZ), ONE_OF(F_GETPIPE_SZ),
-			       ONE_OF(F_ADD_SEALS), ONE_OF(F_GET_SEALS)),
-	[TW_KIND_fd_flags] = LIST(BIT_OF(O_NONBLOCK), BIT_OF(O_CLOEXEC), BIT_OF(O_DIRECT)),
-	[TW_KIND_file_mode] = LIST(FIELD_OF(S_IFREG, S_IFMT), FIELD_OF(S_IFCHR, S_IFMT),
-				   FIELD_OF(S_IFBLK, S_IFMT), FIELD_OF(S_IFIFO, S_IFMT),
-				   FIELD_OF(S_IFSOCK, S_IFMT), FIELD_OF(S_IFDIR, S_IFMT)),
-	[TW_KIND_finit_module] =
-		LIST(BIT_OF(MODULE_INIT_IGNORE_MODVERSIONS), BIT_OF(MODULE_INIT_IGNORE_VERMAGIC),
-		     BIT_OF(MODULE_INIT_COMPRESSED_FILE)),
-	[TW_KIND_flock] = LIST(BIT_OF(LOCK_SH), BIT_OF(LOCK_EX), BIT_OF(LOCK_UN), BIT_OF(LOCK_NB)),
-	[TW_KIND_futex] = LIST(
-		FIELD_OF(FUTEX_WAIT_PRIVATE, 0xff), FIELD_OF(FUTEX_WAKE_PRIVATE, 0xff),
-		FIELD_OF(FUTEX_REQUEUE_PRIVATE, 0xff), FIELD_OF(FUTEX_CMP_REQUEUE_PRIVATE, 0xff),
-		FIELD_OF(FUTEX_WAKE_OP_PRIVATE, 0xff), FIELD_OF(FUTEX_LOCK_PI_PRIVATE, 0xff),
-		FIELD_OF(FUTEX_UNLOCK_PI_PRIVATE, 0xff), FIELD_OF(FUTEX_TRYLOCK_PI_PRIVATE, 0xff),
-		FIELD_OF(FUTEX_WAIT_BITSET_PRIVATE, 0xff),
-		FIELD_OF(FUTEX_WAKE_BITSET_PRIVATE, 0xff),
-		FIELD_OF(FUTEX_WAIT_REQUEUE_PI_PRIVATE, 0xff),
-		FIELD_OF(FUTEX_CMP_REQUEUE_PI_PRIVATE, 0xff), FIELD_OF(FUTEX_WAIT, 0x7f),
-		FIELD_OF(FUTEX_WAKE, 0x7f), FIELD_OF(FUTEX_FD, 0x7f), FIELD_OF(FUTEX_REQUEUE, 0x7f),
-		FIELD_OF(FUTEX_CMP_REQUEUE, 0x7f), FIELD_OF(FUTEX_WAKE_OP, 0x7f),
-		FIELD_OF(FUTEX_LOCK_PI, 0x7f), FIELD_OF(FUTEX_UNLOCK_PI, 0x7f),
-		FIELD_OF(FUTEX_TRYLOCK_PI, 0x7f), FIELD_OF(FUTEX_WAIT_BITSET, 0x7f),
-		FIELD_OF(FUTEX_WAKE_BITSET, 0x7f), FIELD_OF(FUTEX_WAIT_REQUEUE_PI, 0x7f),
-		FIELD_OF(FUTEX_CMP_REQUEUE_PI, 0x7f), BIT_OF(FUTEX_PRIVATE_FLAG),
-		BIT_OF(FUTEX_CLOCK_REALTIME)),
-	[TW_KIND_get_mempolicy] =
-		LIST(BIT_OF(MPOL_F_NODE), BIT_OF(MPOL_F_ADDR), BIT_OF(MPOL_F_MEMS_ALLOWED)),
-	[TW_KIND_inotify] = LIST(BIT_OF(IN_ACCESS), BIT_OF(IN_MODIFY), BIT_OF(IN_ATTRIB),
-				 BIT_OF(IN_CLOSE_WRITE), BIT_OF(IN_CLOSE_NOWRITE), BIT_OF(IN_OPEN),
-				 BIT_OF(IN_MOVED_FROM), BIT_OF(IN_MOVED_TO), BIT_OF(IN_CREATE),
-				 BIT_OF(IN_DELETE), BIT_OF(IN_DELETE_SELF), BIT_OF(IN_MOVE_SELF),
-				 BIT_OF(IN_ONLYDIR), BIT_OF(IN_DONT_FOLLOW), BIT_OF(IN_EXCL_UNLINK),
-				 BIT_OF(IN_MASK_ADD), BIT_OF(IN_ONESHOT)),
-	[TW_KIND_ioprio_who] =
-		LIST(ONE_OF(IOPRIO_WHO_PROCESS), ONE_OF(IOPRIO_WHO_PGRP), ONE_OF(IOPRIO_WHO_USER)),
-	[TW_KIND_ipc_command] =
-		LIST(ONE_OF(IPC_RMID), ONE_OF(IPC_SET), ONE_OF(IPC_STAT), ONE_OF(IPC_INFO)),
-	[TW_KIND_ipc_flags] = LIST(BIT_OF(IPC_CREAT), BIT_OF(IPC_EXCL)),
-	[TW_KIND_ipc_key] = LIST(ONE_OF(IPC_PRIVATE)),
-	[TW_KIND_ipc_message] =
-		LIST(BIT_OF(IPC_NOWAIT), BIT_OF(MSG_NOERROR), BIT_OF(MSG_EXCEPT), BIT_OF(MSG_COPY)),
-	[TW_KIND_itimer] = LIST(ONE_OF(ITIMER_REAL), ONE_OF(ITIMER_VIRTUAL), ONE_OF(ITIMER_PROF)),
-	[TW_KIND_kcmp] =
-		LIST(ONE_OF(KCMP_FILE), ONE_OF(KCMP_VM), ONE_OF(KCMP_FILES), ONE_OF(KCMP_FS),
-		     ONE_OF(KCMP_SIGHAND), ONE_OF(KCMP_IO), ONE_OF(KCMP_SYSVSEM)),
-	[TW_KIND_kexec] = LIST(BIT_OF(KEXEC_ON_CRASH), BIT_OF(KEXEC_PRESERVE_CONTEXT)),
-	[TW_KIND_kexec_file] = LIST(BIT_OF(KEXEC_FILE_UNLOAD), BIT_OF(KEXEC_FILE_ON_CRASH),
-				    BIT_OF(KEXEC_FILE_NO_INITRAMFS)),
-	[TW_KIND_keyctl] =
-		LIST(ONE_OF(KEYCTL_GET_KEYRING_ID), ONE_OF(KEYCTL_JOIN_SESSION_KEYRING),
-		     ONE_OF(KEYCTL_UPDATE), ONE_OF(KEYCTL_REVOKE), ONE_OF(KEYCTL_CHOWN),
-		     ONE_OF(KEYCTL_SETPERM), ONE_OF(KEYCTL_DESCRIBE), ONE_OF(KEYCTL_CLEAR),
-		     ONE_OF(KEYCTL_LINK), ONE_OF(KEYCTL_UNLINK), ONE_OF(KEYCTL_SEARCH),
-		     ONE_OF(KEYCTL_READ), ONE_OF(KEYCTL_INSTANTIATE), ONE_OF(KEYCTL_NEGATE),
-		     ONE_OF(KEYCTL_SET_REQKEY_KEYRING), ONE_OF(KEYCTL_SET_TIMEOUT),
-		     ONE_OF(KEYCTL_ASSUME_AUTHORITY), ONE_OF(KEYCTL_GET_SECURITY),
-		     ONE_OF(KEYCTL_SESSION_TO_PARENT), ONE_OF(KEYCTL_REJECT),
-		     ONE_OF(KEYCTL_INVALIDATE), ONE_OF(KEYCTL_GET_PERSISTENT)),
-	[TW_KIND_madvise] =
-		LIST(ONE_OF(MADV_NORMAL), ONE_OF(MADV_RANDOM), ONE_OF(MADV_SEQUENTIAL),
-		     ONE_OF(MADV_WILLNEED), ONE_OF(MADV_DONTNEED), ONE_OF(MADV_FREE),
-		     ONE_OF(MADV_REMOVE), ONE_OF(MADV_DONTFORK), ONE_OF(MADV_DOFORK),
-		     ONE_OF(MADV_MERGEABLE), ONE_OF(MADV_UNMERGEABLE), ONE_OF(MADV_HUGEPAGE),
-		     ONE_OF(MADV_NOHUGEPAGE), ONE_OF(MADV_DONTDUMP), ONE_OF(MADV_DODUMP),
-		     ONE_OF(MADV_WIPEONFORK), ONE_OF(MADV_KEEPONFORK), ONE_OF(MADV_COLD),
-		     ONE_OF(MADV_PAGEOUT)),
-	[TW_KIND_mbind] =
-		LIST(BIT_OF(MPOL_MF_STRICT), BIT_OF(MPOL_MF_MOVE), BIT_OF(MPOL_MF_MOVE_ALL)),
-	[TW_KIND_membarrier] = LIST(ONE_OF(MEMBARRIER_CMD_QUERY), ONE_OF(MEMBARRIER_CMD_GLOBAL),
-				    ONE_OF(MEMBARRIER_CMD_GLOBAL_EXPEDITED),
-				    ONE_OF(MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED),
-				    ONE_OF(MEMBARRIER_CMD_PRIVATE_EXPEDITED),
-				    ONE_OF(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED)),
-	[TW_KIND_memfd] = LIST(BIT_OF(MFD_CLOEXEC), BIT_OF(MFD_ALLOW_SEALING), BIT_OF(MFD_HUGETLB)),
-	[TW_KIND_mempolicy] = LIST(ONE_OF(MPOL_DEFAULT), ONE_OF(MPOL_PREFERRED), ONE_OF(MPOL_BIND),
-				   ONE_OF(MPOL_INTERLEAVE), ONE_OF(MPOL_LOCAL)),
-	[TW_KIND_message] =
-		LIST(BIT_OF(MSG_OOB), BIT_OF(MSG_PEEK), BIT_OF(MSG_DONTROUTE), BIT_OF(MSG_CTRUNC),
-		     BIT_OF(MSG_TRUNC), BIT_OF(MSG_DONTWAIT), BIT_OF(MSG_EOR), BIT_OF(MSG_WAITALL),
-		     BIT_OF(MSG_CONFIRM), BIT_OF(MSG_ERRQUEUE), BIT_OF(MSG_NOSIGNAL),
-		     BIT_OF(MSG_MORE), BIT_OF(MSG_WAITFORONE), BIT_OF(MSG_ZEROCOPY),
-		     BIT_OF(MSG_FASTOPEN), BIT_OF(MSG_CMSG_CLOEXEC)),
-	[TW_KIND_mlock] = LIST(BIT_OF(MLOCK_ONFAULT)),
-	[TW_KIND_mlockall] = LIST(BIT_OF(MCL_CURRENT), BIT_OF(MCL_FUTURE), BIT_OF(MCL_ONFAULT)),
-	[TW_KIND_mmap] = LIST(FIELD_OF(MAP_SHARED, MAP_TYPE), FIELD_OF(MAP_PRIVATE, MAP_TYPE),
-			      FIELD_OF(MAP_SHARED_VALIDATE, MAP_TYPE), BIT_OF(MAP_FIXED),
-			      BIT_OF(MAP_ANONYMOUS), BIT_OF(MAP_GROWSDOWN), BIT_OF(MAP_DENYWRITE),
-			      BIT_OF(MAP_EXECUTABLE), BIT_OF(MAP_LOCKED), BIT_OF(MAP_NORESERVE),
-			      BIT_OF(MAP_POPULATE), BIT_OF(MAP_NONBLOCK), BIT_OF(MAP_STACK),
-			      BIT_OF(MAP_HUGETLB), BIT_OF(MAP_SYNC), BIT_OF(MAP_FIXED_NOREPLACE)),
-	[TW_KIND_mount] = LIST(
-		FIELD_OF(MS_MGC_VAL, MS_MGC_MSK), BIT_OF(MS_RDONLY), BIT_OF(MS_NOSUID),
-		BIT_OF(MS_NODEV), BIT_OF(MS_NOEXEC), BIT_OF(MS_SYNCHRONOUS), BIT_OF(MS_REMOUNT),
-		BIT_OF(MS_MANDLOCK), BIT_OF(MS_DIRSYNC), BIT_OF(MS_NOATIME), BIT_OF(MS_NODIRATIME),
-		BIT_OF(MS_BIND), BIT_OF(MS_MOVE), BIT_OF(MS_REC), BIT_OF(MS_SILENT),
-		BIT_OF(MS_UNBINDABLE), BIT_OF(MS_PRIVATE), BIT_OF(MS_SLAVE), BIT_OF(MS_SHARED),
-		BIT_OF(MS_RELATIME), BIT_OF(MS_STRICTATIME), BIT_OF(MS_LAZYTIME)),
-	[TW_KIND_mremap] =
-		LIST(BIT_OF(MREMAP_MAYMOVE), BIT_OF(MREMAP_FIXED), BIT_OF(MREMAP_DONTUNMAP)),
-	[TW_KIND_msync] = LIST(BIT_OF(MS_ASYNC), BIT_OF(MS_INVALIDATE), BIT_OF(MS_SYNC)),
-	[TW_KIND_open] =
-		LIST(FIELD_OF(O_RDONLY, O_ACCMODE), FIELD_OF(O_WRONLY, O_ACCMODE),
-		     FIELD_OF(O_RDWR, O_ACCMODE), BIT_OF(O_CREAT), BIT_OF(O_EXCL), BIT_OF(O_NOCTTY),
-		     BIT_OF(O_TRUNC), BIT_OF(O_APPEND), BIT_OF(O_NONBLOCK), BIT_OF(O_SYNC),
-		     BIT_OF(O_DSYNC), BIT_OF(FASYNC), BIT_OF(O_DIRECT), BIT_OF(O_LARGEFILE),
-		     BIT_OF(O_TMPFILE), BIT_OF(O_DIRECTORY), BIT_OF(O_NOFOLLOW), BIT_OF(O_NOATIME),
-		     BIT_OF(O_CLOEXEC), BIT_OF(O_PATH)),
-	[TW_KIND_perf] = LIST(BIT_OF(PERF_FLAG_FD_NO_GROUP), BIT_OF(PERF_FLAG_FD_OUTPUT),
-			      BIT_OF(PERF_FLAG_PID_CGROUP), BIT_OF(PERF_FLAG_FD_CLOEXEC)),
-	[TW_KIND_pkey] = LIST(BIT_OF(PKEY_DISABLE_ACCESS), BIT_OF(PKEY_DISABLE_WRITE)),
-	[TW_KIND_policy] = LIST(FIELD_OF(SCHED_NORMAL, 0xff), FIELD_OF(SCHED_FIFO, 0xff),
-				FIELD_OF(SCHED_RR, 0xff), FIELD_OF(SCHED_BATCH, 0xff),
-				FIELD_OF(SCHED_IDLE, 0xff), FIELD_OF(SCHED_DEADLINE, 0xff),
-				BIT_OF(SCHED_RESET_ON_FORK)),
-	[TW_KIND_prctl] =
-		LIST(ONE_OF(PR_SET_PDEATHSIG), ONE_OF(PR_GET_PDEATHSIG), ONE_OF(PR_GET_DUMPABLE),
-		     ONE_OF(PR_SET_DUMPABLE), ONE_OF(PR_GET_KEEPCAPS), ONE_OF(PR_SET_KEEPCAPS),
-		     ONE_OF(PR_SET_NAME), ONE_OF(PR_GET_NAME), ONE_OF(PR_GET_SECCOMP),
-		     ONE_OF(PR_SET_SECCOMP), ONE_OF(PR_CAPBSET_READ), ONE_OF(PR_CAPBSET_DROP),
-		     ONE_OF(PR_SET_TIMERSLACK), ONE_OF(PR_GET_TIMERSLACK), ONE_OF(PR_SET_MM),
-		     ONE_OF(PR_SET_CHILD_SUBREAPER), ONE_OF(PR_SET_NO_NEW_PRIVS),
-		     ONE_OF(PR_GET_NO_NEW_PRIVS), ONE_OF(PR_CAP_AMBIENT)),
-	[TW_KIND_priority] = LIST(ONE_OF(PRIO_PROCESS), ONE_OF(PRIO_PGRP), ONE_OF(PRIO_USER)),
-	[TW_KIND_prot] =
-		LIST(ONE_OF(PROT_NONE), BIT_OF(PROT_READ), BIT_OF(PROT_WRITE), BIT_OF(PROT_EXEC),
-		     BIT_OF(PROT_SEM), BIT_OF(PROT_GROWSDOWN), BIT_OF(PROT_GROWSUP)),
-	[TW_KIND_protocol] = LIST(ONE_OF(IPPROTO_IP), ONE_OF(IPPROTO_ICMP), ONE_OF(IPPROTO_TCP),
-				  ONE_OF(IPPROTO_UDP), ONE_OF(IPPROTO_IPV6), ONE_OF(IPPROTO_ICMPV6),
-				  ONE_OF(IPPROTO_SCTP), ONE_OF(IPPROTO_RAW)),
-	[TW_KIND_ptrace] =
-		LIST(ONE_OF(PTRACE_TRACEME), ONE_OF(PTRACE_PEEKTEXT), ONE_OF(PTRACE_PEEKDATA),
-		     ONE_OF(PTRACE_PEEKUSR), ONE_OF(PTRACE_POKETEXT), ONE_OF(PTRACE_POKEDATA),
-		     ONE_OF(PTRACE_POKEUSR), ONE_OF(PTRACE_CONT), ONE_OF(PTRACE_KILL),
-		     ONE_OF(PTRACE_SINGLESTEP), ONE_OF(PTRACE_ATTACH), ONE_OF(PTRACE_DETACH),
-		     ONE_OF(PTRACE_SYSCALL), ONE_OF(PTRACE_SETOPTIONS), ONE_OF(PTRACE_GETEVENTMSG),
-		     ONE_OF(PTRACE_GETSIGINFO), ONE_OF(PTRACE_SETSIGINFO), ONE_OF(PTRACE_GETREGSET),
-		     ONE_OF(PTRACE_SETREGSET), ONE_OF(PTRACE_SEIZE), ONE_OF(PTRACE_INTERRUPT),
-		     ONE_OF(PTRACE_LISTEN)),
-	[TW_KIND_quota] =
-		LIST(QUOTA_COMMAND(Q_SYNC), QUOTA_COMMAND(Q_QUOTAON), QUOTA_COMMAND(Q_QUOTAOFF),
-		     QUOTA_COMMAND(Q_GETFMT), QUOTA_COMMAND(Q_GETINFO), QUOTA_COMMAND(Q_SETINFO),
-		     QUOTA_COMMAND(Q_GETQUOTA), QUOTA_COMMAND(Q_SETQUOTA),
-		     QUOTA_COMMAND(Q_GETNEXTQUOTA), FIELD_OF(USRQUOTA, SUBCMDMASK),
-		     FIELD_OF(GRPQUOTA, SUBCMDMASK), FIELD_OF(PRJQUOTA, SUBCMDMASK)),
-	[TW_KIND_random] = LIST(BIT_OF(GRND_NONBLOCK), BIT_OF(GRND_RANDOM), BIT_OF(GRND_INSECURE)),
-	[TW_KIND_reboot] =
-		LIST(ONE_OF(LINUX_REBOOT_CMD_RESTART), ONE_OF(LINUX_REBOOT_CMD_HALT),
-		     ONE_OF(LINUX_REBOOT_CMD_CAD_ON), ONE_OF(LINUX_REBOOT_CMD_CAD_OFF),
-		     ONE_OF(LINUX_REBOOT_CMD_POWER_OFF), ONE_OF(LINUX_REBOOT_CMD_RESTART2),
-		     ONE_OF(LINUX_REBOOT_CMD_SW_SUSPEND), ONE_OF(LINUX_REBOOT_CMD_KEXEC)),
-	[TW_KIND_reboot_magic] = LIST(ONE_OF(LINUX_REBOOT_MAGIC1), ONE_OF(LINUX_REBOOT_MAGIC2),
-				      ONE_OF(LINUX_REBOOT_MAGIC2A), ONE_OF(LINUX_REBOOT_MAGIC2B),
-				      ONE_OF(LINUX_REBOOT_MAGIC2C)),
-	[TW_KIND_rename] =
-		LIST(BIT_OF(RENAME_NOREPLACE), BIT_OF(RENAME_EXCHANGE), BIT_OF(RENAME_WHITEOUT)),
-	[TW_KIND_resource] = LIST(
-		ONE_OF(RLIMIT_CPU), ONE_OF(RLIMIT_FSIZE), ONE_OF(RLIMIT_DATA), ONE_OF(RLIMIT_STACK),
-		ONE_OF(RLIMIT_CORE), ONE_OF(RLIMIT_RSS), ONE_OF(RLIMIT_NPROC),
-		ONE_OF(RLIMIT_NOFILE), ONE_OF(RLIMIT_MEMLOCK), ONE_OF(RLIMIT_AS),
-		ONE_OF(RLIMIT_LOCKS), ONE_OF(RLIMIT_SIGPENDING), ONE_OF(RLIMIT_MSGQUEUE),
-		ONE_OF(RLIMIT_NICE), ONE_OF(RLIMIT_RTPRIO), ONE_OF(RLIMIT_RTTIME)),
-	[TW_KIND_rusage] =
-		LIST(ONE_OF(RUSAGE_SELF), ONE_OF(RUSAGE_CHILDREN), ONE_OF(RUSAGE_THREAD)),
-	[TW_KIND_rwf] = LIST(BIT_OF(RWF_HIPRI), BIT_OF(RWF_DSYNC), BIT_OF(RWF_SYNC),
-			     BIT_OF(RWF_NOWAIT), BIT_OF(RWF_APPEND)),
-	[TW_KIND_seccomp] = LIST(ONE_OF(SECCOMP_SET_MODE_STRICT), ONE_OF(SECCOMP_SET_MODE_FILTER),
-				 ONE_OF(SECCOMP_GET_ACTION_AVAIL), ONE_OF(SECCOMP_GET_NOTIF_SIZES)),
-	[TW_KIND_seccomp_flags] = LIST(
-		BIT_OF(SECCOMP_FILTER_FLAG_TSYNC), BIT_OF(SECCOMP_FILTER_FLAG_LOG),
-		BIT_OF(SECCOMP_FILTER_FLAG_SPEC_ALLOW), BIT_OF(SECCOMP_FILTER_FLAG_NEW_LISTENER),
-		BIT_OF(SECCOMP_FILTER_FLAG_TSYNC_ESRCH)),
-	[TW_KIND_sem_command] =
-		LIST(ONE_OF(IPC_RMID), ONE_OF(IPC_SET), ONE_OF(IPC_STAT), ONE_OF(IPC_INFO),
-		     ONE_OF(GETPID), ONE_OF(GETVAL), ONE_OF(GETALL), ONE_OF(GETNCNT),
-		     ONE_OF(GETZCNT), ONE_OF(SETVAL), ONE_OF(SETALL)),
-	[TW_KIND_shm_command] =
-		LIST(ONE_OF(IPC_RMID), ONE_OF(IPC_SET), ONE_OF(IPC_STAT), ONE_OF(IPC_INFO),
-		     ONE_OF(SHM_LOCK), ONE_OF(SHM_UNLOCK), ONE_OF(SHM_STAT), ONE_OF(SHM_INFO)),
-	[TW_KIND_shmat] =
-		LIST(BIT_OF(SHM_RDONLY), BIT_OF(SHM_RND), BIT_OF(SHM_REMAP), BIT_OF(SHM_EXEC)),
-	[TW_KIND_shutdown] = LIST(ONE_OF(SHUT_RD), ONE_OF(SHUT_WR), ONE_OF(SHUT_RDWR)),
-	[TW_KIND_sigaction] = LIST(BIT_OF(SA_NOCLDSTOP), BIT_OF(SA_NOCLDWAIT), BIT_OF(SA_SIGINFO),
-				   BIT_OF(SA_ONSTACK), BIT_OF(SA_RESTART), BIT_OF(SA_NODEFER),
-				   BIT_OF(SA_RESETHAND), BIT_OF(SA_RESTORER)),
-	[TW_KIND_sigmask_how] = LIST(ONE_OF(SIG_BLOCK), ONE_OF(SIG_UNBLOCK), ONE_OF(SIG_SETMASK)),
-	[TW_KIND_signal] = LIST(
-		ONE_OF(SIG_0), ONE_OF(SIGHUP), ONE_OF(SIGINT), ONE_OF(SIGQUIT), ONE_OF(SIGILL),
-		ONE_OF(SIGTRAP), ONE_OF(SIGABRT), ONE_OF(SIGBUS), ONE_OF(SIGFPE), ONE_OF(SIGKILL),
-		ONE_OF(SIGUSR1), ONE_OF(SIGSEGV), ONE_OF(SIGUSR2), ONE_OF(SIGPIPE), ONE_OF(SIGALRM),
-		ONE_OF(SIGTERM), ONE_OF(SIGSTKFLT), ONE_OF(SIGCHLD), ONE_OF(SIGCONT),
-		ONE_OF(SIGSTOP), ONE_OF(SIGTSTP), ONE_OF(SIGTTIN), ONE_OF(SIGTTOU), ONE_OF(SIGURG),
-		ONE_OF(SIGXCPU), ONE_OF(SIGXFSZ), ONE_OF(SIGVTALRM), ONE_OF(SIGPROF),
-		ONE_OF(SIGWINCH), ONE_OF(SIGIO), ONE_OF(SIGPWR), ONE_OF(SIGSYS)),
-	[TW_KIND_socket_flags] = LIST(BIT_OF(SOCK_CLOEXEC), BIT_OF(SOCK_NONBLOCK)),
-	[TW_KIND_socket_level] = LIST(ONE_OF(SOL_IP), ONE_OF(SOL_SOCKET), ONE_OF(SOL_TCP),
-				      ONE_OF(SOL_UDP), ONE_OF(SOL_IPV6), ONE_OF(SOL_ICMPV6),
-				      ONE_OF(SOL_RAW), ONE_OF(SOL_PACKET), ONE_OF(SOL_NETLINK)),
-	[TW_KIND_socket_option] = LIST(
-		ONE_OF(SO_DEBUG), ONE_OF(SO_REUSEADDR), ONE_OF(SO_TYPE), ONE_OF(SO_ERROR),
-		ONE_OF(SO_DONTROUTE), ONE_OF(SO_BROADCAST), ONE_OF(SO_SNDBUF), ONE_OF(SO_RCVBUF),
-		ONE_OF(SO_KEEPALIVE), ONE_OF(SO_OOBINLINE), ONE_OF(SO_PRIORITY), ONE_OF(SO_LINGER),
-		ONE_OF(SO_REUSEPORT), ONE_OF(SO_PASSCRED), ONE_OF(SO_PEERCRED), ONE_OF(SO_RCVLOWAT),
-		ONE_OF(SO_SNDLOWAT), ONE_OF(SO_BINDTODEVICE), ONE_OF(SO_ATTACH_FILTER),
-		ONE_OF(SO_ACCEPTCONN), ONE_OF(SO_MARK), ONE_OF(SO_RCVTIMEO), ONE_OF(SO_SNDTIMEO),
-		ONE_OF(SO_TIMESTAMP), ONE_OF(SO_SNDBUFFORCE), ONE_OF(SO_RCVBUFFORCE),
-		ONE_OF(SO_PEERSEC), ONE_OF(SO_PROTOCOL), ONE_OF(SO_DOMAIN)),
-	[TW_KIND_socket_type] = LIST(
-		FIELD_OF(SOCK_STREAM, SOCK_TYPE_MASK), FIELD_OF(SOCK_DGRAM, SOCK_TYPE_MASK),
-		FIELD_OF(SOCK_RAW, SOCK_TYPE_MASK), FIELD_OF(SOCK_RDM, SOCK_TYPE_MASK),
-		FIELD_OF(SOCK_SEQPACKET, SOCK_TYPE_MASK), FIELD_OF(SOCK_PACKET, SOCK_TYPE_MASK),
-		BIT_OF(SOCK_CLOEXEC), BIT_OF(SOCK_NONBLOCK)),
-	[TW_KIND_splice] = LIST(BIT_OF(SPLICE_F_MOVE), BIT_OF(SPLICE_F_NONBLOCK),
-				BIT_OF(SPLICE_F_MORE), BIT_OF(SPLICE_F_GIFT)),
-	[TW_KIND_statx] = LIST(BIT_OF(STATX_BASIC_STATS), BIT_OF(STATX_TYPE), BIT_OF(STATX_MODE),
-			       BIT_OF(STATX_NLINK), BIT_OF(STATX_UID), BIT_OF(STATX_GID),
-			       BIT_OF(STATX_ATIME), BIT_OF(STATX_MTIME), BIT_OF(STATX_CTIME),
-			       BIT_OF(STATX_INO), BIT_OF(STATX_SIZE), BIT_OF(STATX_BLOCKS),
-			       BIT_OF(STATX_BTIME), BIT_OF(STATX_MNT_ID)),
-	[TW_KIND_swap] = LIST(BIT_OF(SWAP_FLAG_PREFER), BIT_OF(SWAP_FLAG_DISCARD)),
-	[TW_KIND_sync_range] =
-		LIST(BIT_OF(SYNC_FILE_RANGE_WAIT_BEFORE), BIT_OF(SYNC_FILE_RANGE_WRITE),
-		     BIT_OF(SYNC_FILE_RANGE_WAIT_AFTER)),
-	[TW_KIND_timer] = LIST(BIT_OF(TIMER_ABSTIME)),
-	[TW_KIND_timerfd] = LIST(BIT_OF(TFD_TIMER_ABSTIME), BIT_OF(TFD_TIMER_CANCEL_ON_SET)),
-	[TW_KIND_umount] = LIST(BIT_OF(MNT_FORCE), BIT_OF(MNT_DETACH), BIT_OF(MNT_EXPIRE),
-				BIT_OF(UMOUNT_NOFOLLOW)),
-	[TW_KIND_wait] =
-		LIST(BIT_OF(WNOHANG), BIT_OF(WUNTRACED), BIT_OF(WEXITED), BIT_OF(WCONTINUED),
-		     BIT_OF(WNOWAIT), BIT_OF(__WNOTHREAD), BIT_OF(__WALL), BIT_OF(__WCLONE)),
-	[TW_KIND_wait_id] = LIST(ONE_OF(P_ALL), ONE_OF(P_PID), ONE_OF(P_PGID), ONE_OF(P_PIDFD)),
-	[TW_KIND_whence] = LIST(ONE_OF(SEEK_SET), ONE_OF(SEEK_CUR), ONE_OF(SEEK_END),
-				ONE_OF(SEEK_DATA), ONE_OF(SEEK_HOLE)),
-	[TW_KIND_xattr] = LIST(BIT_OF(XATTR_CREATE), BIT_OF(XATTR_REPLACE)),
+static const struct tw_part *const tw_parts[TW_KIND_COUNT] = {
+	[TW_KIND_arch_prctl] = NUMBER,
+	[TW_KIND_clone] = PARTS(ALWAYS(~0xffUL), IF_SET(0xff, .names = TW_KIND_signal)),
+	[TW_KIND_dirfd] = NUMBER,
+	[TW_KIND_fanotify_init] = PARTS(ALWAYS(0xc), IF_SET(~0xcUL)),
+	[TW_KIND_ioprio] =
+		PARTS(ALWAYS(0xe000, .is_shifted = true), ALWAYS(0x1fff, .rest = TW_REST_DECIMAL)),
+	[TW_KIND_ioprio_who] = NUMBER,
+	[TW_KIND_ipc_flags] = PARTS(IF_SET(~0777UL), MODE),
+	[TW_KIND_ipc_key] = NUMBER,
+	[TW_KIND_key_permissions] = PARTS(ALWAYS(~0UL, .rest = TW_REST_UNSIGNED)),
+	[TW_KIND_keyctl] = NUMBER,
+	[TW_KIND_keyring] = NUMBER,
+	[TW_KIND_mempolicy] = PARTS(IF_SET(0xe000), ALWAYS(~0xe000UL)),
+	[TW_KIND_message] = PARTS(ALWAYS(0x7fffffff)),
+	[TW_KIND_mmap] = PARTS(ALWAYS(~HUGE_SIZE)),
+	[TW_KIND_msg_command] = IPC_COMMAND,
+	[TW_KIND_open] = PARTS(ALWAYS(3), IF_SET(~3UL, .names = TW_KIND_open_bits)),
+	[TW_KIND_policy] = PARTS(IF_SET(0x40000000), ALWAYS(~0x40000000UL)),
+	[TW_KIND_protocol] = NUMBER,
+	[TW_KIND_quota] = PARTS(ALWAYS(0xffffff00, .is_shifted = true), ALWAYS(0xff)),
+	[TW_KIND_sem_command] = IPC_COMMAND,
+	[TW_KIND_shm_command] = IPC_COMMAND,
+	[TW_KIND_shmget] = PARTS(ALWAYS(~0777UL), MODE),
+	[TW_KIND_swap] = PARTS(ALWAYS(~0x7fffUL),
+			       { .mask = 0x7fff, .shown_by = 0x8000, .rest = TW_REST_DECIMAL }),
 };
+
+/* A name for the whole value serves a part too, unless the bits that it asks for lie outside that. */
+static bool tw_constant_fits(const struct tw_constant *constant, const struct tw_part *part,
+			     unsigned long bits)
+{
+	if (constant->mask == ~0U)
+		return bits == constant->value;
+	return !(constant->mask & ~part->mask) && (bits & constant->mask) == constant->value;
+}
+
+static void tw_text_part(struct tw_text *text, enum tw_syscall_kind kind,
+			 const struct tw_part *part, unsigned long value)
+{
+	const struct tw_constant *constant = tw_syscall_constants[part->names ?: kind];
+	unsigned long bits = value & part->mask, rest = bits, used = 0;
+	const char *separator = "";
+
+	for (; constant && constant->name; constant++) {
+		if (used & constant->mask || !tw_constant_fits(constant, part, bits))
+			continue;
+		tw_text_put(text, separator);
+		tw_text_put(text, constant->name);
+		used |= constant->mask == ~0U ? ~0UL : constant->mask;
+		separator = "|";
+	}
+	rest = (rest & ~used) >> (part->is_shifted ? __ffs(part->mask) : 0);
+	if (kind == TW_KIND_file_mode)
+		tw_text_add(text, "%s0%lo", separator, rest);
+	else if (!rest && *separator)
+		return;
+	else if (part->rest == TW_REST_DECIMAL || part->rest == TW_REST_UNSIGNED)
+		tw_text_add(text, part->rest == TW_REST_DECIMAL ? "%s%d" : "%s%u", separator,
+			    (int)rest);
+	else
+		tw_text_add(text, part->rest == TW_REST_OCTAL ? "%s0%lo" : "%s0x%lx", separator,
+			    rest);
+}
+
+static void tw_text_huge_size(struct tw_text *text, unsigned int order)
+{
+	static const char *const units[] = { "", "KB", "MB", "GB", "TB", "PB", "EB" };
+
+	if (order)
+		tw_text_add(text, "MAP_HUGE_%u%s|", 1U << order % 10, units[order / 10]);
+}
+
+static void tw_text_wake_operation(struct tw_text *text, u32 word)
+{
+	tw_text_put(text, word >> 31 ? "{FUTEX_OP_OPARG_SHIFT|" : "{");
+	tw_text_part(text, TW_KIND_futex_wake_op,
+		     &(struct tw_part)ALWAYS(0x70000000, .is_shifted = true), word);
+	tw_text_add(text, ", %u, ", word >> 12 & 0xfff);
+	tw_text_part(text, TW_KIND_futex_wake_op,
+		     &(struct tw_part)ALWAYS(0x0f000000, .is_shifted = true), word);
+	tw_text_add(text, ", %u}", word & 0xfff);
+}
+
+/* Signals that have no name follow as numbers, unless the set has every signal that can be caught. */
+static void tw_text_signals(struct tw_text *text, u64 set)
+{
+	bool is_full =
+		(set | BIT(SIGKILL - 1) | BIT(SIGSTOP - 1) | ~GENMASK(SIGSYS - 1, 0)) == ~0ULL;
+	const char *separator = "";
+
+	tw_text_put(text, set ? "[" : "[EMPTY");
+	for (const struct tw_constant *signal = tw_syscall_constants[TW_KIND_signal]; signal->name;
+	     signal++) {
+		if (!signal->value || !(set & BIT(signal->value - 1)))
+			continue;
+		tw_text_add(text, "%s%s", separator, signal->name);
+		set &= ~BIT(signal->value - 1);
+		separator = "|";
+	}
+	for (; set && !is_full; set &= set - 1, separator = "|")
+		tw_text_add(text, "%s0x%x", separator, (int)__ffs64(set) + 1);
+	tw_text_put(text, "]");
+}
+
+void tw_text_constants(struct tw_text *text, enum tw_syscall_kind kind, long value)
+{
+	static const struct tw_part whole[] = { ALWAYS(~0UL), {} };
+	const char *separator = "";
+
+	if (kind == TW_KIND_futex_wake_op)
+		return tw_text_wake_operation(text, value);
+	if (kind == TW_KIND_signal_mask)
+		return tw_text_signals(text, value);
+	if (kind == TW_KIND_mmap)
+		tw_text_huge_size(text, (value & HUGE_SIZE) >> __ffs(HUGE_SIZE));
+	for (const struct tw_part *part = tw_parts[kind] ?: whole; part->mask; part++) {
+		if (part->shown_by && !(value & part->shown_by))
+			continue;
+		tw_text_put(text, separator);
+		tw_text_part(text, kind, part, value);
+		separator = "|";
+	}
+}

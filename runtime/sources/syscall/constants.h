@@ -1,17 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The names of the flags and commands that system calls take. */
+/* The names of the flags and commands that system calls take: those that SystemTap shows. */
 #ifndef TW_SOURCES_SYSCALL_CONSTANTS_H
 #define TW_SOURCES_SYSCALL_CONSTANTS_H
 
-#include "shared/syscall_kind.h"
+#include "writing.h"
 
-/* It applies if the bits in @mask have @value. */
-struct tw_constant {
-	unsigned int value, mask;
-	const char *name;
-};
-
-/* For each kind, NULL or a list that ends with an empty row. */
-extern const struct tw_constant *const tw_syscall_constants[TW_KIND_COUNT];
+/* Names what it can, and gives the rest as a number. */
+void tw_text_constants(struct tw_text *text, enum tw_syscall_kind kind, long value);
 
 #endif

@@ -35,6 +35,7 @@ struct tw_plain_call {
 /* For 64-bit processes, then for 32-bit ones. Written only before the callbacks are registered. */
 static struct tw_call_sites tw_calls[2][TW_NUMBERS + 1];
 static struct tw_call_sites tw_socket_calls[SYS_SENDMMSG + 1];
+static struct tw_call_sites tw_ipc_calls[SHMCTL + 1];
 static const struct tw_plain_call *tw_plain_calls[TW_NUMBERS];
 static struct tw_task_notes tw_pending_calls;
 static size_t tw_pending_size;
@@ -48,6 +49,12 @@ static __always_inline const struct tw_call_sites *tw_call_of(bool is_32_bit, un
 
 		if (call < ARRAY_SIZE(tw_socket_calls))
 			return &tw_socket_calls[call];
+	}
+	if (tw_is_ipc(is_32_bit, number)) {
+		u16 call = *tw_arch_syscall_argument(regs, 0, true);
+
+		if (call < ARRAY_SIZE(tw_ipc_calls))
+			return &tw_ipc_calls[call];
 	}
 	/* x32's numbers are beyond the table. */
 	if (unlikely(number >= TW_NUMBERS || (is_32_bit && !TW_ARCH_KNOWS_32_BIT)))
@@ -220,6 +227,8 @@ static void tw_calls_add(const struct tw_syscall_site *site)
 		tw_call_set(&tw_calls[1][site->number32], site);
 	if (site->socket_call)
 		tw_call_set(&tw_socket_calls[site->socket_call], site);
+	if (site->ipc_call)
+		tw_call_set(&tw_ipc_calls[site->ipc_call], site);
 }
 
 static void tw_calls_fill_gaps(struct tw_call_sites *calls, size_t count,
@@ -230,11 +239,13 @@ static void tw_calls_fill_gaps(struct tw_call_sites *calls, size_t count,
 			tw_call_set(call, site);
 }
 
-/* The site for unknown calls, and socketcall()'s own, stand in for those that have none. */
+/* The site for unknown calls, and socketcall()'s and ipc()'s own, stand in for those that have none. */
 static void tw_calls_add_stand_in(const struct tw_syscall_site *site)
 {
 	if (site->number32 == TW_32_SOCKETCALL)
 		tw_calls_fill_gaps(tw_socket_calls, ARRAY_SIZE(tw_socket_calls), site);
+	if (site->number32 == TW_32_IPC)
+		tw_calls_fill_gaps(tw_ipc_calls, ARRAY_SIZE(tw_ipc_calls), site);
 	if (strcmp(site->name, TW_SYSCALL_UNKNOWN) != 0)
 		return;
 	tw_calls_fill_gaps(tw_calls[0], TW_NUMBERS + 1, site);
@@ -273,6 +284,9 @@ static bool tw_any_call_is_remembered(void)
 {
 	for (int number = 0; number <= TW_NUMBERS; number++)
 		if (tw_calls[0][number].is_remembered || tw_calls[1][number].is_remembered)
+			return true;
+	for (size_t i = 0; i < ARRAY_SIZE(tw_ipc_calls); i++)
+		if (tw_ipc_calls[i].is_remembered)
 			return true;
 	for (size_t i = 0; i < ARRAY_SIZE(tw_socket_calls); i++)
 		if (tw_socket_calls[i].is_remembered)

@@ -12,9 +12,11 @@ struct tw_syscall_site {
 	char name[32];
 	short number, number32; /* for 64-bit and 32-bit processes, or -1 */
 	short socket_call; /* its number in 32-bit x86's socketcall(), or 0 */
+	short ipc_call; /* likewise, in ipc() */
 	_Bool is_return;
 	_Bool forks; /* a new task returns from it too, with 0 */
 	unsigned long kinds; /* a byte for each argument, the first lowest */
+	unsigned int storages; /* likewise, four bits each */
 };
 
 extern const struct tw_source tw_syscall_source;
@@ -27,6 +29,12 @@ tw_inline const struct tw_syscall_site *tw_syscall_site(const struct tw_context 
 tw_inline enum tw_syscall_kind tw_syscall_kind(const struct tw_syscall_site *site, long position)
 {
 	return (site->kinds >> 8 * position) & 0xff;
+}
+
+tw_inline enum tw_syscall_storage tw_syscall_storage(const struct tw_syscall_site *site,
+						     long position)
+{
+	return (site->storages >> 4 * position) & 0xf;
 }
 
 tw_inline void tw_syscall_name(const struct tw_context *c, char *to)
@@ -51,5 +59,6 @@ tw_inline long tw_syscall_value(const struct tw_context *c, long position)
 long tw_syscall_value_set(struct tw_context *c, long position, long value);
 
 long tw_syscall_is_32_bit(struct tw_context *c);
+long tw_syscall_registers(struct tw_context *c);
 
 #endif

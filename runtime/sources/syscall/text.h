@@ -17,7 +17,7 @@ void tw_syscall_text(struct tw_context *c, char *to, long position);
  */
 void tw_syscall_value_text(char *to, enum tw_syscall_kind kind, long value, long beside);
 
-/* A string or a buffer, escaped but with no quotes. */
+/* A string or a buffer as it is, up to a NUL; or "". */
 void tw_syscall_unquoted(struct tw_context *c, char *to, long position);
 
 /* Of a socket address in user memory: 0 family, 1 address, 2 port, 3 flow, 4 scope. */

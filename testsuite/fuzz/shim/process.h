@@ -174,7 +174,7 @@ static inline struct vm_area_struct *find_vma(struct mm_struct *mm, unsigned lon
 #define TW_COMPAT_FILES_H
 #define TW_COMPAT_VDSO_H
 #define tw_vdso32(mm, size) NULL
-#define tw_vdso32_file(bytes, size) NULL
+#define tw_file_in_memory(name, bytes, size) NULL
 #define tw_inode_change_time(inode) ((inode)->i_ctime)
 
 struct cpumask {

@@ -20,6 +20,15 @@ static const char *exporting_module(struct kernel *kernel, const char *name)
 		       NULL;
 }
 
+/* Of the scheduler's functions that are inlined, and so need DWARF. */
+static const char *tracepoint_in_place_of(const char *name)
+{
+	if (pattern_matches("{context_switch,prepare_task_switch,finish_task_switch,__switch_to}",
+			    name))
+		return "sched_switch";
+	return pattern_matches("ttwu_{do_wakeup,do_activate,queue}", name) ? "sched_wakeup" : NULL;
+}
+
 static void explain_no_function(struct site_search *search, const char *name)
 {
 	struct probe_context *context = search->context;
@@ -53,6 +62,9 @@ static void explain_no_function(struct site_search *search, const char *name)
 						 "; it may be inlined everywhere, or in a module");
 	if (home || call || search->point->optional)
 		return;
+	if (!search->module && tracepoint_in_place_of(name))
+		diag_note(context->diag, NULL, "kernel.trace(\"%s\") does its job on any kernel",
+			  tracepoint_in_place_of(name));
 	for (size_t i = 0; !search->module && i < image->symbol_count; i++)
 		if (symbol_is_code(&image->symbols[i]))
 			vec_push(context->arena, &names, symbol_name(image, &image->symbols[i]));

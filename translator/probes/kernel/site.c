@@ -82,6 +82,12 @@ static bool is_named(const struct site_search *search)
 	       !is_pattern(arena_strndup(search->context->arena, name, strcspn(name, "@")));
 }
 
+/* It runs with preemption off, as its tracepoint's handlers do, and no probe is delivered through it. */
+static bool is_safe_though_untraceable(const struct site_search *search, const char *function)
+{
+	return !search->module && !search->is_return && streq(function, "__schedule");
+}
+
 static bool is_allowed(struct site_search *search, const struct kernel_address *function)
 {
 	const char *reason = search->module ?
@@ -89,7 +95,9 @@ static bool is_allowed(struct site_search *search, const struct kernel_address *
 				     blocklist_reason(search->context, function, search->is_return);
 
 	/* A kprobe may work there, but tracing itself may run through it. */
-	if (!reason && !function->traceable && !(search->context->guru && is_named(search))) {
+	if (!reason && !function->traceable &&
+	    !(is_named(search) &&
+	      (search->context->guru || is_safe_though_untraceable(search, function->symbol)))) {
 		reason =
 			"the kernel marks it as not traceable; probe one of its callers, or name it in guru mode (-g)";
 		if (is_named(search))

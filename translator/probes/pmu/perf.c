@@ -122,6 +122,10 @@ static void add_watch(struct probe_context *context, const struct probe_point *p
 		   *earlier = table_get(&context->shared, key);
 	struct site *site;
 
+	if (!*name) {
+		diag_error(context->diag, point->token, "a %s needs a name", kind);
+		return;
+	}
 	if (earlier && !streq(earlier, text) && !context->listing) {
 		diag_error(context->diag, point->token, "the %s '%s' is already declared, as %s",
 			   kind, name, earlier);

@@ -85,6 +85,7 @@ static const char *list_variables(struct probe_context *context, const struct si
 				 .name = arena_printf(context->arena, "arg%u", operand_at + 1),
 				 .type = operand_type(context->arena, operand),
 				 .role = ROLE_PARAMETER,
+				 .shows_dollar = true,
 				 .data = operand });
 	if (!context->listing && has_dwarf(context, marker))
 		code_site_ops.list(context, site, &others);

@@ -80,9 +80,9 @@ static void add_variables(struct writer *writer, struct strbuf *epilogue,
 		strbuf_printf(out, "%s = $%s; ", stem, parameter);
 	if (argument->kind >= TW_KIND_buffer)
 		strbuf_printf(out, "%s = @syscall_text(%u); ", text, position);
-	if (argument->kind == TW_KIND_string || argument->kind == TW_KIND_buffer) {
+	if (is_text_kind(argument->kind)) {
 		strbuf_printf(out, "%s_unquoted = @syscall_unquoted(%u); ", text, position);
-		/* The text is escaped and may be cut, so it must not go back unchanged. */
+		/* The text may be cut, so it must not go back unchanged. */
 		strbuf_printf(
 			epilogue,
 			"if (@probewrite(%1$s_unquoted) && %1$s_unquoted != @syscall_unquoted(%2$u)) "
@@ -120,11 +120,16 @@ static void add_entry_alias(struct writer *writer, const struct alias *alias)
 
 static void add_return_alias(struct writer *writer, const struct alias *alias)
 {
-	strbuf_printf(&writer->text,
-		      "probe %s.%s.return = kernel.syscall(\"%s\")%s.return { %s name = %s; "
-		      "retval = $return; retstr = return_str(%d, retval) }\n",
-		      writer->root, alias->name, alias->call->name, alias->suffix, alias->guard,
-		      alias->name_value, result_format(alias->call->name));
+	const char *name = alias->call->name;
+
+	strbuf_printf(
+		&writer->text,
+		"probe %s.%s.return = kernel.syscall(\"%s\")%s.return { %s name = %s; "
+		"retval = $return; retstr = %s }\n",
+		writer->root, alias->name, name, alias->suffix, alias->guard, alias->name_value,
+		streq(name, "adjtimex") ?
+			"_adjtimex_return_str(retval)" :
+			arena_printf(writer->arena, "return_str(%d, retval)", result_format(name)));
 }
 
 static void add_aliases(struct writer *writer, const struct alias *alias)
@@ -137,8 +142,9 @@ static void add_aliases(struct writer *writer, const struct alias *alias)
 static void add_call(struct writer *writer, const struct syscall *call, const struct arch *arch,
 		     bool synonyms)
 {
+	bool is_covered = *call->alias && *call->alias != '=';
 	const char *name =
-		*call->alias ? without_suffix(writer->arena, call->alias, "!") : call->name;
+		is_covered ? without_suffix(writer->arena, call->alias, "!") : call->name;
 	const char *compat =
 		syscall_has_32_bit_form(call, arch) ? table_get(&writer->compat_names, name) : NULL;
 	struct alias usual = { .call = call,
@@ -149,11 +155,13 @@ static void add_call(struct writer *writer, const struct syscall *call, const st
 			       .suffix = "",
 			       .guard = compat ? "if (@syscall_left_to_compat()) next;" : "" };
 
+	if (*call->alias == '=')
+		usual.name_value = quoted(writer->arena, call->alias + 1);
 	if (!synonyms) {
 		add_aliases(writer, &usual);
 		return;
 	}
-	if (*call->alias)
+	if (is_covered)
 		add_aliases(writer, &(struct alias){ .call = call,
 						     .name = call->name,
 						     .name_value = "$$name",

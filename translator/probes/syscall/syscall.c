@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* kernel.syscall, on which the syscall.* aliases stand. */
+/* kernel.syscall, on which the syscall.* aliases stand, and tp_syscall("NAME"). */
 #include "lower/place.h"
 #include "probes/syscall/table.h"
+#include "syntax/printer.h"
 
 static const struct hook syscall_hook = {
 	.header = "sources/syscall/syscall.h",
@@ -18,7 +19,7 @@ static const struct syscall unknown_call = { .name = TW_SYSCALL_UNKNOWN,
 					     .arguments = "",
 					     .code = "" };
 
-static struct ctype *type_of(enum tw_syscall_kind kind)
+static struct ctype *type_of(enum tw_syscall_kind kind, enum tw_syscall_storage storage)
 {
 	static struct ctype nothing = { .kind = CTYPE_VOID, .name = "void", .in_user_space = true };
 	static struct ctype character = { .kind = CTYPE_INTEGER,
@@ -54,8 +55,7 @@ static struct ctype *type_of(enum tw_syscall_kind kind)
 				    .target = &nothing },
 	};
 
-	return kind == TW_KIND_string || kind == TW_KIND_buffer ? &string :
-								  &types[tw_kind_storage(kind)];
+	return is_text_kind(kind) ? &string : &types[storage];
 }
 
 static const char *list_variables(struct probe_context *context, const struct site *site,
@@ -65,11 +65,12 @@ static const char *list_variables(struct probe_context *context, const struct si
 
 	if (site->entry)
 		vec_push(context->arena, variables,
-			 (struct site_variable){ "return", type_of(TW_KIND_long), ROLE_RETURN });
+			 (struct site_variable){ "return", type_of(TW_KIND_long, TW_AS_LONG),
+						 ROLE_RETURN });
 	vec_for_each(argument, arguments)
 		vec_push(context->arena, variables,
 			 (struct site_variable){ .name = argument.parameter,
-						 .type = type_of(argument.kind),
+						 .type = type_of(argument.kind, argument.storage),
 						 .role = ROLE_PARAMETER,
 						 .from_entry = site->entry,
 						 .data = &arguments->items[argument_at] });
@@ -168,18 +169,20 @@ static const struct site_ops syscall_ops = { .list = list_variables,
 					     .locate = locate_variable,
 					     .special = lower_special };
 
-static void add_call(struct probe_context *context, const struct probe_point *point,
-		     const struct syscall *call, struct site_list *sites)
+static struct site *add_call(struct probe_context *context, const struct probe_point *point,
+			     const struct syscall *call, struct site_list *sites)
 {
 	struct arena *arena = context->arena;
 	const struct arch *arch = context->kernel->arch;
 	struct syscall_arguments arguments = syscall_arguments(arena, call);
 	struct site *site = site_add(context, sites, &syscall_hook,
 				     point_text_with(arena, point, "syscall", call->name));
-	int64_t kinds = 0;
+	int64_t kinds = 0, storages = 0;
 
-	vec_for_each(argument, &arguments)
+	vec_for_each(argument, &arguments) {
 		kinds |= (int64_t)argument.kind << 8 * argument_at;
+		storages |= argument.storage << 4 * argument_at;
+	}
 	site->function = arena_printf(arena, "sys_%s", call->name);
 	site->ops = &syscall_ops;
 	site->data = arena_copy(arena, &arguments, sizeof(arguments));
@@ -187,7 +190,9 @@ static void add_call(struct probe_context *context, const struct probe_point *po
 	site_set_number(context, site, "number", syscall_number(call, arch));
 	site_set_number(context, site, "number32", syscall_number32(call, arch));
 	site_set_number(context, site, "socket_call", syscall_socket_call(call, arch));
+	site_set_number(context, site, "ipc_call", syscall_ipc_call(call, arch));
 	site_set_number(context, site, "kinds", kinds);
+	site_set_number(context, site, "storages", storages);
 	if (point_find(point, "return")) {
 		site_make_return(context, site);
 		if (ends_with(call->name, "fork") || starts_with(call->name, "clone"))
@@ -195,6 +200,7 @@ static void add_call(struct probe_context *context, const struct probe_point *po
 	}
 	if (point_find(point, "compat"))
 		table_put(arena, &context->shared, compat_key(context, site), site);
+	return site;
 }
 
 static void resolve_syscall(struct probe_context *context, const struct probe_point *point,
@@ -214,7 +220,96 @@ static void resolve_syscall(struct probe_context *context, const struct probe_po
 		add_call(context, point, &unknown_call, sites);
 }
 
+/* As the tracepoints sys_enter and sys_exit have them. */
+static const char *list_raw_variables(struct probe_context *context, const struct site *site UNUSED,
+				      struct site_variables *variables)
+{
+	struct ctype *registers = debuginfo_type(context->debuginfo, "struct pt_regs");
+
+	vec_push(context->arena, variables,
+		 (struct site_variable){
+			 .name = "arg1",
+			 .type = registers ? ctype_pointer_to(context->arena, registers) :
+					     type_of(TW_KIND_long, TW_AS_LONG),
+			 .role = ROLE_PARAMETER });
+	vec_push(context->arena, variables,
+		 (struct site_variable){ .name = "arg2",
+					 .type = type_of(TW_KIND_long, TW_AS_LONG),
+					 .role = ROLE_PARAMETER });
+	return NULL;
+}
+
+static bool locate_raw_variable(struct probe_context *context, const struct site *site,
+				const struct site_variable *variable, const struct token *at,
+				struct place *place)
+{
+	*place = place_of_raw_value(
+		context->arena, variable->type,
+		streq(variable->name, "arg1") ?
+			intrinsic(context->arena, at, "tw_syscall_registers", 0,
+				  (struct node_list){}) :
+			event_word(context->arena, at,
+				   site->entry ? TW_SYSCALL_RESULT : TW_SYSCALL_NUMBER));
+	return true;
+}
+
+static const struct site_ops raw_ops = { .list = list_raw_variables,
+					 .locate = locate_raw_variable };
+
+/* The kernel's name for the call, or that of its 32-bit form, such as ia32_chown32. */
+static const struct syscall *find_by_number_name(struct arena *arena, const char *name)
+{
+	const struct syscall *call;
+
+	name += starts_with(name, "compat_") || starts_with(name, "ia32_") ?
+			strcspn(name, "_") + 1 :
+			0;
+	for (size_t i = 0; (call = syscall_at(i)); i++)
+		if (streq(call->name, name) || streq(arena_printf(arena, "%s32", call->name), name))
+			return call;
+	return NULL;
+}
+
+/* Names with commas between them. With a ~, one is a 32-bit process's; what follows an = is a hint. */
+static void resolve_by_number(struct probe_context *context, const struct probe_point *point,
+			      struct site_list *sites)
+{
+	struct arena *arena = context->arena;
+	struct strings names = strings_split(arena, point_string(point, "tp_syscall"), ", ");
+	struct node *is_32_bit =
+		intrinsic(arena, point->token, "tw_syscall_is_32_bit", 0, (struct node_list){});
+	struct node *filters[] = { node_new(arena, NODE_UNARY, point->token, .op = OP_NOT,
+					    .operand = is_32_bit),
+				   is_32_bit };
+	struct table added = {};
+
+	vec_for_each(written, &names) {
+		bool is_compat = *written == '~';
+		const struct syscall *call = find_by_number_name(
+			arena, arena_strndup(arena, written + is_compat,
+					     strcspn(written + is_compat, "=")));
+		const char *key = call ? arena_printf(arena, "%d %s", is_compat, call->name) : "";
+		struct site *site;
+
+		if (!call || table_get(&added, key) ||
+		    (is_compat ? syscall_number32 : syscall_number)(call, context->kernel->arch) <
+			    0)
+			continue;
+		table_put(arena, &added, key, key);
+		site = add_call(context, point, call, sites);
+		site->ops = &raw_ops;
+		if (site->entry)
+			((struct site *)site->entry)->ops = &raw_ops;
+		site->filter = filters[is_compat];
+	}
+	if (!sites->count)
+		diag_error(context->diag, point->token,
+			   "%s names no system call of this architecture",
+			   point_text(arena, point));
+}
+
 const struct probe_family syscall_families[] = {
+	{ .pattern = "tp_syscall(string){,.return}", .resolve = resolve_by_number },
 	/* .compat is for the aliases of that name, which do the filtering. */
 	{ .pattern = "kernel.syscall(string){,.compat}{,.call,.return,.return.maxactive(number)}",
 	  .resolve = resolve_syscall },

@@ -48,15 +48,20 @@ struct syscall_arguments syscall_arguments(struct arena *arena, const struct sys
 	struct syscall_arguments arguments = {};
 
 	vec_for_each(word, &words) {
-		const char *parameter = strchr(word, '='), *kind = strchr(word, ':');
+		const char *parameter = strchr(word, '='), *kind = strchr(word, ':'),
+			   *storage = strchr(word, '/');
+		struct syscall_argument argument = { .variable = arena_strndup(
+							     arena, word, strcspn(word, "=:/")) };
 
-		parameter = parameter ? parameter + 1 : word;
-		vec_push(arena, &arguments,
-			 (struct syscall_argument){
-				 .variable = arena_strndup(arena, word, strcspn(word, "=:")),
-				 .parameter =
-					 arena_strndup(arena, parameter, strcspn(parameter, ":")),
-				 .kind = kind ? kind_named(kind + 1) : TW_KIND_int });
+		argument.parameter = parameter ? arena_strndup(arena, parameter + 1,
+							       strcspn(parameter + 1, ":/")) :
+						 argument.variable;
+		argument.kind =
+			kind ? kind_named(arena_strndup(arena, kind + 1, strcspn(kind + 1, "/"))) :
+			       TW_KIND_int;
+		argument.storage =
+			tw_kind_storage(storage ? kind_named(storage + 1) : argument.kind);
+		vec_push(arena, &arguments, argument);
 	}
 	return arguments;
 }
@@ -83,5 +88,18 @@ int syscall_socket_call(const struct syscall *call, const struct arch *arch)
 	for (size_t i = 0; i < ARRAY_SIZE(names) && arch->has_socketcall; i++)
 		if (streq(names[i], call->name))
 			return (int)i + 1;
+	return 0;
+}
+
+int syscall_ipc_call(const struct syscall *call, const struct arch *arch)
+{
+	static const char *const names[] = {
+		[1] = "semop", "semget", "semctl",	 "semtimedop", [11] = "msgsnd", "msgrcv",
+		"msgget",      "msgctl", [21] = "shmat", "shmdt",      "shmget",	"shmctl",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names) && arch->has_socketcall; i++)
+		if (names[i] && streq(names[i], call->name))
+			return (int)i;
 	return 0;
 }

@@ -16,9 +16,15 @@ struct syscall {
 struct syscall_argument {
 	const char *variable, *parameter;
 	enum tw_syscall_kind kind;
+	enum tw_syscall_storage storage;
 };
 
 struct syscall_arguments VEC_OF(struct syscall_argument);
+
+static inline bool is_text_kind(enum tw_syscall_kind kind)
+{
+	return kind >= TW_KIND_buffer && kind <= TW_KIND_name;
+}
 
 /* NULL after the last. */
 const struct syscall *syscall_at(size_t index);
@@ -34,10 +40,13 @@ int syscall_number32(const struct syscall *call, const struct arch *arch);
 
 /* Its number in socketcall(), or 0. */
 int syscall_socket_call(const struct syscall *call, const struct arch *arch);
+/* Likewise, in ipc(). */
+int syscall_ipc_call(const struct syscall *call, const struct arch *arch);
 
 static inline bool syscall_has_32_bit_form(const struct syscall *call, const struct arch *arch)
 {
-	return syscall_number32(call, arch) >= 0 || syscall_socket_call(call, arch);
+	return syscall_number32(call, arch) >= 0 || syscall_socket_call(call, arch) ||
+	       syscall_ipc_call(call, arch);
 }
 
 static inline bool syscall_exists(const struct syscall *call, const struct arch *arch)

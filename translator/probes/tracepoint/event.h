@@ -33,7 +33,7 @@ struct tracepoint {
 	struct kernel_module *module; /* NULL: the kernel itself */
 	struct cmember_list arguments;
 	bool described;
-	bool from_wildcard;
+	bool is_numbered, from_wildcard;
 	const struct event *event;
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* kernel.trace. */
+/* kernel.trace; and kernel.tracepoint, which numbers the arguments and has no systems. */
 #include "lower/place.h"
 #include "probes/tracepoint/callback.h"
 #include "probes/tracepoint/event.h"
@@ -11,7 +11,7 @@ static const struct hook tracepoint_hook = {
 	.header = "sources/tracepoint.h",
 	.source = "tw_tracepoint_source",
 	.site_type = "struct tw_tracepoint_site",
-	.kind = { .type = "tracepoint", .module = "kernel" },
+	.kind = { .type = "kernel_tracepoint", .module = "kernel" },
 };
 
 static const char *list_arguments(struct probe_context *context, const struct site *site,
@@ -25,7 +25,10 @@ static const char *list_arguments(struct probe_context *context, const struct si
 	vec_for_each(argument, &tracepoint->arguments)
 		vec_push(context->arena, variables,
 			 (struct site_variable){
-				 .name = argument.name,
+				 .name = tracepoint->is_numbered ?
+						 arena_printf(context->arena, "arg%u",
+							      argument_at + 1) :
+						 argument.name,
 				 .type = argument.type,
 				 .role = ROLE_PARAMETER,
 				 .data = &tracepoint->arguments.items[argument_at] });
@@ -65,6 +68,8 @@ static struct node *lower_special(struct probe_context *context, const struct si
 		return tracepoint_lower_record(context, site, node->token);
 	if (!is_name && (node->kind != NODE_CONTEXT || !streq(node->text, "$system")))
 		return NULL;
+	if (!is_name && tracepoint->is_numbered)
+		return node_string(context->arena, node->token, "");
 	/* A literal would give each of a wildcard's sites a handler of its own to compile. */
 	if (tracepoint->from_wildcard)
 		return node_new(context->arena, NODE_INTRINSIC, node->token, .type = TYPE_STRING,
@@ -77,6 +82,10 @@ static const struct site_ops tracepoint_ops = { .list = list_arguments,
 						.list_fields = list_fields,
 						.locate = locate_argument,
 						.special = lower_special };
+
+static const struct site_ops numbered_ops = { .list = list_arguments,
+					      .locate = locate_argument,
+					      .special = lower_special };
 
 struct search {
 	struct probe_context *context;
@@ -99,25 +108,28 @@ static void consider(struct search *search, const char *full_name, const char *m
 {
 	struct probe_context *context = search->context;
 	const char *name = strchr(full_name, ':') + 1;
+	bool is_numbered = point_find(search->point, "tracepoint");
 	struct tracepoint *tracepoint;
 	struct site *site;
 
-	vec_push(context->arena, &search->names, strchr(search->pattern, ':') ? full_name : name);
+	vec_push(context->arena, &search->names,
+		 strchr(search->pattern, ':') && !is_numbered ? full_name : name);
 	if (!pattern_matches(search->pattern, vec_last(&search->names)))
 		return;
-	tracepoint =
-		arena_new(context->arena, struct tracepoint, .name = name,
-			  .system = arena_strndup(context->arena, full_name, name - 1 - full_name));
+	tracepoint = arena_new(
+		context->arena, struct tracepoint, .name = name, .is_numbered = is_numbered,
+		.system = arena_strndup(context->arena, full_name, name - 1 - full_name));
 	site = site_add(context, search->sites, &tracepoint_hook,
-			point_text_with(context->arena, search->point, "trace",
-					*tracepoint->system ? full_name : name));
+			point_text_with(context->arena, search->point,
+					vec_last(&search->point->components).name,
+					*tracepoint->system && !is_numbered ? full_name : name));
 	tracepoint->from_wildcard = is_pattern(search->pattern);
 	site->kind.system = tracepoint->system;
 	site->kind.event = name;
 	if (point_find(search->point, "module"))
 		site->kind.module = module;
 	site->data = tracepoint;
-	site->ops = &tracepoint_ops;
+	site->ops = is_numbered ? &numbered_ops : &tracepoint_ops;
 	site_set_string(context, site, "name", name);
 	if (module) {
 		tracepoint->module = kernel_module_find(context->debuginfo, module);
@@ -160,7 +172,7 @@ static void resolve_tracepoint(struct probe_context *context, const struct probe
 	const struct kernel_image *image = kernel_image(context->kernel);
 	struct search search = { .context = context,
 				 .point = point,
-				 .pattern = point_string(point, "trace"),
+				 .pattern = vec_last(&point->components).argument->text,
 				 .sites = sites };
 
 	if (image->problem) {
@@ -183,7 +195,7 @@ static void resolve_in_module(struct probe_context *context, const struct probe_
 	const struct kernel_module *module = kernel_module_find(context->debuginfo, name);
 	struct search search = { .context = context,
 				 .point = point,
-				 .pattern = point_string(point, "trace"),
+				 .pattern = vec_last(&point->components).argument->text,
 				 .sites = sites };
 
 	if (!module) {
@@ -198,7 +210,7 @@ static void resolve_in_module(struct probe_context *context, const struct probe_
 }
 
 const struct probe_family tracepoint_families[] = {
-	{ .pattern = "kernel.trace(string)", .resolve = resolve_tracepoint },
-	{ .pattern = "module(string).trace(string)", .resolve = resolve_in_module },
+	{ .pattern = "kernel.{trace,tracepoint}(string)", .resolve = resolve_tracepoint },
+	{ .pattern = "module(string).{trace,tracepoint}(string)", .resolve = resolve_in_module },
 	{},
 };

@@ -19,7 +19,7 @@ dist_bin_SCRIPTS = service/onboot/stap-onboot
 # It is a dracut module, and holds the hook for initramfs-tools too.
 onbootdir = $(prefix)/lib/dracut/modules.d/99tapwright
 dist_onboot_SCRIPTS = service/onboot/module-setup.sh service/onboot/start.sh service/onboot/initramfs-tools-hook
-initramfshookdir = $(datadir)/initramfs-tools/hooks
+initramfsdir = $(datadir)/initramfs-tools
 kernelhookdir = $(prefix)/lib/kernel/install.d
 EXTRA_DIST = $(data_trees) $(pprof).proto rpm service/kernel-hook CHANGELOG.md README.md bootstrap debian doc scripts testsuite .clang-format .clang-tidy
 completiondir = $(datadir)/bash-completion/completions
@@ -101,8 +101,10 @@ check-examples: all
 
 install-data-local:
 	"$(srcdir)/scripts/make-reference" --stap bin/stap "$(DESTDIR)$(pkgdatadir)/reference"
-	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/recording" "$(DESTDIR)$(kernelhookdir)" "$(DESTDIR)$(initramfshookdir)"
-	ln -sfr "$(DESTDIR)$(onbootdir)/initramfs-tools-hook" "$(DESTDIR)$(initramfshookdir)/tapwright"
+	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/recording" "$(DESTDIR)$(kernelhookdir)"
+	$(MKDIR_P) "$(DESTDIR)$(initramfsdir)/hooks" "$(DESTDIR)$(initramfsdir)/scripts/init-top"
+	ln -sfr "$(DESTDIR)$(onbootdir)/initramfs-tools-hook" "$(DESTDIR)$(initramfsdir)/hooks/tapwright"
+	ln -sfr "$(DESTDIR)$(onbootdir)/start.sh" "$(DESTDIR)$(initramfsdir)/scripts/init-top/tapwright"
 	$(INSTALL_SCRIPT) "$(srcdir)/service/kernel-hook" "$(DESTDIR)$(kernelhookdir)/95-tapwright.install"
 	for tree in $(data_trees); do \
 		rm -rf "$(DESTDIR)$(pkgdatadir)/$$tree" && \
@@ -111,5 +113,6 @@ install-data-local:
 	done
 
 uninstall-local:
-	rm -f "$(DESTDIR)$(kernelhookdir)/95-tapwright.install" "$(DESTDIR)$(initramfshookdir)/tapwright"
+	rm -f "$(DESTDIR)$(kernelhookdir)/95-tapwright.install" "$(DESTDIR)$(initramfsdir)/hooks/tapwright" \
+		"$(DESTDIR)$(initramfsdir)/scripts/init-top/tapwright"
 	for tree in $(data_trees) recording reference; do rm -rf "$(DESTDIR)$(pkgdatadir)/$$tree"; done

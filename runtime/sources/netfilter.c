@@ -5,6 +5,7 @@
 #include <linux/netfilter_arp.h>
 #include <net/net_namespace.h>
 
+#include "compat/netfilter.h"
 #include "core/source.h"
 
 static struct nf_hook_ops *tw_netfilter_hooks;
@@ -45,9 +46,9 @@ static long tw_netfilter_count_hooks(long family)
 	case NFPROTO_IPV6:
 		return NF_INET_POST_ROUTING + 1;
 	case NFPROTO_ARP:
-		return IS_ENABLED(CONFIG_NETFILTER_FAMILY_ARP) ? NF_ARP_NUMHOOKS : 0;
+		return TW_FILTERS_ARP ? NF_ARP_NUMHOOKS : 0;
 	case NFPROTO_BRIDGE:
-		return IS_ENABLED(CONFIG_NETFILTER_FAMILY_BRIDGE) ? NF_INET_POST_ROUTING + 1 : 0;
+		return TW_FILTERS_BRIDGES ? NF_INET_POST_ROUTING + 1 : 0;
 	default:
 		return 0;
 	}

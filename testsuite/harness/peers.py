@@ -23,7 +23,8 @@ class Peers:
         common = next(pathlib.Path(headers).parent.glob(f"linux-headers-{release.split('-cloud')[0]}-common"))
         own = {"source": common, "vmlinux": boot / f"vmlinux-{release}", "System.map": boot / f"System.map-{release}"}
         (self.tree / "boot").mkdir(parents=True, exist_ok=True)
-        own["boot/System.map-" + pathlib.Path(headers, "include/config/kernel.release").read_text().strip()] = own["System.map"]
+        own["boot/System.map-" + pathlib.Path(headers,
+                                              "include/config/kernel.release").read_text().strip()] = own["System.map"]
         for name, target in ({entry.name: entry.resolve() for entry in pathlib.Path(headers).iterdir()} | own).items():
             if name != "Makefile" and not (self.tree / name).exists():
                 (self.tree / name).symlink_to(target)

@@ -44,11 +44,14 @@ class Memory:
         self.addresses = [
             self.inet, self.add(b"\1\0/no/socket" + bytes(100)), self.add(b"\1\0\0hidden" + bytes(103)),
             self.add(struct.pack("<H", 10) + struct.pack(">HI15xB", 443, 5, 1) + struct.pack("<I", 2)),
-            self.add(struct.pack("<HHII", 16, 0, 77, 5)), self.add(struct.pack("<HHiHBB8s", 17, 8, 3, 1, 4, 6, b"abcdef"))]
+            self.add(struct.pack("<HHII", 16, 0, 77, 5)),
+            self.add(struct.pack("<HHiHBB8s", 17, 8, 3, 1, 4, 6, b"abcdef"))]
         self.digits = self.add(b"a\0" b"1\0" b"8\0\xe2\x82\xac\xf0\x9f\x98\x80\xc3")
         self.times = self.words(1, 500000000, 0, 0)
-        self.signals = [self.add(struct.pack("<3i", signal, 0, code) + bytes(4 * (bits == 64)) + struct.pack("<4i", 5, 6, 7, 8))
-                        for signal, code in [(10, code) for code in (*range(-7, 1), 0x80)] + [(11, 1), (17, 1), (29, 1), (34, -1)]]
+        self.signals = [self.add(struct.pack("<3i", signal, 0, code) + bytes(4 * (bits == 64)) + struct.pack("<4i", 5,
+                                                                                                             6, 7, 8))
+                        for signal, code in [(10, code) for code in (*range(-7, 1), 0x80)] + [(11, 1), (17, 1), (29, 1),
+                                                                                              (34, -1)]]
         self.stacks = [self.words(BASE, flags, 8192) for flags in (1, 2)]
         assert len(self.image) < SIZE - 8
         self.image = self.image.ljust(SIZE - 3, b"\0") + b"end"
@@ -86,11 +89,13 @@ class Call:
 def table(bits):
     """Each call's name, number, and the kind of each register that it takes."""
     text = (SOURCE / "runtime/shared/syscall_table.def").read_text()
-    for name, native, compat, arguments in re.findall(r'^TW_SYSCALL\((\w+), (\S+), \S+, (\S+), ".*?", "(.*?)"', text, re.M):
+    for name, native, compat, arguments in re.findall(r'^TW_SYSCALL\((\w+), (\S+), \S+, (\S+), ".*?", "(.*?)"', text,
+                                                      re.M):
         kinds = [word.partition(":")[2].partition("/")[0] or "int" for word in arguments.split()]
         kinds = ["buffer" if kind in BUFFERS else kind for kind in kinds if kind != "zero"]
         if bits == 32:
-            kinds = [part for kind in kinds for part in (["long"] * 2 if WIDE.match(kind) else [] if kind == "padding" else [kind])]
+            kinds = [part for kind in kinds for part in (["long"] * 2 if WIDE.match(kind) else [] if kind ==
+                                                         "padding" else [kind])]
         if (number := int(native if bits == 64 else compat)) >= 0:
             yield name, number, kinds[:6]
 
@@ -111,7 +116,8 @@ def cases(memory, bits, kinds):
         for value in memory.others(kind) if kind in POINTERS else numbers(bits, kind):
             yield usual[:at] + [value] + usual[at + 1:]
         if kind in ("sockaddr", "buffer"):
-            for value in memory.addresses if kind == "sockaddr" else [memory.text, memory.odd_text, memory.long_text, memory.digits]:
+            for value in memory.addresses if kind == \
+                    "sockaddr" else [memory.text, memory.odd_text, memory.long_text, memory.digits]:
                 for length in (2, 12, 14, 20, 28, 49, 50, 51, 110, 600):
                     yield usual[:at] + [value, length] + usual[at + 2:]
 
@@ -147,7 +153,8 @@ def related_cases(memory, name):
     if name == "sigaltstack":
         return [[stack, 0] for stack in memory.stacks]
     if name == "keyctl":
-        return [[5, 1, 1 << bit, 0, 0] for bit in range(32)] + [[command, -3, memory.text, -1, -2] for command in range(24)]
+        return [[5, 1, 1 << bit, 0, 0] for bit in range(32)] + [[command, -3, memory.text, -1, -2]
+                                                                for command in range(24)]
     if name == "mmap":
         return [[0, 0, 3, 0x40022 | size << 26, -1, 0] for size in (10, 20, 21, 30, 34, 40)]
     if name == "sysfs":
@@ -194,7 +201,8 @@ def script(variables):
 
 def build(t, bits):
     (t.folder / str(bits)).mkdir()
-    return t.compile(SOURCE / "testsuite/oracle/data/every_call.c", f"-m{bits}", "-ffreestanding", "-static", "-nostdlib",
+    return t.compile(SOURCE / "testsuite/oracle/data/every_call.c", f"-m{bits}", "-ffreestanding", "-static",
+                     "-nostdlib",
                      "-fno-stack-protector", "-idirafter", "/usr/include/x86_64-linux-gnu", name=f"{bits}/every_call")
 
 

@@ -16,7 +16,8 @@ class Example:
 
 EXAMPLES = {
     "general/ansi_colors2": Example("", varies="^$"),
-    "general/para-callgraph": Example(varies=r"^ *\d+|\(\d+\)|path=0x\w+", arguments=('process("{}").function("step_*")',)),
+    "general/para-callgraph": Example(varies=r"^ *\d+|\(\d+\)|path=0x\w+",
+                                      arguments=('process("{}").function("step_*")',)),
     "io/iotime": Example(varies=r"^\d+ \d+|time: \d+"),
     "process/forktracker": Example(r"errands \(", varies=r"^.*? : |\d+"),
     "process/procmod_watcher": Example("errands:", varies=r" *\d+"),

@@ -18,7 +18,8 @@ VALUES = {
           '"99999999999999999999"'],
     "T": ['""', '"l"', '"ll"', '" ,"', '"hello!"'],
     "D": ['"0"', '"1.5"', '"-2.25"', '"100"', '".5"', '"0.1"', '"123456.789"', '"1e3"', '"x"', '""'],
-    "F": [struct.unpack("q", struct.pack("d", number))[0] for number in (0, 1, -2.5, 3.5, 0.1, 1234.5678, -0.999, 1e15)],
+    "F": [struct.unpack("q", struct.pack("d", number))[0]
+          for number in (0, 1, -2.5, 3.5, 0.1, 1234.5678, -0.999, 1e15)],
     "U": [0, 16, 0x10000ffd, *(0x10000000 + offset for offset in OFFSETS)],
     "A": [0, 16, *(f"room() + {offset}" for offset in OFFSETS)],
 }
@@ -28,7 +29,8 @@ HELPERS = r"""
 function room:long() %{ STAP_RETVALUE = (long)room; %}
 function copy_to_room() { for (at = 0; at < 0x800; at += 8) set_kernel_long(room() + at, user_long(0x10000000 + at)) }
 function dentry() { return @cast(task_fd_lookup(task_current(), 20), "file", "kernel")->f_path->dentry }
-function sock() { return @cast(@cast(task_fd_lookup(task_current(), 21), "file", "kernel")->private_data, "socket", "kernel")->sk }
+function sock() { return @cast(@cast(task_fd_lookup(task_current(), 21), "file", "kernel")->private_data,
+                               "socket", "kernel")->sk }
 function blank() { set_user_long(0x10000800, -1); set_user_long(0x10000808, -1); set_kernel_long(room() + 0x800, -1) }
 function after_user() { return sprintf("%#.16M", 0x10000800) }
 function after_kernel() { return sprintf("%.8M", room() + 0x800) }
@@ -116,4 +118,5 @@ def build(t):
 
 
 def command(staprun, module, subject):
-    return quote(staprun, "-b", 64, "-o", "/tmp/seen", module, "-c", f"{subject} one two three") + " && mv /tmp/seen seen"
+    return quote(staprun, "-b", 64, "-o", "/tmp/seen", module, "-c",
+                 f"{subject} one two three") + " && mv /tmp/seen seen"

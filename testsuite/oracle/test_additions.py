@@ -33,7 +33,8 @@ def watched_program(t):
 @options(x86_only=True)
 def test_a_watchpoint_counts_only_its_process(t):
     program, address = watched_program(t)
-    writes, uses = (t.module("-e", f"global hits probe process.data({address}).{kind} {{ hits++ }} probe end {{ println(hits) }}")
+    writes, uses = (t.module("-e", f"global hits probe process.data({address}).{kind} {{ hits++ }} "
+                                   "probe end { println(hits) }")
                     for kind in ("length(8).write", "rw"))
     expect((yield " && ".join([quote("staprun", writes, "-c", program), quote("staprun", uses, "-c", program),
                                "! " + quote("staprun", uses, "-T", 1)])), "5\n7\n", stderr="give -c or -x")
@@ -60,7 +61,8 @@ def test_variables_functions_and_points(t):
 
 
 def test_an_error_names_the_calls_and_the_probe(t):
-    module = t.module("-e", "function inner(n) { x = 1 / n; print(x); return x }\nfunction outer(n) { return inner(n) + 1 }\n"
+    module = t.module("-e", "function inner(n) { x = 1 / n; print(x); return x }\n"
+                            "function outer(n) { return inner(n) + 1 }\n"
                       "probe begin { print(outer(target())) }")
     expect((yield quote("staprun", module)), "", status=1,
            stderr=r"division by 0.*:1:\d+ \(called from .*:2:\d+.*:3:\d+\) in probe begin")
@@ -71,7 +73,8 @@ def test_statements_are_logged_and_timed(t):
                       "probe timer.ms(10) {\nif (target())\nprint(1)\nelse\nexit()\n}", name="logged")
     result = expect((yield quote("staprun", module) + " && dmesg | grep 'logged: '"))
     assert re.search(r"timer.ms\(10\).*hits: 1, nsecs: \d+min", result.stdout + result.stderr), result
-    assert {2, 5} <= (lines := set(map(int, re.findall(r"logged: .*?:(\d+):\d+", result.stdout)))) and 3 not in lines, result
+    assert {2, 5} <= (lines := set(map(int, re.findall(r"logged: .*?:(\d+):\d+", result.stdout)))) and 3 not in lines, \
+        result
 
 
 def test_what_is_refused(t):
@@ -85,7 +88,8 @@ def test_what_is_refused(t):
 def test_all_errors_are_listed(t):
     result = expect(t.stap("-p2", "--semantic-keep-going", "-e", "probe nowhere {}\nprobe begin { missing() }\n"
                            'probe end { print(1 + "a") }'), status=1)
-    rows = [line.split("\t") for line in (result.stdout + result.stderr).splitlines() if line.startswith("SEMANTIC_ERROR\t")]
+    rows = [line.split("\t") for line in (result.stdout + result.stderr).splitlines()
+            if line.startswith("SEMANTIC_ERROR\t")]
     assert sorted({row[2] for row in rows}) == ["1", "2", "3"] and {len(row) for row in rows} == {6}, result
 
 
@@ -93,7 +97,8 @@ def test_netfilter_names_come_from_the_headers(t):
     module = t.module("-g", "-e", """global packets
         probe netfilter.pf("PF_INET").hook("NF_INET_LOCAL_OUT").priority("NF_IP_PRI_FILTER") { packets++ }
         probe end { print(packets) }""")
-    expect((yield "busybox ip link set lo up; " + quote("staprun", module, "-c", "sh -c 'busybox ping -c 1 127.0.0.1 >/dev/null'")), "2")
+    expect((yield "busybox ip link set lo up; " + quote("staprun", module, "-c",
+                                                        "sh -c 'busybox ping -c 1 127.0.0.1 >/dev/null'")), "2")
     expect(t.stap("-g", "-p4", "-e", 'probe netfilter.pf("PF_NONESUCH").hook("0") {}'), status=1, stderr="PF_NONESUCH")
 
 
@@ -109,7 +114,8 @@ def test_a_function_inside_the_scheduler(t):
 
 
 def test_debug_keeps_each_step(t):
-    result = expect(t.stap("--debug", "-p4", "-m", "kept", "-e", "probe begin { print(1) }", env={"TMPDIR": str(t.folder)}))
+    result = expect(t.stap("--debug", "-p4", "-m", "kept", "-e", "probe begin { print(1) }",
+                           env={"TMPDIR": str(t.folder)}))
     assert list(t.folder.glob("stap*/*.i")) and list(t.folder.glob("stap*/*.s")), result
     assert ".debug_info" in t.run("readelf", "-S", "kept.ko").stdout
 
@@ -139,7 +145,8 @@ def test_options_files_as_editors_save_them(t):
 
 def test_json_with_no_array(t):
     module = t.module("-e", """
-        probe begin { json_add_numeric_metric("answer", "The answer", "things"); json_add_string_metric("word", "A word") }
+        probe begin { json_add_numeric_metric("answer", "The answer", "things")
+                      json_add_string_metric("word", "A word") }
         probe json_data { @json_output_data_start @json_output_numeric_value("answer", 42)
                           @json_output_string_value("word", "yes") @json_output_data_end }""", name="scalars")
     result = expect((yield quote("staprun", module, "-c", "cat /proc/systemtap/scalars/data.json")))

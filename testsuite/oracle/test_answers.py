@@ -57,14 +57,16 @@ def parts(records):
 def compare_calls(t, bits, every):
     rows = answers.kept(f"calls{bits}")
     rows = [row for at, row in enumerate(rows) if at % every == 0 or row[0] != rows[at - 1][0]]
-    made = [calls.Call(name, number, tuple(int(word, 16) for word in words.split())) for name, number, words, *_ in rows]
+    made = [calls.Call(name, number, tuple(int(word, 16) for word in words.split())) for name, number, words,
+            *_ in rows]
     (t.folder / "calls.stp").write_text(calls.script(answers.kept("variables")))
     expect((yield calls.command(t, "staprun", t.module("-w", "-DSTP_NO_OVERLOAD", "calls.stp"), bits, made)))
     seen, pairs = calls.records(t), []
     for at, (call, row) in enumerate(zip(made, rows), 1):
         theirs, ours = parts(row[3:]), parts(seen.get(at, []))
         # A result can vary, and a variable that is part of the line is judged with it.
-        pairs += [(f"{call.name}.{part.split()[0]} {bits} {call}", text, ours.get(part, "")) for part, text in theirs.items()
+        pairs += [(f"{call.name}.{part.split()[0]} {bits} {call}", text, ours.get(part, "")) for part,
+                  text in theirs.items()
                   if part == "line" or part in ours and (theirs.get("line") == ours.get("line") or not text or
                                                          text not in theirs.get("line", ""))]
     assert not (unknown := unlisted("calls", pairs)), report(unknown)
@@ -95,7 +97,7 @@ def test_the_library(t):
     theirs = answers.kept("library")
     assert ours.keys() == theirs.keys() and len(ours) > 9000
     assert not (unknown := unlisted("library", [(key, theirs[key], ours[key]) for key in ours
-                                               if not READS_IDS.search(key)])), report(unknown)
+                                                if not READS_IDS.search(key)])), report(unknown)
 
 
 @options(**ON_ITS_KERNEL, slow=True)

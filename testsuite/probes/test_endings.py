@@ -34,7 +34,8 @@ def failure(body, column, message):
                                           "function deeper(n) { return deeper(n + 1) + 1 }\nglobal zero = 0\n")
         line = 3 if "deeper" in body else 2
         result = yield quote("staprun", t.module("bad.stp"))
-        expect(result, "begin\nerror\n", 1, f"ERROR: {message}.* at bad.stp:{line}:{column}( \\(called from .*\\))? in probe timer")
+        expect(result, "begin\nerror\n", 1,
+               f"ERROR: {message}.* at bad.stp:{line}:{column}( \\(called from .*\\))? in probe timer")
     return test
 
 

@@ -14,8 +14,10 @@ cp staprun /usr/local/bin
 cp stap-stand-in /usr/local/bin/stap
 cp *.service /etc/systemd/system
 cp greeter.ko /etc/systemtap/script.d
-printf '[Unit]\\nDefaultDependencies=no\\n' | tee /etc/systemd/system/service.d/alone.conf >/etc/systemd/system/idle.target
-printf '\\357\\273\\277OPTIONS=-o /run/tapwright.out\\r\\n# GLOBALS=who=me\\rGLOBALS="who=systemd"' >/etc/tapwright/greeter.conf
+printf '[Unit]\\nDefaultDependencies=no\\n' |
+    tee /etc/systemd/system/service.d/alone.conf >/etc/systemd/system/idle.target
+printf '\\357\\273\\277OPTIONS=-o /run/tapwright.out\\r\\n# GLOBALS=who=me\\rGLOBALS="who=systemd"' \\
+    >/etc/tapwright/greeter.conf
 printf '\\357\\273\\277-o /run/staprun.out\\r\\n# who=me\\r"who=the unit"' >/etc/systemtap/script.d/greeter.options
 cp built.stp built.options /etc/systemtap/script.d
 container=test SYSTEMD_GENERATOR_PATH=/none exec /lib/systemd/systemd --unit=idle.target --log-target=null
@@ -31,7 +33,8 @@ def test_the_systemd_units(t):
     # A guest compiles slowly, so its stap finds the module in the host's cache.
     cache = {"SYSTEMTAP_DIR": str(t.folder / "cache"), "TAPWRIGHT_KERNELS": t.kernel_paths()[2]}
     expect(t.stap("-p4", "-m", "built", "built.stp", env=cache))
-    (t.folder / "stap-stand-in").write_text(f'#!/bin/sh\nexec {quote("env", *map("=".join, cache.items()), t.program("stap"))} "$@"\n')
+    stap = quote("env", *map("=".join, cache.items()), t.program("stap"))
+    (t.folder / "stap-stand-in").write_text(f'#!/bin/sh\nexec {stap} "$@"\n')
     (t.folder / "stap-stand-in").chmod(0o755)
     (t.folder / "boot").write_text(BOOT)
     for path in t.program("staprun"), *SOURCE.glob("service/*.service"):
@@ -49,6 +52,7 @@ def test_the_systemd_units(t):
     for unit, (_, who) in units.items():
         expect(outcome(unit), f"hello {who}\nbye\nResult=success\n")
 
+
 # In a mount namespace of its own, whose changes to the host's folders are thrown away.
 MAKE_INITRAMFS = """set -e
 mkdir layers && mount -t tmpfs none layers
@@ -63,6 +67,7 @@ cp early.stp early.options /etc/systemtap/script.d
 install -D report /etc/initramfs-tools/scripts/init-premount/report
 echo MODULES=list >/etc/initramfs-tools/conf.d/small
 ln -sf "$3/initramfs-tools-hook" /usr/share/initramfs-tools/hooks/tapwright
+ln -sf "$3/start.sh" /usr/share/initramfs-tools/scripts/init-top/tapwright
 "$3/stap-onboot" -r $1 -o "$PWD/initrd" early
 """
 
@@ -70,7 +75,8 @@ ln -sf "$3/initramfs-tools-hook" /usr/share/initramfs-tools/hooks/tapwright
 @options(slow=True, kernels=KERNELS[:1], x86_only=True, stock_only=True)
 def test_a_script_starts_before_the_root_is_mounted(t):
     release, _, root = t.kernel_paths()
-    (t.folder / "early.stp").write_text('probe syscall.execve { if (filename =~ "report") { println("saw ", @1); exit() } }')
+    (t.folder / "early.stp").write_text(
+        'probe syscall.execve { if (filename =~ "report") { println("saw ", @1); exit() } }')
     (t.folder / "early.options").write_text("'the report start'\n")
     (t.folder / "report").write_text('#!/bin/sh\n[ "$1" = prereqs ] || { staprun -A early; poweroff -f; }\n')
     expect(t.run("unshare", "-rm", "sh", "-c", MAKE_INITRAMFS, "sh", release, root, SOURCE / "service/onboot"))

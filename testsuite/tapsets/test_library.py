@@ -45,7 +45,8 @@ def public_names(t, option):
 
 def all_tests():
     """Each tool has a test of its own, which covers what is there for tools: their tapsets and macros."""
-    tests = [path for pattern in ("*.stp", "*.py", "*.events", "library.txt") for path in (SOURCE / "testsuite").rglob(pattern)
+    tests = [path for pattern in ("*.stp", "*.py", "*.events", "library.txt")
+             for path in (SOURCE / "testsuite").rglob(pattern)
              if not {"bench", "errors", "fuzz"} & set(path.relative_to(SOURCE).parts)]
     tools = [*(SOURCE / "examples").glob("*.stp"), *(SOURCE / "tapsets").glob("tool*.stpm")]
     return "".join(path.read_text() for path in tests + tools)

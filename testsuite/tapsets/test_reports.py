@@ -9,7 +9,8 @@ probe kernel.function("chmod_common") {
     if (!target_set_pid(pid())) next
     stack = callers(2)
     printf("%s\n%s\n", caller(), symdata(addr()))
-    print_syms(stack); println("--"); print_stack(stack); println("--"); println(sprint_syms_brief(stack)); println("--")
+    print_syms(stack); println("--"); print_stack(stack); println("--")
+    println(sprint_syms_brief(stack)); println("--")
     printf("%016x\n", pointer_arg(1)); print_regs()
 }
 """

@@ -61,7 +61,8 @@ def test_every_style(t):
                      re.search(r"(\w+) (\w+) T show", expect(t.run("nm", "-S", program)).stdout).groups())
     line = 2 + (DATA / "host.c").read_text().splitlines().index("PROBED void show(int number, char *text)")
     module = t.module("-DMAXBACKTRACE=1", "-e", """probe process("./host").function("show") {
-          print_ubacktrace(); print_ustack(ubacktrace()); print_ubacktrace_fileline(); print(sprint_usyms_brief(ubacktrace()))
+          print_ubacktrace(); print_ustack(ubacktrace()); print_ubacktrace_fileline()
+          print(sprint_usyms_brief(ubacktrace()))
           printdln(" ", usymdata(uaddr()), usymfile(uaddr()), ufolded(ubacktrace()), umodbuildid(uaddr()))
           printf("%#x\\n", uaddr() - umodaddr(uaddr()))
         }""")

@@ -60,7 +60,8 @@ def test_each_file_has_its_own_types_and_start(t):
     module = t.module("-e", """
         function x_of(p) { return @cast(p, "foo")->x }
         probe process("./p?").function("f") {
-          printdln(" ", @cast(pointer_arg(1), "foo")->x, x_of(pointer_arg(1)), uaddr() - umodaddr(uaddr()) == pointer_arg(2))
+          printdln(" ", @cast(pointer_arg(1), "foo")->x, x_of(pointer_arg(1)),
+                   uaddr() - umodaddr(uaddr()) == pointer_arg(2))
         }""")
     expect((yield quote("staprun", module, "-c", "./pa; ./pb")), "97 97 1\n98 98 1\n")
 

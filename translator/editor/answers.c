@@ -16,15 +16,16 @@ static bool is_doubtful(struct study *study, const struct token *token,
 		return true;
 	if (!word)
 		return false;
+	if (!is_syntax && word->role == WORD_FUNCTION &&
+	    !library_functions(study->library, word->token->text)->count)
+		return word_declaration(&study->outline, word);
 	for (const struct word *other = word->head;
 	     other->head == word->head && other->token->kind != TOKEN_END; other++)
 		if (other->token->kind == TOKEN_ARGUMENT &&
 		    (other == word || (!is_syntax && (other->role == WORD_POINT ||
 						      other->token->line == token->line))))
 			return true;
-	return !is_syntax && word->role == WORD_FUNCTION &&
-	       word_declaration(&study->outline, word) &&
-	       !library_functions(study->library, word->token->text)->count;
+	return false;
 }
 
 /* The first of its own and its notes' places that is in the script; or NULL. @message gets them all. */

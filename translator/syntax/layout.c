@@ -108,10 +108,10 @@ static void write_gap(struct writer *writer, const struct piece *piece, const ch
 	}
 	if (piece->token->kind == TOKEN_END)
 		return;
-	if (has_comment && has_own_line && !must_break && !newlines && !closes)
-		put(writer, " ", 1);
-	else if (piece->newline || must_break || (has_own_line && newlines) ||
-		 (piece->cohesion && is_too_long(writer, piece)))
+	bool joins_comment = has_comment && has_own_line && !must_break && !newlines && !closes;
+
+	if (!joins_comment && (piece->newline || must_break || (has_own_line && newlines) ||
+			       (piece->cohesion && is_too_long(writer, piece))))
 		start_line(writer, column_for(writer, piece),
 			   piece->newline && !closes && !writer->follows_opening &&
 				   (newlines > 1 || wants_blank));

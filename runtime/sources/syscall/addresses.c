@@ -11,7 +11,7 @@
 #include "lib/quoting.h"
 #include "script/memory.h"
 
-struct tw_address {
+struct tw_socket_address {
 	union {
 		sa_family_t family;
 		struct sockaddr_in in;
@@ -24,14 +24,14 @@ struct tw_address {
 	u32 length;
 };
 
-static bool tw_address_read(struct tw_address *address, ulong pointer, u32 length)
+static bool tw_socket_address_read(struct tw_socket_address *address, ulong pointer, u32 length)
 {
 	memset(address, 0, sizeof(*address));
 	address->length = min_t(u32, length, sizeof(address->whole));
 	return !address->length || tw_copy_user(address, pointer, address->length);
 }
 
-static void tw_text_path(struct tw_text *text, const struct tw_address *address)
+static void tw_text_path(struct tw_text *text, const struct tw_socket_address *address)
 {
 	const char *path = address->whole.__data;
 	long length = address->length - sizeof(address->family);
@@ -47,7 +47,7 @@ static void tw_text_path(struct tw_text *text, const struct tw_address *address)
 }
 
 /* Most families are known only at exactly their structure's length. */
-static bool tw_address_is_known(const struct tw_address *address)
+static bool tw_socket_address_is_known(const struct tw_socket_address *address)
 {
 	switch (address->family) {
 	case AF_INET:
@@ -63,7 +63,7 @@ static bool tw_address_is_known(const struct tw_address *address)
 	}
 }
 
-static void tw_text_known_address(struct tw_text *text, const struct tw_address *address)
+static void tw_text_known_address(struct tw_text *text, const struct tw_socket_address *address)
 {
 	const struct sockaddr_ll *packet = &address->packet;
 	u64 hardware;
@@ -91,15 +91,15 @@ static void tw_text_known_address(struct tw_text *text, const struct tw_address 
 
 void tw_text_address(struct tw_text *text, ulong pointer, u32 length)
 {
-	struct tw_address address;
+	struct tw_socket_address address;
 
 	if (!pointer)
 		tw_text_put(text, "NULL");
-	else if (!tw_address_read(&address, pointer, length))
+	else if (!tw_socket_address_read(&address, pointer, length))
 		tw_text_put(text, "{...}");
 	else if (address.length < sizeof(address.family))
 		tw_text_add(text, "{unknown sockaddr with salen=%u}", address.length);
-	else if (tw_address_is_known(&address))
+	else if (tw_socket_address_is_known(&address))
 		tw_text_known_address(text, &address);
 	else
 		tw_text_add(text, "{unknown sockaddr with sa=%d, salen=%u}", address.family,
@@ -109,11 +109,11 @@ void tw_text_address(struct tw_text *text, ulong pointer, u32 length)
 void tw_text_address_part(struct tw_text *text, ulong pointer, u32 length,
 			  enum tw_address_part part)
 {
-	struct tw_address address;
+	struct tw_socket_address address;
 	bool is_4, is_6;
 
-	if (!pointer || !tw_address_read(&address, pointer, length) ||
-	    !tw_address_is_known(&address)) {
+	if (!pointer || !tw_socket_address_read(&address, pointer, length) ||
+	    !tw_socket_address_is_known(&address)) {
 		if (part == TW_ADDRESS_FAMILY)
 			tw_text_address(text, pointer, length);
 		return;

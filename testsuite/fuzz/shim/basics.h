@@ -220,7 +220,7 @@ struct work_struct {
 #define flush_work(work) (work)->func(work)
 #define DECLARE_DELAYED_WORK DECLARE_WORK
 #define queue_delayed_work NOTHING
-#define mod_delayed_work NOTHING
+#define mod_delayed_work(...) ((void)1)
 #define flush_delayed_work flush_work
 #define cancel_work_sync NOTHING
 #define cpumask_test_and_set_cpu(cpu, mask) true

@@ -30,7 +30,9 @@ __attribute__((noipa)) long outer(void)
 
 static void fill_memory(void)
 {
-	mmap(MEMORY, 4096, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (mmap(MEMORY, 4096, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1,
+		 0) == MAP_FAILED)
+		_exit(1);
 	PUT(0, "hello");
 	PUT(0x20, "a\"b\\c\n\t\x01\x7f\xc3\xa9\0after");
 	PUT(0x40, "\xf0\xf1\xf2\xf3\xf4\xf5\xf6\xf7");
@@ -47,8 +49,9 @@ static void connect_to_self(void)
 	struct sockaddr_in client = { AF_INET, htons(5432), { htonl(0x7f000003) } };
 
 	dup2(socket(AF_INET, SOCK_DGRAM, 0), 21);
-	bind(21, (void *)&client, sizeof(client));
-	connect(21, (void *)&server, sizeof(server));
+	if (bind(21, (void *)&client, sizeof(client)) ||
+	    connect(21, (void *)&server, sizeof(server)))
+		_exit(1);
 }
 
 int main(void)

@@ -52,7 +52,7 @@ check-all: all $(check_PROGRAMS)
 
 samples: all
 	TAPWRIGHT_SAMPLES=1 "$(srcdir)/testsuite/run" --build . --slow -k 6.12 examples/test_tool
-	TAPWRIGHT_SAMPLES=1 "$(srcdir)/testsuite/run" --build . examples/test_samples
+	TAPWRIGHT_SAMPLES=1 "$(srcdir)/testsuite/run" --build . --slow examples/test_samples manual/
 
 check-programs: all
 	bash -c '. "$$0" && install_packages programs' "$(srcdir)/scripts/debian.sh"

@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* stap-prep: says what this host lacks to build and load modules for a kernel, and installs it. */
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "common/file.h"
 #include "common/flags.h"
+#include "common/install.h"
 #include "deploy/prerequisites.h"
 #include "target/toolchain.h"
 
 struct prep_options {
 	struct kernel_choice kernel;
 	const char *make_folder;
-	bool install, wants_dwarf, show_help, show_version;
+	bool install, fills_cache, wants_dwarf, show_help, show_version;
 };
 
 #define FIELD(name) offsetof(struct prep_options, name)
@@ -21,6 +23,8 @@ static const struct flag flags[] = {
 	{ 'a', NULL, "ARCH", FLAG_TEXT, FIELD(kernel.arch), "its architecture" },
 	{ 0, "install", NULL, FLAG_SWITCH, FIELD(install),
 	  "install the packages that are lacking" },
+	{ 0, "fill-cache", NULL, FLAG_SWITCH, FIELD(fills_cache),
+	  "compile the runtime now, so that first scripts are quick" },
 	{ 0, "debuginfo", NULL, FLAG_SWITCH, FIELD(wants_dwarf),
 	  "count the debug package as needed" },
 	{ 0, "make", "FOLDER", FLAG_TEXT, FIELD(make_folder),
@@ -84,6 +88,42 @@ static bool survey(struct arena *arena, const struct prep_options *options,
 	if (!kernel_open(&kernel, arena, &(struct cache){ .arena = arena }, &options->kernel))
 		return false;
 	*found = check_prerequisites(&info, options->wants_dwarf);
+	return true;
+}
+
+static void discard_output(void *data UNUSED)
+{
+	dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+}
+
+/* Between them, these use the parts of the runtime that most scripts do. */
+static bool fill_cache(struct arena *arena, const struct kernel_choice *kernel)
+{
+	static const char *const scripts[][2] = {
+		{ "-e",
+		  "probe syscall.* { println(argstr) } probe syscall.*.return { print(retstr) }" },
+		{ "-e", "probe timer.profile { print_backtrace(); print_ubacktrace() }" },
+		{ "--example", "execsnoop" },
+		{ "--example", "biolatency" },
+		{ "--example", "tcplife" },
+		{ "--example", "profile" },
+		{ "--example", "threadsnoop" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(scripts); i++) {
+		struct strings argv = {};
+
+		strings_add(arena, &argv, install_program(arena, "stap"), "-p4", scripts[i][0],
+			    scripts[i][1]);
+		if (kernel->release)
+			strings_add(arena, &argv, "-r", kernel->release);
+		if (kernel->arch)
+			strings_add(arena, &argv, "-a", kernel->arch);
+		printf("filling the cache: %zu of %zu\n", i + 1, ARRAY_SIZE(scripts));
+		fflush(stdout);
+		if (child_run(&(struct child){ .argv = argv.items, .prepare = discard_output }))
+			return complain("the cache is only partly filled");
+	}
 	return true;
 }
 
@@ -151,5 +191,8 @@ int main(int argc, char **argv)
 		return !complain("name one kernel");
 	if (words.count)
 		options.kernel.release = words.items[0];
-	return !prepare(&arena, &options);
+	bool is_ready = prepare(&arena, &options);
+
+	/* A host that only builds need not be able to load. */
+	return !(options.fills_cache ? fill_cache(&arena, &options.kernel) : is_ready);
 }

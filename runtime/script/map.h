@@ -238,21 +238,27 @@ tw_inline struct tw_stat *tw_map_own_part(struct tw_context *c, struct tw_map *m
 	return tw_likely(part) ? part : tw_map_add_part(c, map, entry);
 }
 
-/* Defines NAME_find(), which gives NULL for a missing element, NAME_place() and NAME_remove(). */
-#define TW_DEFINE_MAP_ACCESS(name, shape)                                                  \
-	static inline struct tw_entry *name##_find(const union tw_value *keys)             \
-	{                                                                                  \
-		return tw_map_find_hashed(&(name), shape, keys, tw_map_hash(shape, keys)); \
-	}                                                                                  \
-	static inline struct tw_entry *name##_place(struct tw_context *c,                  \
-						    const union tw_value *keys)            \
-	{                                                                                  \
-		return tw_map_place(c, &(name), shape, keys);                              \
-	}                                                                                  \
-	static inline void name##_remove(struct tw_context *c, struct tw_entry *entry)     \
-	{                                                                                  \
-		tw_map_unlink(c, &(name), shape, entry);                                   \
+#define TW_DEFINE_MAP_FUNCTIONS(storage, prefix, name, shape)                                     \
+	storage struct tw_entry *prefix##_find(const union tw_value *keys)                        \
+	{                                                                                         \
+		return tw_map_find_hashed(&(name), shape, keys, tw_map_hash(shape, keys));        \
+	}                                                                                         \
+	storage struct tw_entry *prefix##_place(struct tw_context *c, const union tw_value *keys) \
+	{                                                                                         \
+		return tw_map_place(c, &(name), shape, keys);                                     \
+	}                                                                                         \
+	storage void prefix##_remove(struct tw_context *c, struct tw_entry *entry)                \
+	{                                                                                         \
+		tw_map_unlink(c, &(name), shape, entry);                                          \
 	}
+
+/*
+ * Defines NAME_find(), which gives NULL for a missing element, NAME_place() and NAME_remove(). Long
+ * bodies call NAME_apart_find() and its kin, which are compiled only once.
+ */
+#define TW_DEFINE_MAP_ACCESS(name, shape)                         \
+	TW_DEFINE_MAP_FUNCTIONS(static inline, name, name, shape) \
+	TW_DEFINE_MAP_FUNCTIONS(tw_apart, name##_apart, name, shape)
 
 /*
  * A slice is the entries that match the keys chosen by @which; with none chosen, all of them. What

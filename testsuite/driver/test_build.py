@@ -68,3 +68,30 @@ def test_installed_and_moved(t):
     runtime = (pathlib.Path(kept) / "runtime").resolve()
     t.run("rm", "-r", kept)
     assert runtime == prefix / "share/tapwright/runtime" and SOURCE not in runtime.parents
+
+
+def test_statements_that_differ_in_literals_share_code(t):
+    def functions(count):
+        statements = "".join(f'a[{n}] <<< {n}; printf("{n} %d", pid() + {n});' for n in range(count))
+        return expect(t.stap("-p3", "-e", f"global a probe timer.s(1) {{ {statements} }}")).stdout.count("\n{\n")
+
+    assert functions(1000) == functions(100)
+
+
+def test_a_long_build_shows_progress_on_a_terminal(t):
+    (t.folder / "bin").mkdir()
+    (t.folder / "bin/make").write_text("#!/bin/sh\nuntil grep -q still ~/seen; do sleep 0.1; done; exit 1\n")
+    (t.folder / "bin/make").chmod(0o755)
+    command = f"{t.program('stap')} -r {t.kernel} --disable-cache -p4 -e 'probe begin {{ exit() }}'"
+    t.run("script", "-qfc", command, "seen", timeout=60, env={
+        "PATH": f"{t.folder}/bin:/usr/bin:/bin", "HOME": str(t.folder), "TAPWRIGHT_KERNELS": t.kernel_paths()[2]})
+    assert "still compiling the module, after 2 s" in (t.folder / "seen").read_text()
+
+
+@options(slow=True, kernels=["6.1"])
+def test_a_filled_cache_spares_the_first_script(t):
+    home = {"SYSTEMTAP_DIR": str(t.folder)}
+    expect(t.run("stap-prep", "--fill-cache", "-r", t.kernel, env=home))
+    for script in ['probe syscall.openat { println(execname(), argstr) }',
+                   'global n probe kernel.function("vfs_read").return { n[ubacktrace()] <<< $return }']:
+        assert "runtime" not in expect(t.stap("-v", "-p4", "-e", script, env=home)).stderr, script

@@ -22,6 +22,7 @@ def runtime_with(t, base):
     """A copy of the runtime with this for its base.c."""
     runtime = shutil.copytree(SOURCE / "runtime", t.folder / "runtime", dirs_exist_ok=True)
     (runtime / "base.c").write_text(base)
+    (runtime / "base_upkeep.c").write_text("")
     return runtime
 
 

@@ -12,6 +12,7 @@ class Example:
     lines: str = "errands"  # those that are kept
     varies: str = r"\d+"  # what is masked in them
     arguments: tuple = ()
+    has_ties: bool = False  # rows that sort alike, whose order doc/from-systemtap.md lists as a difference
 
 
 EXAMPLES = {
@@ -20,8 +21,9 @@ EXAMPLES = {
                                       arguments=('process("{}").function("step_*")',)),
     "io/iotime": Example(varies=r"^\d+ \d+|time: \d+"),
     "process/forktracker": Example(r"errands \(", varies=r"^.*? : |\d+"),
-    "process/procmod_watcher": Example("errands:", varies=r" *\d+"),
-    "process/sig_by_proc": Example("^errands +errands", varies="^$"),
+    # SystemTap has a fork return in the child too; doc/from-systemtap.md lists that.
+    "process/procmod_watcher": Example("errands: (?!pid 0$)", varies=r" *\d+"),
+    "process/sig_by_proc": Example("^errands +errands", varies="^$", has_ties=True),
     "process/sleeptime": Example(),
     "process/strace": Example(r"(?s)close\(99\).*", varies=r"0x\w{6,}|(?<=[ (])\d\d+(?=, [S0]|$)|^.* \d{4}\.\d+ "),
     "process/syscalls_by_proc": Example("errands|#", varies=r"\d+ *"),
@@ -48,4 +50,4 @@ def steady(name, output):
     example = EXAMPLES[name]
     kept = re.findall(example.lines, output)[0].splitlines() if example.lines.startswith("(?s)") else \
         [line for line in output.splitlines() if re.search(example.lines, line)]
-    return [re.sub(example.varies, "_", line) for line in kept]
+    return [re.sub(example.varies, "_", line) for line in (sorted(kept) if example.has_ties else kept)]

@@ -10,7 +10,7 @@ from oracle import answers, calls, examples, library
 
 ON_ITS_KERNEL = {"kernels": KERNELS[:1], "x86_only": True, "stock_only": True}
 # The subject keeps its process ids in memory, and they vary.
-READS_IDS = re.compile(r"buffer_quoted.* ; (2684355(52|84)|room\(\) \+ (96|128)) ; 1000( ; 1000)?$")
+READS_IDS = re.compile(r"buffer_quoted.* ; (2684355(20|52|84)|room\(\) \+ (64|96|128)) ; 1000( ; 1000)?$")
 Difference = collections.namedtuple("Difference", "question theirs ours reason")
 
 

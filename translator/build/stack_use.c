@@ -22,11 +22,12 @@ static void keep_if_large(long *largest, size_t count, long size)
 	}
 }
 
-/* The largest handler, calling the largest functions as deeply as it can with no check. */
+/* The largest handler, calling the largest functions as deeply as it can with no check. Each may be in a piece. */
 static long worst_use(struct arena *arena, const char *report)
 {
 	struct strings lines = strings_split(arena, report, "\n");
-	long total = 0, functions[TW_UNCHECKED_CALLS_MAX] = {};
+	long total = 0, functions[TW_UNCHECKED_CALLS_MAX] = {},
+	     pieces[TW_UNCHECKED_CALLS_MAX + 1] = {};
 
 	/* "FILE:LINE:COLUMN:NAME\tBYTES\tKIND" */
 	vec_for_each(line, &lines) {
@@ -34,11 +35,15 @@ static long worst_use(struct arena *arena, const char *report)
 
 		if (!fnmatch("*:tw_f[0-9]*", line, 0))
 			keep_if_large(functions, ARRAY_SIZE(functions), size);
+		else if (!fnmatch("*:tw_piece[0-9]*", line, 0))
+			keep_if_large(pieces, ARRAY_SIZE(pieces), size);
 		else
 			total = MAX(total, size);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
 		total += functions[i];
+	for (size_t i = 0; i < ARRAY_SIZE(pieces); i++)
+		total += pieces[i];
 	return total;
 }
 

@@ -76,17 +76,19 @@ struct build_units find_units(struct build *build, const char *code)
 	const char *second = strstr(code, SECOND_UNIT);
 	struct build_units units = {};
 	struct strings pending = {};
-	struct table in_base;
+	struct table in_base, in_upkeep;
 
 	add_unit(build, &units, SCRIPT_STEM, code, &pending);
 	if (second)
 		add_unit(build, &units, "tw_second",
 			 arena_printf(arena, "#define TW_SECOND_UNIT%s", second), &pending);
 	in_base = add_unit(build, &units, "tw_base", INCLUDE "base.c\"\n", &pending);
+	in_upkeep =
+		add_unit(build, &units, "tw_base_upkeep", INCLUDE "base_upkeep.c\"\n", &pending);
 	vec_for_each(path, &pending) {
 		const char *name = path + strlen(build->runtime) + 1;
 
-		if (!table_get(&in_base, path))
+		if (!table_get(&in_base, path) && !table_get(&in_upkeep, path))
 			add_unit(build, &units,
 				 replace_all(arena,
 					     arena_printf(arena, "tw_%.*s", (int)strlen(name) - 2,

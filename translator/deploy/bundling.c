@@ -84,7 +84,8 @@ bool build_bundle(struct options *options)
 	struct bundle_parts parts = {};
 
 	for (unsigned i = 0; i < MAX(releases->count, 1); i++) {
-		const char *release = releases->count ? releases->items[i] : NULL;
+		const char *release =
+			releases->count ? releases->items[i] : options->kernel.release;
 
 		if (!build_entry(options, release, &added))
 			return complain("cannot build for %s, so %s is unchanged",

@@ -8,6 +8,7 @@
 #include "common/draft.h"
 #include "common/file.h"
 #include "common/install.h"
+#include "common/progress.h"
 #include "common/signals.h"
 #include "driver/compilation.h"
 #include "probes/registry.h"
@@ -303,26 +304,44 @@ static bool run_passes_with_builder(struct compilation *compilation)
 }
 
 static const struct {
-	const char *done;
+	const char *doing, *done;
 	bool (*run)(struct compilation *compilation);
 } passes[] = {
 	[PASS_PARSE] = { .done = "parsed the script and the tapsets", .run = parse },
-	[PASS_ANALYSE] = { .done = "analysed the script", .run = analyse_script },
-	[PASS_TRANSLATE] = { .done = "translated to C", .run = translate },
-	[PASS_BUILD] = { .done = "built the module", .run = build },
+	[PASS_ANALYSE] = { .doing = "finding the probes and their types",
+			   .done = "analysed the script",
+			   .run = analyse_script },
+	[PASS_TRANSLATE] = { .doing = "translating to C",
+			     .done = "translated to C",
+			     .run = translate },
+	[PASS_BUILD] = { .doing = "compiling the module",
+			 .done = "built the module",
+			 .run = build },
 	[PASS_RUN] = { .done = "run completed", .run = run_module },
 };
+
+/* A pass that prints into a pipe may only be waiting for a pager. */
+static bool shows_progress(const struct options *options, int pass)
+{
+	bool prints = (pass == options->last_pass && pass < PASS_BUILD) || options->list_point ||
+		      options->list_variables_point;
+
+	return passes[pass].doing && (!prints || isatty(STDOUT_FILENO));
+}
 
 static bool run_passes(struct compilation *compilation)
 {
 	for (int pass = PASS_PARSE; pass <= compilation->options->last_pass; pass++) {
 		double start = monotonic_seconds();
+		struct child progress = {};
 		bool done;
 
 		compilation->verbosity = compilation->options->verbosity +
 					 compilation->options->pass_verbosity[pass];
+		if (shows_progress(compilation->options, pass))
+			progress = progress_start(passes[pass].doing);
 		done = passes[pass].run(compilation);
-
+		child_kill(&progress);
 		if (!diag_flush(&compilation->diag) || !done)
 			return false;
 		if (compilation->verbosity)

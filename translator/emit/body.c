@@ -2,8 +2,8 @@
 /* The C function for a script function or a handler. */
 #include "emit/emitter.h"
 
-/* More numbers than this go in the frame, to spare the kernel's stack. */
-#define STACK_NUMBERS_MAX 24
+/* More locals than this go in the frame, to spare the kernel's stack. */
+#define STACK_WORDS_MAX 24
 /* Code that cannot loop, and runs at most this many statements, is not counted. */
 #define UNCOUNTED_STATEMENTS_MAX 200
 
@@ -19,6 +19,7 @@ static struct coder new_coder(struct emitter *emitter, const struct body *body)
 	return (struct coder){ .emitter = emitter,
 			       .arena = emitter->arena,
 			       .body = body,
+			       .is_long = body_is_long(body),
 			       .indent = 1,
 			       .on_error = "out",
 			       .counts_statements = needs_budget(emitter, &body->effects) };
@@ -29,41 +30,52 @@ static const char *parameter_name(struct arena *arena, const struct variable *pa
 	return arena_printf(arena, "tw_p_%s", parameter->name);
 }
 
+/* A number, or the address of a string that is not the local's own. */
+static bool is_one_word(const struct coder *coder, const struct variable *local)
+{
+	return local->type == TYPE_LONG || is_lasting_local(coder, local) ||
+	       (local->storage == STORAGE_PARAMETER && !local->writes);
+}
+
+static const char *declare_local(struct coder *coder, const struct variable *local,
+				 unsigned *on_stack)
+{
+	bool is_parameter = local->storage == STORAGE_PARAMETER,
+	     is_number = local->type == TYPE_LONG;
+	const char *type = is_number ? "long " : "const char *", *storage;
+	const char *initial = is_parameter ? parameter_name(coder->arena, local) :
+			      is_number	   ? "0" :
+					     "TW_LITERAL(\"\")";
+
+	if (!is_one_word(coder, local)) {
+		storage = new_string(coder);
+		store(coder, TYPE_STRING, storage, initial);
+	} else if (is_parameter && !coder->is_long) {
+		storage = initial;
+	} else if (!coder->is_long && (*on_stack)++ < STACK_WORDS_MAX) {
+		storage = arena_printf(coder->arena, "tw_l_%s", local->name);
+		line(coder, "%s%s = %s;", type, storage, initial);
+	} else {
+		storage = arena_printf(coder->arena, "((%s*)tw_frame)[%u]", type,
+				       coder->own.numbers++);
+		line(coder, "%s = %s;", storage, initial);
+	}
+	return storage;
+}
+
 static void declare_locals(struct coder *coder)
 {
-	struct arena *arena = coder->arena;
 	unsigned on_stack = 0;
 
 	find_changing_locals(coder, coder->body->code);
-	/* The numbers come first in the frame, so their count must be known before any string's place. */
-	for (enum type type = TYPE_LONG; type <= TYPE_STRING; type++) {
-		vec_for_each(local, &coder->body->locals) {
-			const char *initial = local->storage == STORAGE_PARAMETER ?
-						      parameter_name(arena, local) :
-						      NULL,
-				   *storage;
-
-			if (local->type != type || (!initial && !local->reads && !local->writes))
-				continue;
-			if (initial && (type == TYPE_LONG || !local->writes)) {
-				storage = initial;
-			} else if (is_lasting_local(coder, local)) {
-				storage = arena_printf(arena, "tw_l_%s", local->name);
-				line(coder, "const char *%s = TW_LITERAL(\"\");", storage);
-			} else if (type == TYPE_STRING) {
-				storage = new_string(coder);
-				store(coder, type, storage, initial ?: "TW_LITERAL(\"\")");
-			} else if (on_stack++ < STACK_NUMBERS_MAX) {
-				storage = arena_printf(arena, "tw_l_%s", local->name);
-				line(coder, "long %s = 0;", storage);
-			} else {
-				storage = arena_printf(arena, "((long *)tw_frame)[%u]",
-						       coder->own.numbers++);
-				store(coder, type, storage, "0");
-			}
-			table_put(arena, &coder->storage, local->name, storage);
-		}
-	}
+	/* The words come first in the frame, so their count must be known before any string's place. */
+	for (int words = 1; words >= 0; words--)
+		vec_for_each(local, &coder->body->locals)
+			if ((local->type == TYPE_LONG || local->type == TYPE_STRING) &&
+			    is_one_word(coder, local) == words &&
+			    (local->storage == STORAGE_PARAMETER || local->reads || local->writes))
+				table_put(coder->arena, &coder->storage, local->name,
+					  declare_local(coder, local, &on_stack));
 }
 
 static void grow(struct frame_size *size, struct frame_size other)
@@ -190,6 +202,7 @@ void emit_function(struct emitter *emitter, const struct function *function, str
 	line(&coder, function->type == TYPE_LONG ? "return tw_result;" : "return;");
 	emitter->function_frames[function->number] = finish_frame(&coder);
 	emitter->function_may_fail[function->number] = coder.may_fail;
+	define_new_pieces(emitter, out);
 	emit_prototype(emitter, function, out);
 	strbuf_printf(out, "\n{\n%s}\n\n", coder.code.data);
 	strbuf_deinit(&coder.code);

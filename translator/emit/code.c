@@ -83,7 +83,9 @@ const char *place_of(struct coder *coder, const struct token *token)
 						  SOURCE_STANDARD ?
 				coder->handler->probe->token :
 				NULL;
-	return token ? quoted(coder->arena, token_place(coder->arena, token)) : "0";
+	return token ? literal(coder, TYPE_STRING,
+			       quoted(coder->arena, token_place(coder->arena, token))) :
+		       "0";
 }
 
 void check_error(struct coder *coder, const struct node *at)

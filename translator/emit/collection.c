@@ -43,12 +43,20 @@ static const char *name_of(struct coder *coder, struct node *node)
 	return global_name(coder->arena, node_base(node)->variable);
 }
 
+/* What the names of its array's functions start with. */
+static const char *access_of(struct coder *coder, struct node *node)
+{
+	return arena_printf(coder->arena, "%s%s", name_of(coder, node),
+			    coder->is_long ? "_apart" : "");
+}
+
 static const char *find_entry(struct coder *coder, struct node *node)
 {
 	const char *keys = emit_value_array(coder, &node->list, false),
 		   *entry = new_name(coder, "tw_e");
 
-	line(coder, "struct tw_entry *%s = %s_find(%s);", entry, name_of(coder, node->left), keys);
+	line(coder, "struct tw_entry *%s = %s_find(%s);", entry, access_of(coder, node->left),
+	     keys);
 	return entry;
 }
 
@@ -65,7 +73,8 @@ const char *emit_place_entry(struct coder *coder, struct node *element, const ch
 {
 	const char *entry = new_name(coder, "tw_e");
 
-	line(coder, "struct tw_entry *%s = %s_place(c, %s);", entry, name_of(coder, element), keys);
+	line(coder, "struct tw_entry *%s = %s_place(c, %s);", entry, access_of(coder, element),
+	     keys);
 	fail_if_null(coder, element, entry);
 	return entry;
 }
@@ -215,7 +224,7 @@ void emit_delete(struct coder *coder, struct node *target)
 		keys = emit_value_array(coder, &target->list, false);
 	open_action(coder, variable->storage == STORAGE_GLOBAL);
 	if (is_element)
-		line(coder, "%s_remove(c, %s_find(%s));", name, name, keys);
+		line(coder, "%1$s_remove(c, %1$s_find(%2$s));", access_of(coder, target), keys);
 	else if (variable->arity)
 		line(coder, "tw_slice_remove(c, &%s, %s, %u);", name, keys,
 		     slice_mask(&target->list));

@@ -32,6 +32,8 @@ struct emitter {
 	bool *function_may_fail;
 	struct table followed_globals; /* by arming; "" for one that is not */
 	struct frame_size deepest, largest;
+	struct table piece_names; /* from a piece's text */
+	struct strbuf new_pieces;
 };
 
 /* One C function. */
@@ -54,6 +56,8 @@ struct coder {
 	bool asks_to_act;
 	struct VEC_OF(struct global_access) locks; /* in the order that they are taken */
 	bool holds_locks; /* on every path to here */
+	bool is_long;
+	struct piece *piece; /* the one being written */
 };
 
 /* kernel_lines.c */
@@ -138,6 +142,18 @@ const char *emit_match(struct coder *coder, struct node *node);
 
 /* Must come first in the frame of a handler. */
 void reserve_run_state(struct coder *coder);
+
+/* pieces.c */
+bool body_is_long(const struct body *body);
+
+/* The C for a number or a string that is known now. */
+const char *literal(struct coder *coder, enum type type, const char *text);
+
+/* Returns false, having emitted nothing, if the statement stays in its function. */
+bool emit_as_piece(struct coder *coder, struct node *node);
+
+/* Must come before the function that calls them. */
+void define_new_pieces(struct emitter *emitter, struct strbuf *out);
 
 /* pragma.c */
 void define_global_accessors(struct coder *coder, const struct node *embedded);

@@ -201,9 +201,9 @@ const char *emit_expression(struct coder *coder, struct node *node)
 		return emit_lasting_call(coder, node);
 	switch (node->kind) {
 	case NODE_NUMBER:
-		return number_literal(coder->arena, node->number);
+		return literal(coder, TYPE_LONG, number_literal(coder->arena, node->number));
 	case NODE_STRING:
-		return string_literal(coder->emitter, node->text);
+		return literal(coder, TYPE_STRING, string_literal(coder->emitter, node->text));
 	case NODE_VARIABLE:
 		if (node->type == TYPE_STRING)
 			return variable_storage(coder, node->variable);

@@ -41,7 +41,8 @@ static void emit_record(struct coder *coder, unsigned number, const struct node_
 	line(coder, "unsigned char *%s = %stw_output_reserve(c, %s);", at,
 	     coder->asks_to_act ? "c->restraint == TW_ONLY_READS ? 0 : " : "", size.data);
 	open_block(coder, "if (tw_likely(%s)) ", at);
-	line(coder, "%s = tw_put_code(%s, TW_RECORD_FORMAT + %u);", at, at, number);
+	line(coder, "%s = tw_put_code(%s, TW_RECORD_FORMAT + %s);", at, at,
+	     literal(coder, TYPE_LONG, number_literal(coder->arena, number)));
 	vec_for_each(argument, arguments)
 		line(coder, "%s = tw_put_%s(%s, %s);", at,
 		     argument->type == TYPE_STRING ? "string" : "number", at,
@@ -98,7 +99,8 @@ const char *emit_print(struct coder *coder, struct node *print)
 	/* In blocks of their own, the prints of one statement share the stack for their arguments. */
 	open_block(coder, "%s", "");
 	if (print->flags & PRINT_TO_STRING || strchr(types, 'm'))
-		line(coder, "tw_sprintf(c, %s, %s, %s);", result, quoted(coder->arena, format),
+		line(coder, "tw_sprintf(c, %s, %s, %s);", result,
+		     literal(coder, TYPE_STRING, quoted(coder->arena, format)),
 		     emit_value_array(coder, &arguments, false));
 	else
 		emit_record(coder, probe_add_format(coder->emitter->program->context, format, NULL),

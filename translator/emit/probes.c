@@ -44,6 +44,7 @@ static const char *define_handler(struct probe_tables *tables, const struct hand
 		return name;
 	name = arena_printf(arena, "tw_handler%zu", tables->handler_names.count);
 	table_put(arena, &tables->handler_names, text, name);
+	define_new_pieces(tables->emitter, tables->out);
 	strbuf_printf(tables->out, "static %svoid %s(struct tw_context *c)\n{\n%s}\n\n",
 		      handler_is_exclusive(handler) ? "tw_cold " :
 		      body->effects.full_regs	    ? "" :

@@ -153,6 +153,8 @@ void emit_statement(struct coder *coder, struct node *node)
 {
 	unsigned strings = coder->strings;
 
+	if (emit_as_piece(coder, node))
+		return;
 	if (coder->emitter->logs_execution && node->kind != NODE_BLOCK &&
 	    token_origin(node->token)->source->kind != SOURCE_STANDARD)
 		line(coder, "tw_log_execution(c, %s);", place_of(coder, node->token));

@@ -73,6 +73,7 @@ enum node_kind {
 	NODE_PRETTY, /* operand$, with a number of dollars */
 	NODE_OPERATOR, /* text(list): @cast, @entry, @defined and the like */
 
+	/* Statements, from here on. */
 	NODE_BLOCK, /* { list } */
 	NODE_EVALUATE, /* operand; */
 	NODE_IF, /* if (condition) then else otherwise */

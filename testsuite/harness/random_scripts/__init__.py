@@ -8,7 +8,7 @@ STRING_SIZE = 24
 OPTIONS = [f"-DMAXSTRINGLEN={STRING_SIZE}", "-DMAXACTION=1000000", "-w"]
 
 
-def script_for(seeds):
+def script_for(seeds, padding=""):
     """One script with a program for each seed that ends soon, and its output."""
     text, output = "", ""
     for seed in seeds:
@@ -17,5 +17,5 @@ def script_for(seeds):
             output += Machine(program, STRING_SIZE).run()
         except TooLong:
             continue
-        text += render(program, seed)
+        text += render(program, seed, padding)
     return text + f"probe begin({max(seeds) + 1}) {{ exit() }}\n", output

@@ -107,16 +107,17 @@ def summary(name, key_types, kind):
            'printdln(" ", n, t) }'
 
 
-def render(program, seed):
+def render(program, seed, padding):
+    """The padding starts each body."""
     lines = [f"global {name} = {literal(value)}" for name, value in program.scalars.items()]
     lines += [f"global {name}" for name in program.arrays]
     for function in program.functions.values():
         def typed(name, kind):
             return f"{name}:{kind}" if function.annotated else name
         parameters = ", ".join(typed(*parameter) for parameter in function.parameters.items())
-        lines += [f"function {typed(function.name, function.type)}({parameters}) {statement(body)}"
+        lines += [f"function {typed(function.name, function.type)}({parameters}) {{ {padding} {statement(body)} }}"
                   for body in function.bodies]
-    lines.append(f"probe begin({seed}) {{ try {statement(program.body)} catch (m) {{ println(m) }} }}")
+    lines.append(f"probe begin({seed}) {{ {padding} try {statement(program.body)} catch (m) {{ println(m) }} }}")
     lines.append(f'probe begin({seed}) {{ printdln(" ", {", ".join(program.scalars)}) }}')
     lines += [f"probe begin({seed}) {summary(name, *shape)}" for name, shape in program.arrays.items()]
     return "\n".join(lines) + "\n"

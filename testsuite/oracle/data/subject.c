@@ -30,9 +30,8 @@ __attribute__((noipa)) long outer(void)
 
 static void fill_memory(void)
 {
-	if (mmap(MEMORY, 4096, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1,
-		 0) == MAP_FAILED)
-		_exit(1);
+	(void)mmap(MEMORY, 4096, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS,
+		   -1, 0);
 	PUT(0, "hello");
 	PUT(0x20, "a\"b\\c\n\t\x01\x7f\xc3\xa9\0after");
 	PUT(0x40, "\xf0\xf1\xf2\xf3\xf4\xf5\xf6\xf7");
@@ -49,9 +48,8 @@ static void connect_to_self(void)
 	struct sockaddr_in client = { AF_INET, htons(5432), { htonl(0x7f000003) } };
 
 	dup2(socket(AF_INET, SOCK_DGRAM, 0), 21);
-	if (bind(21, (void *)&client, sizeof(client)) ||
-	    connect(21, (void *)&server, sizeof(server)))
-		_exit(1);
+	(void)bind(21, (void *)&client, sizeof(client));
+	(void)connect(21, (void *)&server, sizeof(server));
 }
 
 int main(void)

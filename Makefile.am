@@ -63,6 +63,7 @@ check-release: all
 	"$(srcdir)/testsuite/releases/run" .
 
 bench: all
+	bash -c '. "$$0" && install_packages bench' "$(srcdir)/scripts/debian.sh"
 	"$(srcdir)/testsuite/bench/run" --build . $(BENCH_FLAGS)
 
 lint: all

@@ -23,7 +23,7 @@ static unsigned long tw_step_room(struct tw_context *c, const struct tw_record_s
 		return tw_step_field(c, step).size + 1;
 	case TW_STEP_ARRAY:
 		/* The most for its size is taken by a 16-bit element, as "0xffff,". */
-		return 4 * tw_step_field(c, step).size + sizeof("{}");
+		return 4 * tw_step_field(c, step).size + sizeof("{}") + sizeof(u64);
 	case TW_STEP_POINTED_TEXT:
 		return TW_POINTED_TEXT_MAX + 1;
 	default:
@@ -61,11 +61,26 @@ static unsigned char *tw_put_pointed_text(unsigned char *at, long address)
 	return tw_put_text(at, "", 0);
 }
 
-static unsigned char *tw_put_hex(unsigned char *at, unsigned long word, int digits)
+/* All eight digits are made at once, each in a byte, and eight bytes are written. */
+static __always_inline unsigned char *tw_put_hex32(unsigned char *at, u32 word, unsigned int digits)
 {
-	while (digits--)
-		*at++ = "0123456789abcdef"[word >> 4 * digits & 15];
-	return at;
+	u64 text = word << 4 * (8 - digits), letters;
+	__be64 bytes;
+
+	text = (text | text << 16) & 0x0000ffff0000ffffUL;
+	text = (text | text << 8) & 0x00ff00ff00ff00ffUL;
+	text = (text | text << 4) & REPEAT_BYTE(15);
+	letters = (text + REPEAT_BYTE(6)) >> 4 & REPEAT_BYTE(1);
+	bytes = cpu_to_be64(text + REPEAT_BYTE('0') + letters * ('a' - '9' - 1));
+	__builtin_memcpy(at, &bytes, sizeof(bytes));
+	return at + digits;
+}
+
+static unsigned char *tw_put_hex(unsigned char *at, unsigned long word, unsigned int digits)
+{
+	if (digits <= 8)
+		return tw_put_hex32(at, word, digits);
+	return tw_put_hex32(tw_put_hex32(at, word >> 32, digits - 8), word, 8);
 }
 
 static unsigned char *tw_put_array(unsigned char *at, struct tw_field_bytes field,
@@ -80,10 +95,11 @@ static unsigned char *tw_put_array(unsigned char *at, struct tw_field_bytes fiel
 	for (unsigned long i = 0; i + element_size <= field.size; i += element_size) {
 		unsigned long word = tw_field_word(field.at + i, element_size);
 
-		at = tw_put_text(at, i ? ",0x" : "0x", 3) - 1;
-		at = tw_put_hex(at, word, __fls(word | 1) / 4 + 1);
+		__builtin_memcpy(at, "0x", 2);
+		at = tw_put_hex(at + 2, word, __fls(word | 1) / 4 + 1);
+		*at++ = ',';
 	}
-	return tw_put_text(at, "}", 1);
+	return tw_put_text(at - (at[-1] == ','), "}", 1);
 }
 
 static long tw_step_number(struct tw_context *c, const struct tw_record_step *step)

@@ -1,24 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""What one probe hit adds to a system call."""
+"""What one probe hit adds to a call."""
 import dataclasses
 import pathlib
 import re
-import shutil
 
 from harness import quote
-from machine import run_measured
-from peers import SystemTap, lttng_command, print_table
+from lttng import lttng_command
+from machine import run_script, written
+from tables import print_table
 
 HERE = pathlib.Path(__file__).parent
 CALLS = 20000
-# Enough to fill the buffer more than once, so that the relay's work falls inside the timed loop.
-PRINTED_CALLS = 200000
+# Enough to fill every tool's buffer more than once.
+WRITTEN_CALLS = 150000
 # LTTng cannot record a system call's entry without its exit, so it is charged for half.
 EVENTS_A_CALL = {"LTTng": 2}
-
-
-def last_number(text):
-    return int((re.findall(r"\d+", text) or [0])[-1])
 
 
 def largest_number(text):
@@ -30,121 +26,142 @@ def histogram_total(text):
     return sum(map(int, ours or re.findall(r"^\[.*?[\])] +(\d+) \|", text, re.M)))
 
 
-def lines(text):
-    return len(re.findall(r"^\d+ 110$", text, re.M))
-
-
 @dataclasses.dataclass
 class Workload:
     name: str
-    target: int
-    counted: callable
-    bpftrace: str
+    target: int = None
+    bpftrace: str = ""
+    counted: callable = largest_number
     load: str = "load"
-    calls: int = CALLS
+    in_systemtap: bool = True
+    writes: bool = False  # its reader may go on after the load's own clock has stopped
+
+
+@dataclasses.dataclass
+class Trial:
+    """The command traces $load, and leaves its output in $out; the tally then puts a count there."""
+    workload: Workload
+    tool: str
+    command: str
+    tally: str = ":"
 
 
 FUNCTION = "__task_pid_nr_ns"
-LATENCY = f"kfunc:{FUNCTION} {{ @t[tid] = nsecs }} kretfunc:{FUNCTION} /@t[tid]/ " \
-          "{ @h = hist(nsecs - @t[tid]); delete(@t[tid]) }"
-BY_NUMBER = "tracepoint:raw_syscalls:sys_enter { @n[args->id] = count() }"
-WORKLOADS = [
-    Workload("count", 110, largest_number, f"kfunc:{FUNCTION} {{ @n = count() }}"),
-    Workload("count-by-name", 250, largest_number, f"kfunc:{FUNCTION} {{ @n[comm] = count() }}"),
-    Workload("latency-entry", 700, histogram_total, LATENCY),
-    Workload("latency-array", 925, histogram_total, LATENCY),
-    Workload("tracepoint", 190, largest_number, BY_NUMBER),
-    Workload("all-syscalls", 300, largest_number, BY_NUMBER),
-    Workload("print", 900, lines,
-             r'tracepoint:raw_syscalls:sys_enter /args->id == 110/ { printf("%d %d\n", pid, args->id) }',
-             calls=PRINTED_CALLS),
-    Workload("uprobe", None, largest_number, "uprobe:./user_load:probed { @n = count() }", "user_load"),
-    Workload("user-stack", None, largest_number, "", "user_load"),
+LATENCY = f"fentry:{FUNCTION} {{ @t[tid] = nsecs }} " \
+          f"fexit:{FUNCTION} {{ $t = @t[tid]; if ($t) {{ @h = hist(nsecs - $t); $_ = delete(@t, tid); }} }}"
+BY_NUMBER = "rawtracepoint:sys_enter { @n[arg1] = count() }"
+PRINTED = Workload("print", 550, r'rawtracepoint:sys_enter /arg1 == 110/ { printf("%d %d\n", pid, arg1) }', writes=True)
+WITH_FIELDS = Workload("fields", in_systemtap=False, writes=True)
+RECORDED = Workload("print, recorded", 280, writes=True)
+TRACED = [
+    Workload("count", 85, f"fentry:{FUNCTION} {{ @n = count() }}"),
+    Workload("count-by-name", 150, f"fentry:{FUNCTION} {{ @n[comm] = count() }}"),
+    Workload("latency-entry", 560, LATENCY, histogram_total),
+    Workload("latency-array", 700, LATENCY, histogram_total),
+    Workload("tracepoint", 125, BY_NUMBER),
+    Workload("all-syscalls", 150, BY_NUMBER),
+    Workload("kernel-stack", None, f"fentry:{FUNCTION} {{ @n[kstack(raw)] = count() }}"),
+    Workload("stopwatch", in_systemtap=False),
+    Workload("uprobe", 1640, "uprobe:./user_load:probed { @n = count() }", load="user_load"),
+    Workload("user-return", None, "uretprobe:./user_load:probed { @n = count() }", load="user_load"),
+    # bpftrace needs frame pointers, which the load lacks.
+    Workload("user-stack", 3500, load="user_load"),
+    PRINTED,
 ]
-RECORDED = Workload("print, recorded", 280, last_number, "", calls=PRINTED_CALLS)
 
 
-def tracer_commands(tools, systemtap, workload, with_peers):
-    """For each tool, a command that traces the load and leaves what it saw in $out."""
-    load = f"./{workload.load} {workload.calls}"
+def tracers(tools, peers, workload):
     script = HERE / f"{workload.name}.stp"
-    commands = {"Tapwright": quote("staprun", tools.module(script), "-c", load) + " -o $out"}
-    name = "peer_" + workload.name.replace("-", "_")
-    built = systemtap and systemtap.build(script.read_text(), name)
-    if built and built.status:
-        print(f"{workload.name}: SystemTap cannot build it: {built.stderr[:300]}")
-    elif built:
-        commands["SystemTap"] = quote(SystemTap.STAPRUN, f"./{name}.ko", "-c", load) + " -o $out"
-    if with_peers and workload.bpftrace and shutil.which("bpftrace"):
-        # With less, it drops some of what print writes.
-        commands["bpftrace"] = "BPFTRACE_PERF_RB_PAGES=4096 " + \
-            quote("bpftrace", "-e", workload.bpftrace, "-c", load) + " -o $out"
-    return commands
+    tally = "grep -c ' 110$' $out >$out.count; mv $out.count $out" if workload.writes else ":"
+    commands = {"Tapwright": quote("staprun", tools.module(script))}
+    if peers and workload.in_systemtap:
+        name = "peer_" + workload.name.replace("-", "_")
+        # With a smaller buffer, each peer drops some of what print writes.
+        built = peers.stap("-p4", "-w", "-m", name, "-DSTP_NO_OVERLOAD", *["--ldd"] * ("user-" in workload.name),
+                           *["-s", 64] * workload.writes, script)
+        if built.status:
+            print(f"{workload.name}: SystemTap cannot build it: {built.stderr[-300:]}")
+        else:
+            commands["SystemTap"] = quote(peers.staprun, *["-b", 64] * workload.writes, f"./{name}.ko")
+    if peers and workload.bpftrace:
+        commands["bpftrace"] = "BPFTRACE_PERF_RB_PAGES=4096 " + quote(peers.bpftrace, "-B", "full", "-e",
+                                                                      workload.bpftrace)
+    return [Trial(workload, tool, f'{command} -c "$load" -o $out', tally) for tool, command in commands.items()]
 
 
-def recorder_commands(tools, with_peers):
-    """The same, with the number of events in $out."""
-    load, enable = f"./load {RECORDED.calls}", "events/raw_syscalls/sys_enter/enable"
-    commands = {"Tapwright": quote("staprun", tools.module(HERE / "print.stp"), "-c", load) +
-                " --record /tmp/events && stap-convert --to text /tmp/events -o /tmp/text && wc -l </tmp/text >$out"}
-    if with_peers:
-        commands["ftrace"] = f"(cd /sys/kernel/tracing; echo 32768 >buffer_size_kb; echo 1 >{enable}; " \
-            f"$OLDPWD/{load}; echo 0 >{enable}; grep -c 'NR 110' trace >$out; echo >trace)"
-    if with_peers and shutil.which("perf"):
-        commands["perf"] = f"perf record -q -m 8M -o /tmp/perf.data -e raw_syscalls:sys_enter {load} && " \
-            "perf script -i /tmp/perf.data | grep -c 'NR 110' >$out"
-    lttng = with_peers and lttng_command(tools, load)
+def recording(tools, workload, script):
+    return Trial(workload, "Tapwright", f'rm -f /tmp/events; staprun {tools.module(HERE / script)} -c "$load" '
+                 "--record /tmp/events", "stap-convert --to text /tmp/events -o /tmp/text && wc -l </tmp/text >$out")
+
+
+def other_recorders(tools, native):
+    """They store the tracepoint's fields."""
+    tracing, enable = "/sys/kernel/tracing", "events/raw_syscalls/sys_enter/enable"
+    trials = [
+        Trial(WITH_FIELDS, "ftrace", f"""echo 'id == 110' >{tracing}/events/raw_syscalls/sys_enter/filter
+            echo 32768 >{tracing}/buffer_size_kb; echo >{tracing}/trace
+            echo 1 >{tracing}/{enable}; $load; echo 0 >{tracing}/{enable}
+            for cpu in {tracing}/per_cpu/*; do
+                /bin/dd if=$cpu/trace_pipe_raw iflag=nonblock bs=4k; done >/tmp/events""",
+              f"cat {tracing}/per_cpu/*/stats | grep 'read events' >$out"),
+        Trial(WITH_FIELDS, "perf", "perf record -q -N -B -m 8M -o /tmp/perf.data -e raw_syscalls:sys_enter $load",
+              "perf report -i /tmp/perf.data --stats | awk '/SAMPLE events/ { print $3 }' >$out; rm /tmp/perf.data")]
+    lttng = not native and lttng_command(tools)
     if lttng:
-        commands["LTTng"] = lttng
-    return commands
+        trials.append(Trial(WITH_FIELDS, "LTTng", lttng, "babeltrace2 /tmp/lttng -c sink.utils.counter -p step=+0 | "
+                            "awk '/Event messages/ { print int($1 / 2) }' >$out"))
+    return trials
 
 
-def run_all(tools, commands, native):
-    script = ["./load >load.time 2>&1", "./user_load >user_load.time 2>&1"]
-    for number, command in enumerate(commands):
-        script.append(f"out=/tmp/seen{number}; {{ {command}; }} >/tmp/time 2>&1; "
-                      f"cp /tmp/time {number}.time; cp $out {number}.seen")
-    (tools.folder / "measure").write_text("\n".join(script) + "\nexit 0\n")
-    run_measured(tools, native, ["-i", "-s", tools.folder], "sh", "measure")
+def lines_for(number, trial):
+    """One that writes is run with two loads. The difference has all its work for each event, and none of its start."""
+    for calls in (WRITTEN_CALLS, 2 * WRITTEN_CALLS) if trial.workload.writes else (CALLS,):
+        yield f"export out=/tmp/seen load='./{trial.workload.load} {calls}'; : >$out"
+        yield f"before=$(busy); {{ {trial.command}\n}} >/tmp/said 2>&1; echo BUSY $(($(busy) - before)) >>/tmp/said"
+        yield f"cat /tmp/said >>{number}.said; {trial.tally}; cp $out {number}.{calls}"
 
 
-def measure(tools, systemtap, options):
-    def read(name):
-        path = tools.folder / name
-        return path.read_text(errors="replace") if path.exists() else ""
+def cost_of(tools, number, trial):
+    """Of a whole call; None unless it counted every one."""
+    said = written(tools, f"{number}.said")
+    for calls in (WRITTEN_CALLS, 2 * WRITTEN_CALLS) if trial.workload.writes else (CALLS,):
+        seen = trial.workload.counted(written(tools, f"{number}.{calls}"))
+        # The load warms up, and the tool's own calls may count.
+        if not calls <= seen < calls * 1.5:
+            print(f"{trial.workload.name}: {trial.tool} saw {seen} of {calls} events, and is left out\n{said[-600:]}")
+            return None
+    if trial.workload.writes:
+        less, more = map(int, re.findall(r"BUSY (\d+)", said))
+        return (more - less) / WRITTEN_CALLS
+    return float(re.search(r"COST ([\d.]+)", said)[1])
 
-    def time_of(name):
-        found = re.search(r"COST ([\d.]+)", read(f"{name}.time"))
-        return float(found.group(1)) if found else None
 
+def measure(tools, peers, options):
     tools.compile(HERE / "load.c", "-static")
     tools.compile(HERE / "user_load.c")
-    trials = []
-    for workload in WORKLOADS + [RECORDED]:
-        if options.names and not any(name in workload.name for name in options.names):
-            continue
-        commands = recorder_commands(tools, not options.no_peers) if workload is RECORDED else \
-            tracer_commands(tools, systemtap, workload, not options.no_peers)
-        trials += [(workload, tool, command) for tool, command in commands.items()]
-    run_all(tools, [command for _, _, command in trials], options.native)
+    trials = [trial for workload in TRACED if options.wants(workload.name) for trial in tracers(tools, peers, workload)]
+    if options.wants(RECORDED.name):
+        trials.append(recording(tools, RECORDED, "print.stp"))
+    if options.wants(WITH_FIELDS.name):
+        trials += [recording(tools, WITH_FIELDS, "fields.stp"),
+                   *(other_recorders(tools, options.native) if peers else ())]
+    run_script(tools, options.native, ["-i"], ["./load >load.said 2>&1; ./user_load >user_load.said 2>&1", *(
+        line for number, trial in enumerate(trials) for line in lines_for(number, trial))])
 
-    costs = {}
-    for number, (workload, tool, _) in enumerate(trials):
-        seen = workload.counted(read(f"{number}.seen"))
-        if time_of(number) is None or seen < workload.calls:
-            print(f"{workload.name}: {tool} saw {seen} of {workload.calls} events, and is left out")
-            print(read(f"{number}.time"))
-        else:
-            added = time_of(number) - time_of(workload.load)
-            costs.setdefault(workload.name, {})[tool] = added / EVENTS_A_CALL.get(tool, 1)
-    rows = []
-    for workload in WORKLOADS + [RECORDED]:
-        peers = costs.get(workload.name, {})
-        ours = peers.pop("Tapwright", None)
-        if ours is not None:
-            rows.append([workload.name, f"{ours:.0f}", str(not options.native and workload.target or ""),
-                         ", ".join(f"{tool} {cost:.0f}" for tool, cost in peers.items()),
-                         f"{ours / min(peers.values()):.2f}" if peers else ""])
-    unit = "Nanoseconds" if options.native else "Instructions"
-    print(f"\n{unit} added to each call; the system call alone takes {time_of('load'):.0f}")
-    print_table(["Workload", "Tapwright", "Target", "Peers", "Ratio to the best peer"], rows)
+    alone = {load: float(written(tools, f"{load}.said").split()[1]) for load in ("load", "user_load")}
+    costs, rows = {}, []
+    for number, trial in enumerate(trials):
+        if cost := cost_of(tools, number, trial):
+            costs.setdefault(trial.workload.name, {})[trial.tool] = \
+                (cost - alone[trial.workload.load]) / EVENTS_A_CALL.get(trial.tool, 1)
+    for workload in (trial.workload for trial in trials if trial.tool == "Tapwright"):
+        others = costs.get(workload.name, {})
+        assert "Tapwright" in others, f"{workload.name}: Tapwright's count is wrong"
+        ours = others.pop("Tapwright")
+        rows.append([workload.name, f"{ours:,.0f}", f"{workload.target:,}" if workload.target and
+                     not options.native else "",
+                     ", ".join(f"{tool} {cost:,.0f}" for tool, cost in others.items()),
+                     f"{ours / min(others.values()):.2f}" if others else ""])
+    print_table(f"{'Nanoseconds' if options.native else 'Instructions'} added to each call on {tools.kernel}; "
+                f"the system call alone takes {alone['load']:.0f}",
+                ["Workload", "Tapwright", "Target on 6.1", "Peers", "Ratio to the best peer"], rows)

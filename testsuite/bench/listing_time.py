@@ -2,7 +2,7 @@
 """The time and memory of stap -L for one function, once the index is cached."""
 import statistics
 
-from peers import print_table
+from tables import print_table
 from usage import seconds_and_megabytes
 
 POINT = 'kernel.function("vfs_read")'
@@ -18,5 +18,5 @@ def measure(tools):
             continue
         seconds, megabytes = zip(*(seconds_and_megabytes(argv) for _ in range(REPEATS)))
         rows.append([kind, f"{statistics.median(seconds):.2f}", f"{max(megabytes):.0f}", "0.2 s, 100 MB"])
-    print(f"\nstap -L '{POINT}'")
-    print_table(["Debuginfo", "Seconds", "MB", "Target"], rows)
+    print_table(f"stap -L '{POINT}'",
+                ["Debuginfo", "Seconds", "MB", "Target"], rows)

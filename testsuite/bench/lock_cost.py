@@ -8,7 +8,7 @@ import statistics
 from harness import quote
 from harness.tools import SOURCE
 from machine import run_measured
-from peers import print_table
+from tables import print_table
 
 # Unless it runs as a batch job, wake-ups preempt at random, and move its time by more than the tool adds.
 LOAD = "chrt --batch 0 perf bench sched messaging -g 2 -l 100"
@@ -42,6 +42,6 @@ def measure(tools, options):
     base = statistics.mean(alone)
     added = statistics.mean(traced) / base - 1
     error = math.sqrt((statistics.variance(alone) + statistics.variance(traced)) / RUNS) / base
-    print(f"\nAdded to {LOAD}, as the mean of {RUNS} runs each way")
-    print_table(["Workload", "Tapwright", "Standard error", "Target", "Events in a run"],
+    print_table(f"Added to {LOAD}, as the mean of {RUNS} runs each way",
+                ["Workload", "Tapwright", "Standard error", "Target", "Events in a run"],
                 [["rwsem-ratio", f"{added:.1%}", f"{error:.1%}", "2%", str(events // RUNS)]])

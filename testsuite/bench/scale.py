@@ -7,7 +7,7 @@ import re
 from harness import expect, quote
 from harness.memory import KERNEL_MEMORY
 from machine import run_measured
-from peers import print_table
+from tables import print_table
 from usage import seconds_and_megabytes
 
 ARRAY = """
@@ -76,5 +76,5 @@ def measure(tools, options):
         usual, large = (measured(tools, options, size * times) for times in (1, 10))
         rows += [[f"{size:,} {kind}: {name}", f"{usual[name]:.4g}", f"{large[name]:.4g}",
                   f"{large[name] / usual[name]:.1f}"] for name in usual]
-    print("\nScale")
-    print_table(["Figure", "At that size", "At ten times", "Ratio"], rows)
+    print_table("Scale",
+                ["Figure", "At that size", "At ten times", "Ratio"], rows)

@@ -47,6 +47,16 @@ void *arena_alloc(struct arena *arena, size_t size)
 	return arena->next - size;
 }
 
+void *arena_adopt(struct arena *arena, void *memory, size_t size)
+{
+	struct arena_block *block = xrealloc(memory, sizeof(*block) + size);
+
+	memmove(block->data, block, size);
+	block->next = arena->blocks;
+	arena->blocks = block;
+	return block->data;
+}
+
 void *arena_copy(struct arena *arena, const void *data, size_t size)
 {
 	void *copy = arena_alloc(arena, size);

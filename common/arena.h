@@ -15,6 +15,10 @@ struct arena {
 
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_copy(struct arena *arena, const void *data, size_t size);
+
+/* Takes over memory from malloc(), with no second copy of it, and returns its new place. */
+void *arena_adopt(struct arena *arena, void *memory, size_t size);
+
 char *arena_strndup(struct arena *arena, const char *text, size_t length);
 char *arena_strdup(struct arena *arena, const char *text);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -99,6 +99,21 @@ char *strbuf_finish(struct strbuf *buffer, struct arena *arena)
 	return text;
 }
 
+char *strbuf_hand_over(struct strbuf *buffer, struct arena *arena)
+{
+	char *text = arena_adopt(arena, buffer->data, buffer->length + 1);
+
+	*buffer = (struct strbuf){};
+	return text;
+}
+
+void strbuf_prepend(struct strbuf *buffer, const void *data, size_t size)
+{
+	strbuf_add(buffer, data, size);
+	memmove(buffer->data + size, buffer->data, buffer->length - size);
+	memcpy(buffer->data, data, size);
+}
+
 void strbuf_deinit(struct strbuf *buffer)
 {
 	free(buffer->data);

@@ -24,7 +24,7 @@ static void grow(struct arena *arena, struct table *table)
 {
 	struct table old = *table;
 
-	table->room = MAX(8, old.room * 2);
+	table->room = MAX(4, old.room * 2);
 	table->slots = arena_alloc(arena, table->room * sizeof(*table->slots));
 	for (size_t i = 0; i < old.room; i++)
 		if (old.slots[i].key)

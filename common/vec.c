@@ -11,7 +11,7 @@ void *vec_reserve(struct arena *arena, void *items, unsigned count, unsigned *ro
 
 	if (count + 1 < *room)
 		return items;
-	*room = MAX(4, (count + 1) * 2);
+	*room = MAX(size > sizeof(void *) ? 2 : 4, (count + 1) * 2);
 	larger = arena_alloc(arena, *room * size);
 	return count ? memcpy(larger, items, count * size) : larger;
 }

@@ -33,6 +33,11 @@ void *vec_reserve(struct arena *arena, void *items, unsigned count, unsigned *ro
 		for (typeof(*(vec)->items) item = (item##_go = 0, (vec)->items[item##_at]); /**/ \
 		     !item##_go; item##_go = 1)
 
+/* For an empty vector, so that a long one leaves no trail of smaller copies. */
+#define vec_expect(arena, vec, items_to_come) \
+	((vec)->room = (items_to_come) + 1,   \
+	 (vec)->items = arena_alloc(arena, (vec)->room * sizeof(typeof(*(vec)->items))))
+
 #define vec_extend(arena, vec, other)                 \
 	do {                                          \
 		vec_for_each(added_, other)           \

@@ -21,6 +21,10 @@ tw_inline unsigned long tw_field_word(const char *at, unsigned long size)
 {
 	unsigned long word = 0;
 
+	if (size == sizeof(word)) {
+		__builtin_memcpy(&word, at, sizeof(word));
+		return word;
+	}
 	while (size--)
 		word = word << 8 | (unsigned char)at[size];
 	return word;

@@ -49,8 +49,9 @@ def measure(tools, peers, options):
         text = (HERE / f"{name}.stp").read_text()
         our_time = seconds(ours, text, how, serial)
         later_time = seconds(lambda text: ours(text, KERNELS[-1]), text, how, serial)
-        peer_time = peers and seconds(lambda text: peers.stap("-p4", "-w", "-e", text, cache=tools.folder / "theirs"),
-                                      text, how, serial)
+        peer_time = peers and peers.can_build and \
+            seconds(lambda text: peers.stap("-p4", "-w", "-e", text, cache=tools.folder / "theirs"),
+                    text, how, serial)
         rows.append([f"{name}, {how}", f"{our_time:.2f}", f"{peer_time:.1f}" if peer_time else "",
                      f"1/{peer_time / our_time:.1f}" if peer_time else "", target,
                      f"{later_time / our_time:.2f}", f"{translator_megabytes(text):.0f}"])

@@ -5,7 +5,6 @@ import pathlib
 import re
 
 from harness import quote
-from lttng import lttng_command
 from machine import run_script, written
 from tables import print_table
 
@@ -13,8 +12,6 @@ HERE = pathlib.Path(__file__).parent
 CALLS = 20000
 # Enough to fill every tool's buffer more than once.
 WRITTEN_CALLS = 150000
-# LTTng cannot record a system call's entry without its exit, so it is charged for half.
-EVENTS_A_CALL = {"LTTng": 2}
 
 
 def largest_number(text):
@@ -74,7 +71,7 @@ def tracers(tools, peers, workload):
     script = HERE / f"{workload.name}.stp"
     tally = "grep -c ' 110$' $out >$out.count; mv $out.count $out" if workload.writes else ":"
     commands = {"Tapwright": quote("staprun", tools.module(script))}
-    if peers and workload.in_systemtap:
+    if peers and peers.can_build and workload.in_systemtap:
         name = "peer_" + workload.name.replace("-", "_")
         # With a smaller buffer, each peer drops some of what print writes.
         built = peers.stap("-p4", "-w", "-m", name, "-DSTP_NO_OVERLOAD", *["--ldd"] * ("user-" in workload.name),
@@ -94,10 +91,10 @@ def recording(tools, workload, script):
                  "--record /tmp/events", "stap-convert --to text /tmp/events -o /tmp/text && wc -l </tmp/text >$out")
 
 
-def other_recorders(tools, native):
+def other_recorders():
     """They store the tracepoint's fields."""
     tracing, enable = "/sys/kernel/tracing", "events/raw_syscalls/sys_enter/enable"
-    trials = [
+    return [
         Trial(WITH_FIELDS, "ftrace", f"""echo 'id == 110' >{tracing}/events/raw_syscalls/sys_enter/filter
             echo 32768 >{tracing}/buffer_size_kb; echo >{tracing}/trace
             echo 1 >{tracing}/{enable}; $load; echo 0 >{tracing}/{enable}
@@ -106,11 +103,6 @@ def other_recorders(tools, native):
               f"cat {tracing}/per_cpu/*/stats | grep 'read events' >$out"),
         Trial(WITH_FIELDS, "perf", "perf record -q -N -B -m 8M -o /tmp/perf.data -e raw_syscalls:sys_enter $load",
               "perf report -i /tmp/perf.data --stats | awk '/SAMPLE events/ { print $3 }' >$out; rm /tmp/perf.data")]
-    lttng = not native and lttng_command(tools)
-    if lttng:
-        trials.append(Trial(WITH_FIELDS, "LTTng", lttng, "babeltrace2 /tmp/lttng -c sink.utils.counter -p step=+0 | "
-                            "awk '/Event messages/ { print int($1 / 2) }' >$out"))
-    return trials
 
 
 def lines_for(number, trial):
@@ -144,7 +136,7 @@ def measure(tools, peers, options):
         trials.append(recording(tools, RECORDED, "print.stp"))
     if options.wants(WITH_FIELDS.name):
         trials += [recording(tools, WITH_FIELDS, "fields.stp"),
-                   *(other_recorders(tools, options.native) if peers else ())]
+                   *(other_recorders() if peers else ())]
     run_script(tools, options.native, ["-i"], ["./load >load.said 2>&1; ./user_load >user_load.said 2>&1", *(
         line for number, trial in enumerate(trials) for line in lines_for(number, trial))])
 
@@ -152,8 +144,7 @@ def measure(tools, peers, options):
     costs, rows = {}, []
     for number, trial in enumerate(trials):
         if cost := cost_of(tools, number, trial):
-            costs.setdefault(trial.workload.name, {})[trial.tool] = \
-                (cost - alone[trial.workload.load]) / EVENTS_A_CALL.get(trial.tool, 1)
+            costs.setdefault(trial.workload.name, {})[trial.tool] = cost - alone[trial.workload.load]
     for workload in (trial.workload for trial in trials if trial.tool == "Tapwright"):
         others = costs.get(workload.name, {})
         assert "Tapwright" in others, f"{workload.name}: Tapwright's count is wrong"

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The newest SystemTap and bpftrace that Debian has, made able to run on a test kernel."""
 import pathlib
+import re
+import shutil
 
 from .tools import SOURCE, expect
 
@@ -14,6 +16,9 @@ class Peers:
         self.staprun, self.bpftrace = self.root / "run/staprun", self.root / "run/bpftrace"
         self.examples = self.root / "usr/share/systemtap/examples"
         self.tree = self.root / f"tree-{tools.kernel_paths()[0]}"
+        # SystemTap needs the kernel's compiler to be one of this host's.
+        config = pathlib.Path(tools.kernel_paths()[1], ".config").read_text()
+        self.can_build = bool(shutil.which(re.search(r'CONFIG_CC_VERSION_TEXT="(\S+)', config)[1]))
 
     def make_tree(self):
         """SystemTap wants the symbols, the DWARF and the shared headers in the build tree itself."""

@@ -239,8 +239,8 @@ static void declare_saved(struct coder *coder)
 	}
 }
 
-const char *emit_handler(struct emitter *emitter, const struct handler *handler,
-			 const struct body *body)
+struct strbuf emit_handler(struct emitter *emitter, const struct handler *handler,
+			   const struct body *body)
 {
 	struct coder coder = new_coder(emitter, body);
 
@@ -265,5 +265,5 @@ const char *emit_handler(struct emitter *emitter, const struct handler *handler,
 	if (body->effects.aborts)
 		line(&coder, "if (c->last_error == tw_aborted) tw_catch(c, 0);");
 	finish_frame(&coder);
-	return strbuf_finish(&coder.code, emitter->arena);
+	return coder.code;
 }

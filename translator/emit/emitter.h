@@ -182,8 +182,8 @@ void emit_unlock(struct coder *coder);
 /* body.c: a handler's text is only its statements, so that equal handlers can be shared. */
 void emit_prototype(struct emitter *emitter, const struct function *function, struct strbuf *out);
 void emit_function(struct emitter *emitter, const struct function *function, struct strbuf *out);
-const char *emit_handler(struct emitter *emitter, const struct handler *handler,
-			 const struct body *body);
+struct strbuf emit_handler(struct emitter *emitter, const struct handler *handler,
+			   const struct body *body);
 struct frame_size saved_size(const struct handler *handler, unsigned count);
 
 /* globals.c */

@@ -269,9 +269,12 @@ const char *emit_module(struct program *program, const struct emit_settings *set
 	emit_name_tables(&emitter, &out);
 	vec_for_each(format, &program->context->formats)
 		add_metadata(&metadata, "format", format);
-	strbuf_printf(&out, "\n%sTW_METADATA =\n%s\t;\n", code.data, metadata.data);
+	strbuf_printf(&code, "TW_METADATA =\n%s\t;\n", metadata.data);
+	strbuf_deinit(&metadata);
 	if (program->context->c_apart.count)
-		strbuf_printf(&out, "\n#ifdef TW_SECOND_UNIT\n%s\n#endif\n",
+		strbuf_printf(&code, "\n#ifdef TW_SECOND_UNIT\n%s\n#endif\n",
 			      strings_join(program->arena, &program->context->c_apart, "\n"));
-	return strbuf_finish(&out, program->arena);
+	strbuf_putc(&out, '\n');
+	strbuf_prepend(&code, out.data, out.length);
+	return strbuf_hand_over(&code, program->arena);
 }

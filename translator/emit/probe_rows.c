@@ -77,9 +77,10 @@ void emit_probe_row(struct emitter *emitter, const struct probe_row *row, struct
 	add_name(emitter, out, "point", row->attachment.site->point);
 	add_name(emitter, out, "name", row->attachment.name);
 	add_name(emitter, out, "function", row->attachment.site->function ?: "");
-	strbuf_printf(out, " .saved_offset = TW_FRAME_SIZE(%u, %u), .weight = %s%s, .flags = 0",
-		      row->saved_offset.strings, row->saved_offset.numbers,
-		      is_heavy ? "TW_WEIGHT_ALWAYS" : "1",
+	if (row->saved_offset.strings || row->saved_offset.numbers)
+		strbuf_printf(out, " .saved_offset = TW_FRAME_SIZE(%u, %u),",
+			      row->saved_offset.strings, row->saved_offset.numbers);
+	strbuf_printf(out, " .weight = %s%s, .flags = 0", is_heavy ? "TW_WEIGHT_ALWAYS" : "1",
 		      row->is_last ? "" : " + TW_WEIGHT_NOT_LAST");
 	if (row->is_last)
 		strbuf_puts(out, " | TW_PROBE_LAST");

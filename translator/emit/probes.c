@@ -37,11 +37,12 @@ static const char *define_handler(struct probe_tables *tables, const struct hand
 				  const struct body *body)
 {
 	struct arena *arena = tables->emitter->arena;
-	const char *text = emit_handler(tables->emitter, handler, body),
-		   *name = table_get(&tables->handler_names, text);
+	struct strbuf code CLEANUP(strbuf_deinit) = emit_handler(tables->emitter, handler, body);
+	const char *name = table_get(&tables->handler_names, code.data), *text;
 
 	if (name)
 		return name;
+	text = strbuf_finish(&code, arena);
 	name = arena_printf(arena, "tw_handler%zu", tables->handler_names.count);
 	table_put(arena, &tables->handler_names, text, name);
 	define_new_pieces(tables->emitter, tables->out);

@@ -408,6 +408,8 @@ static unsigned expand_points(struct program *program, struct step step,
 					     .optional = written->optional || optional };
 		unsigned mark = diag_mark(program->diag), count;
 
+		vec_expect(program->arena, &point.components,
+			   written->components.count + suffix->components.count);
 		vec_extend(program->arena, &point.components, &written->components);
 		vec_extend(program->arena, &point.components, &suffix->components);
 		step.point = written;

@@ -98,6 +98,8 @@ static struct node *simplified(struct simplifier *simplifier, struct node *node)
 				     node_base(node->left)->text);
 		return node->right;
 	case NODE_EVALUATE:
+		if (has_own_effect(node->operand))
+			return node;
 		rest = effects_of(simplifier, node->operand);
 		return rest->kind == NODE_EVALUATE && rest->operand == node->operand ? node : rest;
 	case NODE_DELETE:

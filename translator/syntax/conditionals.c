@@ -263,6 +263,7 @@ struct token_list decide_conditionals(struct diagnostics *diag, const struct tok
 {
 	struct decider decider = { diag, conditions, tokens->items };
 
+	vec_expect(diag->arena, &decider.out, tokens->count);
 	keep_branch(&decider);
 	if ((*decider.at)->kind != TOKEN_END)
 		fail(&decider, *decider.at, "this is outside any %( conditional %)");

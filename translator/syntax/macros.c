@@ -258,6 +258,7 @@ struct token_list expand_macros(struct diagnostics *diag, const struct token_lis
 	};
 	struct token_list out = {};
 
+	vec_expect(diag->arena, &out, tokens->count);
 	if (!expand(&expander, (struct frame){ .at = tokens->items, .end = &vec_last(tokens) },
 		    &out))
 		out.count = 0;

@@ -12,12 +12,9 @@ static bool is_name_part(const struct token *token)
 }
 
 /* component: name ["(" literal ")"], where a name is words and stars with no space between */
-static struct point_list parse_component(struct parser *parser)
+static struct component parse_component(struct parser *parser)
 {
-	struct probe_point *point =
-		arena_new(parser->arena, struct probe_point, .token = peek(parser));
 	struct component component = {};
-	struct point_list single = {};
 	struct strbuf name = {};
 
 	if (!is_name_part(peek(parser)) || peek(parser)->kind == TOKEN_NUMBER)
@@ -30,7 +27,19 @@ static struct point_list parse_component(struct parser *parser)
 		component.argument = parse_literal(parser);
 		expect(parser, ")");
 	}
-	vec_push(parser->arena, &point->components, component);
+	return component;
+}
+
+/* run: component {"." component} */
+static struct point_list parse_run(struct parser *parser)
+{
+	struct probe_point *point =
+		arena_new(parser->arena, struct probe_point, .token = peek(parser));
+	struct point_list single = {};
+
+	do
+		vec_push(parser->arena, &point->components, parse_component(parser));
+	while (next_is(parser, ".") && !token_is(parser->at[1], "{") && take(parser));
 	vec_push(parser->arena, &single, point);
 	return single;
 }
@@ -62,14 +71,14 @@ static struct point_list multiply(struct parser *parser, struct point_list heads
 	return product;
 }
 
-/* part: component | "{" points "}" */
+/* part: run | "{" points "}" */
 static struct point_list parse_part(struct parser *parser)
 {
 	struct point_list choices;
 
 	parse_deeper(parser);
 	if (!accept(parser, "{"))
-		return parse_component(parser);
+		return parse_run(parser);
 	choices = parse_probe_points(parser);
 	expect(parser, "}");
 	vec_for_each(choice, &choices)

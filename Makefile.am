@@ -21,6 +21,8 @@ onbootdir = $(prefix)/lib/dracut/modules.d/99tapwright
 dist_onboot_SCRIPTS = service/onboot/module-setup.sh service/onboot/start.sh service/onboot/initramfs-tools-hook
 initramfsdir = $(datadir)/initramfs-tools
 kernelhookdir = $(prefix)/lib/kernel/install.d
+# Automake's own command follows links, and a tool's other names are links.
+am__tar = $${TAR-tar} --format=ustar -cf - "$$tardir"
 EXTRA_DIST = $(data_trees) $(pprof).proto rpm service/kernel-hook CHANGELOG.md README.md bootstrap debian doc scripts testsuite .clang-format .clang-tidy
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completion/stap completion/staprun

@@ -74,7 +74,11 @@ struct tw_ftrace_ops {
 #define tw_ftrace_flags() 0
 #define tw_ftrace_filter(ops, addresses, count, remove) ((void)(addresses), -EOPNOTSUPP)
 #define tw_ftrace_filter_free(ops) ((void)(ops))
-#define tw_ftrace_set_registered(ops, on) (-EOPNOTSUPP)
+
+static inline int tw_ftrace_set_registered(struct tw_ftrace_ops *ops, bool on)
+{
+	return -EOPNOTSUPP;
+}
 
 #endif
 

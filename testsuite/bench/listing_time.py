@@ -10,11 +10,13 @@ REPEATS = 5
 
 
 def measure(tools):
+    release, _, root = tools.kernel_paths()
     rows = []
     for kind in "btf", "dwarf":
-        argv = [tools.program("stap"), "-r", tools.kernel, f"--debuginfo={kind}", "-L", POINT]
+        argv = ["env", f"SYSTEMTAP_DEBUGINFO_PATH={root}/debug-{release}/usr/lib/debug",
+                tools.program("stap"), "-r", tools.kernel, f"--debuginfo={kind}", "-L", POINT]
         if not seconds_and_megabytes(argv):
-            print(f"The kernel's {kind.upper()} was not found, so it has no row; set SYSTEMTAP_DEBUGINFO_PATH")
+            print(f"The kernel's {kind.upper()} was not found, so it has no row; unpack-kernel --debug gets it")
             continue
         seconds, megabytes = zip(*(seconds_and_megabytes(argv) for _ in range(REPEATS)))
         rows.append([kind, f"{statistics.median(seconds):.2f}", f"{max(megabytes):.0f}", "0.2 s, 100 MB"])

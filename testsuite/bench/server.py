@@ -1,27 +1,30 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """How much slower Redis is under the profiler and under three tools."""
 import re
+import statistics
 
 from harness import quote
 from machine import BUSY, run_script, written
 from tables import print_table
 
-REQUESTS = 10000
-# The first requests and the pause are for what is done once, such as reading the unwind tables.
+REQUESTS = 4000
+# The first requests, the pause and the median leave out what is done once, such as reading a file's unwind tables.
 JOB = f"""redis-server --bind 127.0.0.1 --save '' >/dev/null &
 until redis-cli ping >/dev/null 2>&1; do sleep 0.1; done
 redis-benchmark -n 1000 -c 10 -t set,get,lpush -q >/dev/null; sleep 3
 {BUSY}
-start=$(busy)
-redis-benchmark -n {REQUESTS} -c 10 -t set,get,lpush -q >/dev/null
-echo TOOK $(($(busy) - start)) >&2
+for round in 1 2 3; do
+    start=$(busy)
+    redis-benchmark -n {REQUESTS} -c 10 -t set,get,lpush -q >/dev/null
+    echo TOOK $(($(busy) - start)) >&2
+done
 redis-cli shutdown; wait"""
 RUN = "/bin/sh job"
 # The tool, what its output must hold, and the same job for bpftrace and for perf, with perf's report.
 JOBS = [
     ("profile", "readQueryFromClient", "profile:hz:249 { @[kstack, ustack, comm] = count() }",
      "record -N -B -F 249 -e cpu-clock --call-graph dwarf"),
-    ("syscount", r"redis-server +read +33\d\d\d", """rawtracepoint:sys_enter { @start[tid] = nsecs; @call[tid] = arg1 }
+    ("syscount", r"redis-server +read +39\d\d\d", """rawtracepoint:sys_enter { @start[tid] = nsecs; @call[tid] = arg1 }
         rawtracepoint:sys_exit /@start[tid]/ { $call = @call[tid]; @us[comm, $call] = stats(nsecs - @start[tid]);
             if ((int64)arg1 < 0) { @errors[comm, $call] = count() } }""",
      "record -N -B -m 8M -e raw_syscalls:sys_enter,raw_syscalls:sys_exit"),
@@ -49,8 +52,8 @@ def measure(tools, peers, options):
     times = {}
     for number, (key, (_, wanted)) in enumerate(trials.items()):
         said = written(tools, f"server{number}")
-        if (took := re.search(r"TOOK (\d+)", said)) and re.search(wanted, said) and not re.search(r"\blost\b", said):
-            times[key] = int(took[1])
+        if (took := re.findall(r"TOOK (\d+)", said)) and re.search(wanted, said) and not re.search(r"\blost\b", said):
+            times[key] = statistics.median(map(int, took))
         else:
             print(f"{key} did not see the job, and is left out\n{said[-600:]}")
     names = ["Tapwright", "bpftrace", "perf"]

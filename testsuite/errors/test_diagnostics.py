@@ -119,3 +119,9 @@ def test_pointers_of_two_types(t):
     refuse(t, f"probe begin {{ println((pid() ? {task} : {file})->pid) }}", "C type of this value is not known")
     refuse(t, f"function f() {{ if (pid()) return {file}; return {task} }} probe begin {{ println(f()->pid) }}",
            "C type of this value is not known")
+
+
+def test_a_return_that_takes_the_next_line(t):
+    script = "global last function f(n) { if (n) return%s\n last = n } probe begin { f(1); print(last) }"
+    expect(t.stap("-p2", "-e", script % ""), stderr="returns the value of the assignment below")
+    assert not expect(t.stap("-p2", "-e", script % ";")).stderr

@@ -111,7 +111,8 @@ def test_a_signed_bundle_of_each(t):
     expect(t.run("stap-sign", "verify", "--db", "keys", *(t.folder / "tools").iterdir()))
     ran = yield "for b in tools/*; do staprun $b json=1 -c /bin/true >/tmp/out || echo $b; done; " \
         "staprun tools/execsnoop.bundle -c /bin/true"
-    assert re.fullmatch(r"TIME.*\n.* /bin/true\n", expect(ran).stdout), ran
+    # An emulated x86 CPU has no counters to check.
+    assert re.fullmatch(r"tools/pmc-check.bundle\nTIME.*\n.* /bin/true\n", expect(ran, stderr="has no PMU").stdout), ran
 
 
 big = options(slow=True, stock_only=True, timeout=900, kernels=["6.1"])

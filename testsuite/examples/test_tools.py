@@ -95,6 +95,9 @@ def test_rwsem_ratio(t):
 @options(slow=True)
 def test_call_graph(t):
     text = yield from run(t, "call-graph", "vfs_write", "shmem_*write*", settings=["depth=2"])
+    # Forty small writes to memory.
+    outer = list(map(int, re.findall(r"\] } (\d+) us", text)))
+    assert sum(map(int, re.findall(r"\]   } (\d+) us", text))) <= sum(outer) < 5000000 * t.patience, text
     text = re.sub(r"^known\[\d+\] | \d+ us$", "", text, flags=re.M)
     assert text.count("vfs_write {\n  shmem_") == 40 and text.count("{") == text.count("}") and "    " not in text, text
 

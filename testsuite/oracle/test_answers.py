@@ -9,8 +9,9 @@ from harness.peers import Peers
 from oracle import answers, calls, examples, library
 
 ON_ITS_KERNEL = {"kernels": KERNELS[:1], "x86_only": True, "stock_only": True}
-# The subject keeps its process ids in memory, and they vary.
-READS_IDS = re.compile(r"buffer_quoted.* ; (2684355(20|52|84)|room\(\) \+ (64|96|128)) ; 1000( ; 1000)?$")
+# These read as far as the process ids that the subject keeps in memory, or the machine's load.
+VARIES = re.compile(r"buffer_quoted.* ; (268435(456|488|520|552|584)|room\(\)( \+ (0|32|64|96|128))?) ; 1000( ; 1000)?$"
+                    r"|^get_loadavg_index.* ; [012]$")
 Difference = collections.namedtuple("Difference", "question theirs ours reason")
 
 
@@ -97,7 +98,7 @@ def test_the_library(t):
     theirs = answers.kept("library")
     assert ours.keys() == theirs.keys() and len(ours) > 9000
     assert not (unknown := unlisted("library", [(key, theirs[key], ours[key]) for key in ours
-                                                if not READS_IDS.search(key)])), report(unknown)
+                                                if not VARIES.search(key)])), report(unknown)
 
 
 @options(**ON_ITS_KERNEL, slow=True)

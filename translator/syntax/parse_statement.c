@@ -152,11 +152,18 @@ static void parse_delete(struct parser *parser, struct node *node)
 /* return: "return" [expression] */
 static void parse_return(struct parser *parser, struct node *node)
 {
+	bool on_later_line = token_origin(peek(parser))->line > token_origin(node->token)->line;
+
 	if (!parser->in_function)
 		parse_fail(parser, node->token,
 			   "'return' is for functions; a probe leaves with 'next'");
-	if (!next_is(parser, ";") && !next_is(parser, "}"))
-		node->operand = parse_expression(parser);
+	if (next_is(parser, ";") || next_is(parser, "}"))
+		return;
+	node->operand = parse_expression(parser);
+	if (on_later_line && node->operand->kind == NODE_ASSIGN)
+		diag_remark(
+			parser->diag, node->token,
+			"this returns the value of the assignment below; to return nothing, write 'return;'");
 }
 
 static const struct {

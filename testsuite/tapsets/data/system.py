@@ -76,6 +76,7 @@ def files():
     with contextlib.suppress(OSError):
         os.setxattr(file, "user.x", bytes(777))
     os.ftruncate(file, 1 << 20)
+    renew_loop_device()
     disk = os.open("/dev/loop0", os.O_RDWR)
     fcntl.ioctl(disk, 0x4c00, file)
     put("/sys/block/loop0/queue/scheduler", "mq-deadline")
@@ -86,6 +87,11 @@ def files():
         os.fsync(device)
     fcntl.ioctl(disk, 0x4c01)
     os.close(disk)
+    renew_loop_device()
+
+
+def renew_loop_device():
+    """It keeps its work queue until it is removed."""
     control = os.open("/dev/loop-control", os.O_RDWR)
     fcntl.ioctl(control, 0x4c81, 0)
     fcntl.ioctl(control, 0x4c80, 0)

@@ -10,6 +10,7 @@ from harness.tools import expect, options, quote
 
 DATA = pathlib.Path(__file__).parent / "data"
 SHORT, OUTER = 2 * 50 + 2, 10 * (2 * 50 + 2 + 3) + 2 * 1000 + 6  # the loops, with their calls and returns
+NESTED_UPROBES_ERROR = 12  # for each probed call inside another, as doc/stopwatch.md says
 COMMON = """global nets
     probe pmc.watch("w").events("%s") {}
     function start() { pmc_startwatch("w") }
@@ -94,7 +95,8 @@ def test_pmc_stat(t):
     """One call in twenty is longer. In QEMU each instruction takes a cycle, and no branch is counted."""
     rows = yield from tool(t, "pmc-stat", 'process.function("{leaf,outer}")', "ipc")
     (calls, median, highest), = columns(rows, "calls", "median", "p99", function="outer", counter="instructions")
-    assert calls == 20 and abs(median - OUTER) < OUTER / 20 and highest > OUTER + 1900, rows
+    assert calls == 20 and abs(median - OUTER) < OUTER / 20, rows
+    assert highest > OUTER + 20 * (SHORT + 3) - 30 * NESTED_UPROBES_ERROR, rows
     assert all(0.9 < float(value) < 1.1 for value in columns(rows, "value", figure="instructions per cycle")), rows
     costly = next(row for row in rows if row["event"] == "costly")
     assert (costly["of"], costly["arguments"]) == ("outer", "calls=0x1e") and ";main;" in costly["stack"] + ";", costly

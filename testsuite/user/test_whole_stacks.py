@@ -70,7 +70,9 @@ def test_programs_run_on_while_staprun_is_stopped(t):
         exec 3</tmp/ready; read -r _ <&3
         cp stacks {libraries(t, 'first')} /tmp; /tmp/stacks none
         kill -STOP $staprun
-        chrt -i 0 sh -c 'while :; do :; done' & awake=$!  # an idle guest's clock leaps while the host opens a file
+        # An idle guest's clock leaps while the host opens a file.
+        chrt -i 0 sh -c ': >/tmp/awake; while :; do :; done' & awake=$!
+        until rm /tmp/awake 2>/dev/null; do sleep 0.01; done
         before=$EPOCHREALTIME; /tmp/stacks descend 100; /tmp/stacks load /tmp/first.so; after=$EPOCHREALTIME
         kill $awake; rm /tmp/stacks /tmp/first.so
         echo took $(((${{after/./}} - ${{before/./}}) / 1000)) >&2

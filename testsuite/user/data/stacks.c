@@ -114,13 +114,15 @@ APART void generate(char **names)
 
 APART void spin(long milliseconds)
 {
-	struct timespec now;
+	struct timespec start, now;
 
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
 	do {
 		for (int i = 0; i < 100000; i++)
 			sink++;
 		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	} while (now.tv_sec * 1000 + now.tv_nsec / 1000000 < milliseconds);
+	} while ((now.tv_sec - start.tv_sec) * 1000000000 + now.tv_nsec - start.tv_nsec <
+		 milliseconds * 1000000);
 }
 
 APART void nap(long milliseconds)

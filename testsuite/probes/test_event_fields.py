@@ -67,7 +67,7 @@ def test_names_are_those_of_the_format_files(t):
         fields[f"{system}:{event}"].add(name)
     missing = {event: names - listed.get(event, set()) for event, names in fields.items()
                if not event.startswith("ftrace:") and names - listed.get(event, set())}
-    assert len(fields) > 500 and not missing, missing
+    assert len(fields) > (200 if t.on_small_kernel else 500) and not missing, missing
 
 
 @options(sample=True)

@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* A finished text this long keeps its memory, so that it is never held twice. */
+#define UNCOPIED_LENGTH_MIN 65536
+
 static void reserve(struct strbuf *buffer, size_t more)
 {
 	if (buffer->data && buffer->length + more < buffer->room)
@@ -93,16 +96,15 @@ void strbuf_shell_quote(struct strbuf *buffer, const char *text)
 
 char *strbuf_finish(struct strbuf *buffer, struct arena *arena)
 {
-	char *text = arena_strndup(arena, buffer->data, buffer->length);
+	char *text;
 
-	strbuf_deinit(buffer);
-	return text;
-}
-
-char *strbuf_hand_over(struct strbuf *buffer, struct arena *arena)
-{
-	char *text = arena_adopt(arena, buffer->data, buffer->length + 1);
-
+	if (buffer->length < UNCOPIED_LENGTH_MIN) {
+		text = arena_strndup(arena, buffer->data, buffer->length);
+		free(buffer->data);
+	} else {
+		text = arena_adopt(arena, buffer->data, buffer->length + 1);
+		text[buffer->length] = '\0';
+	}
 	*buffer = (struct strbuf){};
 	return text;
 }

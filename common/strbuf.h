@@ -28,9 +28,6 @@ void strbuf_shell_quote(struct strbuf *buffer, const char *text);
 /* Moves the contents into @arena and empties the buffer. */
 char *strbuf_finish(struct strbuf *buffer, struct arena *arena);
 
-/* The same for a long text, which is not copied. */
-char *strbuf_hand_over(struct strbuf *buffer, struct arena *arena);
-
 void strbuf_prepend(struct strbuf *buffer, const void *data, size_t size);
 void strbuf_deinit(struct strbuf *buffer);
 

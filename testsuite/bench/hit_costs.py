@@ -33,6 +33,9 @@ class Workload:
     in_systemtap: bool = True
     writes: bool = False  # its reader may go on after the load's own clock has stopped
 
+    def sizes(self):
+        return (WRITTEN_CALLS, 2 * WRITTEN_CALLS) if self.writes else (CALLS,)
+
 
 @dataclasses.dataclass
 class Trial:
@@ -107,7 +110,7 @@ def other_recorders():
 
 def lines_for(number, trial):
     """One that writes is run with two loads. The difference has all its work for each event, and none of its start."""
-    for calls in (WRITTEN_CALLS, 2 * WRITTEN_CALLS) if trial.workload.writes else (CALLS,):
+    for calls in trial.workload.sizes():
         yield f"export out=/tmp/seen load='./{trial.workload.load} {calls}'; : >$out"
         yield f"before=$(busy); {{ {trial.command}\n}} >/tmp/said 2>&1; echo BUSY $(($(busy) - before)) >>/tmp/said"
         yield f"cat /tmp/said >>{number}.said; {trial.tally}; cp $out {number}.{calls}"
@@ -116,7 +119,7 @@ def lines_for(number, trial):
 def cost_of(tools, number, trial):
     """Of a whole call; None unless it counted every one."""
     said = written(tools, f"{number}.said")
-    for calls in (WRITTEN_CALLS, 2 * WRITTEN_CALLS) if trial.workload.writes else (CALLS,):
+    for calls in trial.workload.sizes():
         seen = trial.workload.counted(written(tools, f"{number}.{calls}"))
         # The load warms up, and the tool's own calls may count.
         if not calls <= seen < calls * 1.5:

@@ -20,7 +20,7 @@ for round in 1 2 3; do
 done
 redis-cli shutdown; wait"""
 RUN = "/bin/sh job"
-# The tool, what its output must hold, and the same job for bpftrace and for perf, with perf's report.
+# The tool, what its output must hold, and the same job for bpftrace and for perf.
 JOBS = [
     ("profile", "readQueryFromClient", "profile:hz:249 { @[kstack, ustack, comm] = count() }",
      "record -N -B -F 249 -e cpu-clock --call-graph dwarf"),

@@ -276,5 +276,5 @@ const char *emit_module(struct program *program, const struct emit_settings *set
 			      strings_join(program->arena, &program->context->c_apart, "\n"));
 	strbuf_putc(&out, '\n');
 	strbuf_prepend(&code, out.data, out.length);
-	return strbuf_hand_over(&code, program->arena);
+	return strbuf_finish(&code, program->arena);
 }
